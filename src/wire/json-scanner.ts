@@ -1,0 +1,154 @@
+import { CLOSE_BRACE, isSpace, OPEN_BRACE, QUOTE, skipSpace } from './bytes.js';
+import { MAX_DEPTH } from './limits.js';
+
+export type ScanResult = 'complete' | 'unfinished' | 'invalid';
+
+/** A member of the outermost object. The offsets of its value hold only within a single `scan`. */
+export interface Member {
+  key: string;
+  start: number;
+  end: number;
+}
+
+type Expectation = 'value' | 'value-or-close' | 'key' | 'key-or-close' | 'colon' | 'comma-or-close';
+
+const OPEN_BRACKET = 0x5b;
+const CLOSE_BRACKET = 0x5d;
+const BACKSLASH = 0x5c;
+const COLON = 0x3a;
+const COMMA = 0x2c;
+/** Stands in `open` for an array, whose offset nobody needs. */
+const ARRAY = -1;
+const MAX_MEMBERS = 32;
+const MAX_KEY_BYTES = 64;
+/** Whole, or cut short by the end of the bytes. */
+const UNICODE_ESCAPE = /^\\(?:u[\da-fA-F]{0,4})?$/;
+const SHORT_ESCAPES = new Set(Buffer.from('"\\/bfnrt'));
+const SCALAR = /^(?:true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)/;
+const SCALAR_BYTES = new Set(Buffer.from('0123456789+-.Eetrufalsn'));
+
+/**
+ * Validates one JSON value without building it, and says where it ends or goes wrong, which JSON.parse cannot.
+ * A scan that ends `unfinished` between tokens can go on with the next line.
+ */
+export class JsonScanner {
+  /** Just past a complete value, or at the byte that made it invalid. */
+  position = 0;
+  /** Whether the scan stopped inside a string. */
+  inString = false;
+  /** The offsets of the objects that are still open. */
+  readonly open: number[] = [];
+  readonly members: Member[] = [];
+  private expected: Expectation = 'value';
+  private member: Member | undefined;
+
+  scan(bytes: Buffer, from = 0): ScanResult {
+    this.position = from;
+    for (;;) {
+      if (isSpace(bytes[this.position])) this.position = skipSpace(bytes, this.position);
+      if (this.position >= bytes.length) return 'unfinished';
+      if (!this.readToken(bytes)) return this.position >= bytes.length ? 'unfinished' : 'invalid';
+      if (this.open.length === 0) return 'complete';
+    }
+  }
+
+  private readToken(bytes: Buffer): boolean {
+    const byte = bytes[this.position];
+    switch (this.expected) {
+      case 'value':
+        return this.readValue(bytes);
+      case 'value-or-close':
+        return byte === CLOSE_BRACKET ? this.close() : this.readValue(bytes);
+      case 'key':
+        return this.readKey(bytes);
+      case 'key-or-close':
+        return byte === CLOSE_BRACE ? this.close() : this.readKey(bytes);
+      case 'colon':
+        return byte === COLON && this.advance('value');
+      case 'comma-or-close': {
+        const inArray = this.open[this.open.length - 1] === ARRAY;
+        if (byte === COMMA) return this.advance(inArray ? 'value' : 'key');
+        return byte === (inArray ? CLOSE_BRACKET : CLOSE_BRACE) && this.close();
+      }
+    }
+  }
+
+  private readValue(bytes: Buffer): boolean {
+    const byte = bytes[this.position];
+    if (this.open.length === 1 && this.member) this.member.start = this.position;
+    if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
+      if (this.open.length >= MAX_DEPTH) return false;
+      this.open.push(byte === OPEN_BRACE ? this.position : ARRAY);
+      return this.advance(byte === OPEN_BRACE ? 'key-or-close' : 'value-or-close');
+    }
+    return (byte === QUOTE ? this.readString(bytes) : this.readScalar(bytes)) && this.endValue();
+  }
+
+  private readKey(bytes: Buffer): boolean {
+    const start = this.position;
+    if (bytes[start] !== QUOTE || !this.readString(bytes)) return false;
+    if (this.open.length === 1 && this.members.length < MAX_MEMBERS) {
+      const key = bytes.toString('utf8', start + 1, Math.min(this.position - 1, start + MAX_KEY_BYTES));
+      this.member = { key, start: 0, end: 0 };
+    }
+    this.expected = 'colon';
+    return true;
+  }
+
+  private readString(bytes: Buffer): boolean {
+    let at = skipPlainText(bytes, this.position + 1);
+    while (bytes[at] === BACKSLASH) {
+      if (!SHORT_ESCAPES.has(bytes[at + 1] ?? 0)) {
+        const escaped = bytes.toString('latin1', at, at + 6);
+        if (!UNICODE_ESCAPE.test(escaped)) break;
+        if (escaped.length < 6) at = bytes.length;
+      }
+      at = skipPlainText(bytes, at + 2);
+    }
+    this.inString = bytes[at] !== QUOTE;
+    this.position = this.inString ? at : at + 1;
+    return !this.inString;
+  }
+
+  private readScalar(bytes: Buffer): boolean {
+    let end = this.position;
+    while (SCALAR_BYTES.has(bytes[end] ?? 0)) end++;
+    // At the end of the bytes, `tru` or `1.` is only unfinished.
+    if (end === bytes.length) this.position = end;
+    const scalar = SCALAR.exec(bytes.toString('latin1', this.position, end));
+    if (scalar) this.position += scalar[0].length;
+    return scalar !== null;
+  }
+
+  private advance(expected: Expectation): true {
+    this.position++;
+    this.expected = expected;
+    return true;
+  }
+
+  private close(): true {
+    this.open.pop();
+    this.position++;
+    return this.endValue();
+  }
+
+  private endValue(): true {
+    if (this.open.length === 1 && this.member) {
+      this.member.end = this.position;
+      this.members.push(this.member);
+      this.member = undefined;
+    }
+    this.expected = 'comma-or-close';
+    return true;
+  }
+}
+
+/** Large messages are mostly long strings, so this loop decides how fast they are checked. */
+function skipPlainText(bytes: Buffer, from: number): number {
+  const length = bytes.length;
+  for (let at = from; at < length; at++) {
+    const byte = bytes[at] as number;
+    if (byte === QUOTE || byte === BACKSLASH || byte < 0x20) return at;
+  }
+  return length;
+}
