@@ -1,0 +1,61 @@
+import { KIB } from '../text/format.js';
+import { isReply, type Message } from '../wire/message.js';
+import { isClientMethod } from '../wire/methods.js';
+import type { BrokenSeen, MessageRef, Side } from './events.js';
+import type { RequestLedger } from './ledger.js';
+
+const GRACE_MS = 100;
+export const LONGEST_GRACE_MS = 1000;
+const RECENT_KEPT: Record<Side, number> = { client: 16, server: 4 };
+/** Past this, the size stands in for the content, which may be nested too deeply to serialise. */
+const COMPARED_BYTES = 4 * KIB;
+const LABEL_WORD =
+  /\b(?:send(?:ing)?|sent|wr[io]t(?:e|ing)|emit\w*|recv|received?|got|incoming|outgoing|out|tx|rx|req(?:uest)?|resp(?:onse)?|respond\w*|repl(?:y|ying|ied)|notif\w*|payload|example|e\.g)\b/i;
+
+/** Whether text reads like the lead-in of a log line that quotes a message, such as `sending: ` or `--> `. */
+function isLabel(before: Buffer | string): boolean {
+  const text = (typeof before === 'string' ? before : before.subarray(-80).toString()).slice(-80);
+  return /(?:->|<-|<<|>>) ?$/.test(text) || (/[:=\] ]$/.test(text) && LABEL_WORD.test(text));
+}
+
+/** How long to wait for the real message before believing that this broken line was it. */
+export function quoteGraceMs({ breakage, excerpt }: BrokenSeen): number {
+  if (breakage === 'merged-line') return isLabel(excerpt.marked) ? LONGEST_GRACE_MS : GRACE_MS;
+  return breakage === 'multi-line-json' || breakage === 'invalid-json' ? GRACE_MS : 0;
+}
+
+/** Two messages with the same identity are one message and its quote. */
+export function identity(message: MessageRef & Partial<Pick<Message, 'body'>>, size: number): string {
+  if (isReply(message)) return `reply ${typeof message.id} ${message.id}`;
+  return `${message.method} ${message.id} ${size > COMPARED_BYTES ? 'large' : JSON.stringify(message.body?.params)}`;
+}
+
+/** Tells a message that shares a line with other text from a log line that only quotes one. */
+export class EchoJudge {
+  private readonly recent: Record<Side, Message[]> = { client: [], server: [] };
+
+  constructor(private readonly clientRequests: RequestLedger) {}
+
+  remember(from: Side, message: Message, size: number): void {
+    if (size > COMPARED_BYTES || (from === 'server' ? isReply(message) : isClientMethod(message.method))) return;
+    const recent = this.recent[from];
+    if (recent.push(message) > RECENT_KEPT[from]) recent.shift();
+  }
+
+  isQuote(message: Message, size: number, before: Buffer): boolean {
+    if (isClientMethod(message.method)) return true;
+    if (isReply(message)) return !this.isAwaited(message) || (isLabel(before) && this.wasSent('client', message, size));
+    return isLabel(before) || this.wasSent('client', message, size) || this.wasSent('server', message, size);
+  }
+
+  private isAwaited({ id }: Message): boolean {
+    const request = this.clientRequests.findLoosely(id);
+    return request ? request.outcome === undefined || request.outcome === 'cancelled' : this.clientRequests.incomplete;
+  }
+
+  private wasSent(from: Side, message: Message, size: number): boolean {
+    if (size > COMPARED_BYTES) return false;
+    const text = JSON.stringify(message.body);
+    return this.recent[from].some((sent) => JSON.stringify(sent.body) === text);
+  }
+}

@@ -1,0 +1,193 @@
+import type { DamageKind } from '../wire/damage.js';
+import type { Id, MessageKind } from '../wire/message.js';
+
+/** Events are stored in run logs. Add to them freely; any other change needs a new format and a migration. */
+export const LOG_FORMAT = 1;
+
+export type Side = 'client' | 'server';
+
+export interface RunStart {
+  type: 'start';
+  format: number;
+  name: string;
+  command: string[];
+  cwd: string;
+  client: 'proxy' | 'check';
+  /** Milliseconds since 1970. Every `t` counts from here. */
+  startedAt: number;
+  pid: number;
+  versions: { mcpDoctor: string; node: string; platform: string };
+  repair: boolean;
+  tellClient: boolean;
+}
+
+export interface MessageRef {
+  kind: MessageKind;
+  id?: Id;
+  /** For a reply, the method of the request that it answers. */
+  method?: string;
+}
+
+export interface Peer {
+  name: string;
+  version?: string;
+}
+
+export interface MessageSeen extends MessageRef {
+  type: 'message';
+  from: Side;
+  size: number;
+  /** The tool that a `tools/call` names. */
+  tool?: string;
+  /** The request that a cancellation or a progress report is about. */
+  about?: Id;
+  /** A cancellation whose reason says that the sender ran out of patience. */
+  timedOut?: boolean;
+  error?: { code: number; message: string };
+  peer?: Peer;
+  protocol?: string;
+  payload?: string;
+}
+
+/** A quote from a line, with the part at fault set apart. */
+export interface Excerpt {
+  before: string;
+  marked: string;
+  after: string;
+}
+
+export interface StraySeen {
+  type: 'stray';
+  line: number;
+  text: string;
+  size: number;
+  notUtf8?: boolean;
+}
+
+export type Breakage =
+  | 'merged-line'
+  | 'glued-messages'
+  | 'multi-line-json'
+  | 'missing-newline'
+  | 'content-length-framing'
+  | 'byte-order-mark'
+  | 'batch-reply'
+  | DamageKind;
+
+/** Output that holds messages which a client cannot read. */
+export interface BrokenSeen {
+  type: 'broken';
+  line: number;
+  breakage: Breakage;
+  lost: MessageRef[];
+  excerpt: Excerpt;
+  /** Where a merge's foreign text stands. */
+  foreign?: 'before' | 'after' | 'within';
+  foreignSize?: number;
+  /** The messages are whole, so `--repair` can deliver them. */
+  recoverable: boolean;
+}
+
+export type Violation =
+  | 'malformed-message'
+  | 'malformed-result'
+  | 'unknown-id'
+  | 'changed-id'
+  | 'repeated-id'
+  | 'reply-to-notification'
+  | 'unsupported-version'
+  | 'request-refused'
+  | 'endless-pages'
+  | 'not-utf8';
+
+export interface ViolationSeen {
+  type: 'violation';
+  violation: Violation;
+  line?: number;
+  problem: string;
+  evidence: string;
+  request?: { id: Id; method: string };
+  /** No real client gets past it. */
+  fatal: boolean;
+}
+
+export type SpawnProblem =
+  | { kind: 'command-not-found'; path: string; nearby?: string }
+  | { kind: 'program-missing'; resolved: string }
+  | { kind: 'command-has-arguments' }
+  | { kind: 'not-executable'; file: string; isFolder: boolean }
+  | { kind: 'bad-shebang' | 'crlf-shebang'; file: string; shebang: string }
+  | { kind: 'missing-cwd' }
+  | { kind: 'spawn-error' };
+
+/** What a preload hook saw: a write to stdout, a child that shares stdio, or the frame of a native crash. */
+export interface Origin {
+  via: string;
+  text?: string;
+  file?: string;
+  line?: number;
+  package?: string;
+  sharesStdout?: boolean;
+  sharesStdin?: boolean;
+}
+
+export type Experiment = 'unchanged' | 'no-probe' | 'unbuffered' | 'content-length';
+
+export type Remark = 'stderr-unread' | 'client-not-json' | 'not-inspected' | 'ignores-eof' | 'stdout-closed';
+
+export interface TrackedRequest {
+  id: Id;
+  method: string;
+  tool?: string;
+  at: number;
+  progressAt?: number;
+  outcome?: 'answered' | 'cancelled' | 'lost';
+  answeredAt?: number;
+  timedOutAt?: number;
+}
+
+export interface ExitStatus {
+  code: number | null;
+  signal: string | null;
+}
+
+export interface ToolOutcome {
+  tool: string;
+  isError: boolean;
+  text: string;
+}
+
+export type EventBody =
+  | RunStart
+  | MessageSeen
+  | StraySeen
+  | BrokenSeen
+  | ViolationSeen
+  /** A broken line turned out to be a log line that quotes a message, or a message whose newline came late. */
+  | { type: 'retraction'; line: number; was: 'quote' | 'whole'; text: string }
+  /** Stdout has stopped in the middle of a line. Any later output replaces this. */
+  | { type: 'unfinished'; seen: StraySeen | BrokenSeen }
+  | { type: 'strays-omitted'; count: number }
+  | { type: 'stderr'; lines: string[]; unfinished?: string; skippedBytes?: number }
+  | ({ type: 'origin' } & Origin)
+  | { type: 'spawn-error'; errno: string; problem: SpawnProblem }
+  | { type: 'hang-up'; how: 'eof' | 'gone' | 'timeout' | 'interrupt' }
+  | { type: 'signal'; signal: string }
+  /** The process has ended. `exit` follows once its last output has been read. */
+  | { type: 'exiting' }
+  | ({ type: 'exit'; stdoutHeld: boolean } & ExitStatus)
+  | { type: 'remark'; remark: Remark; detail?: string }
+  /** The proxy answered this request itself. */
+  | { type: 'told-client'; id: Id }
+  /** Shows how long a request had waited, should the log end abruptly. */
+  | { type: 'waiting' }
+  | { type: 'experiment'; experiment: Experiment; answered: boolean }
+  | ({ type: 'tool-outcome' } & ToolOutcome)
+  /** From here on a full log omits routine events. A checkpoint stands in for those omitted before it. */
+  | { type: 'capped' }
+  | { type: 'checkpoint'; open: TrackedRequest[]; stderr: string[]; messages: number }
+  | { type: 'end' };
+
+export type Timed<Body> = Body & { t: number };
+export type RunEvent = Timed<EventBody>;
+export type EventOf<Type extends EventBody['type']> = Extract<RunEvent, { type: Type }>;

@@ -1,0 +1,264 @@
+import { MIB } from '../text/format.js';
+import { isReply } from '../wire/message.js';
+import { CANCELLED, DISCOVER, INITIALIZE, isHandshake, PROGRESS } from '../wire/methods.js';
+import type { EventOf, MessageRef, Origin, Peer, Remark, RunEvent, Side, TrackedRequest } from './events.js';
+import { RequestLedger } from './ledger.js';
+import { Samples } from './samples.js';
+
+/** The smallest message size at which a known client hangs up. */
+export const SMALLEST_CLIENT_CAP = 10 * MIB;
+const STDERR_LINES_KEPT = 400;
+const REQUESTS_KEPT = 20;
+
+export interface StderrLine {
+  t: number;
+  text: string;
+}
+
+export interface HangUp {
+  t: number;
+  how: EventOf<'hang-up'>['how'] | 'signal';
+  /** The requests that were open then. */
+  open: TrackedRequest[];
+  waitingOnClient: boolean;
+}
+
+/** Everything that a diagnosis needs from a run's events, in bounded memory. */
+export class History {
+  readonly requests: Record<Side, RequestLedger> = { client: new RequestLedger(), server: new RequestLedger() };
+  readonly peers: Partial<Record<Side, Peer>> = {};
+  readonly strays = new Samples<EventOf<'stray'>>(strayKind);
+  /** Stray lines after the client's hang-up and after the last reply, which no client reads. */
+  lateStrays = new Samples<EventOf<'stray'>>(strayKind);
+  readonly broken = new Samples<EventOf<'broken'>>(
+    ({ breakage, lost }) => `${breakage} ${lost.some(isReply)} ${lost[0]?.method === DISCOVER}`,
+  );
+  readonly violations = new Samples<EventOf<'violation'>>(({ violation, fatal }) => `${violation} ${fatal}`);
+  readonly remarks = new Map<Remark, EventOf<'remark'>>();
+  readonly origins: Origin[] = [];
+  readonly experiments: EventOf<'experiment'>[] = [];
+  /** Requests that the client cancelled for taking too long. */
+  readonly timedOut: TrackedRequest[] = [];
+  /** The latest discover probe and the latest `initialize`. */
+  readonly handshake = new Map<string, TrackedRequest>();
+  stderr: StderrLine[] = [];
+  unfinishedStderr: StderrLine | undefined;
+  unfinishedStdout: EventOf<'unfinished'> | undefined;
+  protocol: string | undefined;
+  messages = 0;
+  omittedStrays = 0;
+  lastRequest: TrackedRequest | undefined;
+  lastServerMessage: EventOf<'message'> | undefined;
+  lastReplyAt: number | undefined;
+  largest: EventOf<'message'> | undefined;
+  refusedHandshake: EventOf<'message'> | undefined;
+  toolOutcome: EventOf<'tool-outcome'> | undefined;
+  spawnError: EventOf<'spawn-error'> | undefined;
+  hangUp: HangUp | undefined;
+  firstSignal: EventOf<'signal'> | undefined;
+  exit: EventOf<'exit'> | undefined;
+  toldClient = false;
+  capped = false;
+  ended = false;
+  lastEventAt = 0;
+  private hasExited = false;
+
+  constructor(readonly start: EventOf<'start'>) {}
+
+  apply(event: RunEvent): void {
+    this.lastEventAt = Math.max(this.lastEventAt, event.t);
+    switch (event.type) {
+      case 'message':
+        this.onMessage(event);
+        break;
+      case 'stray':
+        this.unfinishedStdout = undefined;
+        (this.hangUp && event.t > this.hangUp.t ? this.lateStrays : this.strays).add(event);
+        break;
+      case 'broken':
+        this.onBroken(event);
+        break;
+      case 'retraction':
+        this.onRetraction(event);
+        break;
+      case 'violation':
+        this.onViolation(event);
+        break;
+      case 'unfinished':
+        this.unfinishedStdout = event;
+        break;
+      case 'strays-omitted':
+        this.omittedStrays += event.count;
+        break;
+      case 'stderr':
+        this.onStderr(event);
+        break;
+      case 'origin':
+        this.origins.push(event);
+        break;
+      case 'spawn-error':
+        this.spawnError = event;
+        break;
+      case 'hang-up':
+        this.onHangUp(event.t, event.how);
+        break;
+      case 'signal':
+        if (!this.hasExited) this.firstSignal ??= event;
+        this.onHangUp(event.t, 'signal');
+        break;
+      case 'exiting':
+        this.hasExited = true;
+        break;
+      case 'exit':
+        this.exit = event;
+        break;
+      case 'remark':
+        if (!this.remarks.has(event.remark)) this.remarks.set(event.remark, event);
+        break;
+      case 'told-client':
+        this.toldClient = true;
+        break;
+      case 'experiment':
+        this.experiments.push(event);
+        break;
+      case 'tool-outcome':
+        this.toolOutcome = event;
+        break;
+      case 'capped':
+        this.capped = true;
+        this.restoreOpen([]);
+        break;
+      case 'checkpoint':
+        this.restoreOpen(event.open);
+        this.stderr = event.stderr.map((text) => ({ t: event.t, text }));
+        this.messages = event.messages;
+        break;
+      case 'end':
+        this.ended = true;
+        break;
+    }
+  }
+
+  /** What a reader needs to carry on from here without the routine events so far. */
+  checkpoint(): EventOf<'checkpoint'> {
+    const open = this.requests.client.oldest(REQUESTS_KEPT);
+    const stderr = this.stderr.slice(-60).map(({ text }) => text);
+    return { type: 'checkpoint', t: this.lastEventAt, open, stderr, messages: this.messages };
+  }
+
+  /** Whether the server has asked the client something, such as to question its user. */
+  isWaitingOnClient(): boolean {
+    return this.requests.server.oldest(REQUESTS_KEPT).some(({ method }) => method !== 'ping');
+  }
+
+  private onMessage(event: EventOf<'message'>): void {
+    const { from, id, method = '', t } = event;
+    const other = from === 'client' ? 'server' : 'client';
+    this.messages++;
+    if (event.peer) this.peers[from] = event.peer;
+    if (event.kind === 'request' && id !== undefined) {
+      const request: TrackedRequest = { id, method, tool: event.tool, at: t };
+      this.requests[from].add(request);
+      if (from === 'client') this.onClientRequest(request);
+    } else if (isReply(event)) {
+      this.markAnswered(this.requests[other], event, t);
+    } else if (method === CANCELLED) {
+      this.onCancelled(event);
+    } else if (method === PROGRESS) {
+      const request = this.requests[other].find(event.about);
+      if (request) request.progressAt = t;
+    }
+    if (from === 'server') this.onServerMessage(event);
+  }
+
+  private onClientRequest(request: TrackedRequest): void {
+    this.lastRequest = request;
+    if (isHandshake(request.method)) this.handshake.set(request.method, request);
+  }
+
+  private onServerMessage(event: EventOf<'message'>): void {
+    this.unfinishedStdout = undefined;
+    this.lastServerMessage = event;
+    if (event.protocol) this.protocol = event.protocol;
+    if (event.size > Math.max(SMALLEST_CLIENT_CAP, this.largest?.size ?? 0)) this.largest = event;
+    if (event.kind === 'error' && event.method === INITIALIZE) this.refusedHandshake = event;
+    if (event.kind === 'result') this.refusedHandshake = undefined;
+    if (!isReply(event)) return;
+    this.lastReplyAt = event.t;
+    if (!this.hangUp) return;
+    // `echo REQUEST | server` hangs up first and reads afterwards.
+    for (const stray of this.lateStrays.all()) this.strays.add(stray);
+    this.lateStrays = new Samples(strayKind);
+  }
+
+  private markAnswered(ledger: RequestLedger, { id, kind }: MessageRef, t: number): void {
+    const request = ledger.findLoosely(id);
+    if (!request) return;
+    // Python servers acknowledge a cancellation with an error, which is not a late answer.
+    if (kind !== 'error' || request.outcome !== 'cancelled') request.answeredAt ??= t;
+    ledger.settle(request, 'answered');
+  }
+
+  private onCancelled({ from, about, timedOut, t }: EventOf<'message'>): void {
+    const request = about === undefined ? undefined : this.requests[from].open.get(about);
+    if (!request) return;
+    this.requests[from].settle(request, 'cancelled');
+    if (from === 'client' && timedOut && this.timedOut.length < REQUESTS_KEPT) {
+      request.timedOutAt = t;
+      this.timedOut.push(request);
+    }
+  }
+
+  private onBroken(event: EventOf<'broken'>): void {
+    this.unfinishedStdout = undefined;
+    this.broken.add(event);
+    for (const { id, method = '', kind } of event.lost) {
+      const request = isReply({ kind }) ? this.requests.client.find(id) : undefined;
+      if (request && request.outcome !== 'answered') this.requests.client.settle(request, 'lost');
+      const isDelivered = this.start.repair && event.recoverable;
+      if (kind === 'request' && id !== undefined && isDelivered) this.requests.server.add({ id, method, at: event.t });
+    }
+  }
+
+  private onRetraction({ line, was, text, t }: EventOf<'retraction'>): void {
+    const broken = this.broken.remove((event) => event.line === line);
+    if (!broken) return;
+    if (was === 'quote') this.strays.add({ type: 'stray', t: broken.t, line, text, size: text.length });
+    else for (const lost of broken.lost.filter(isReply)) this.markAnswered(this.requests.client, lost, t);
+  }
+
+  private onViolation(event: EventOf<'violation'>): void {
+    this.violations.add(event);
+    // The reply that went astray explains the silence that follows.
+    const request = event.fatal && event.request ? this.requests.client.open.get(event.request.id) : undefined;
+    if (request) this.requests.client.settle(request, 'lost');
+  }
+
+  private onStderr({ lines, unfinished, t }: EventOf<'stderr'>): void {
+    for (const text of lines.slice(-STDERR_LINES_KEPT)) this.stderr.push({ t, text });
+    if (this.stderr.length > STDERR_LINES_KEPT) this.stderr = this.stderr.slice(-STDERR_LINES_KEPT);
+    this.unfinishedStderr = unfinished === undefined ? undefined : { t, text: unfinished };
+  }
+
+  private onHangUp(t: number, how: HangUp['how']): void {
+    if (this.hangUp || this.hasExited || this.exit) return;
+    this.hangUp = {
+      t,
+      how,
+      open: this.requests.client.oldest(REQUESTS_KEPT),
+      waitingOnClient: this.isWaitingOnClient(),
+    };
+  }
+
+  private restoreOpen(open: TrackedRequest[]): void {
+    const ledger = this.requests.client;
+    for (const request of [...ledger.open.values()]) ledger.settle(request, 'answered');
+    this.requests.server.open.clear();
+    for (const request of open) ledger.add({ ...request });
+    if (this.hangUp) this.hangUp.open = ledger.oldest(REQUESTS_KEPT);
+  }
+}
+
+function strayKind({ text, notUtf8 }: EventOf<'stray'>): string {
+  return notUtf8 ? 'not-utf8' : text.trim() === '' ? 'blank' : 'text';
+}

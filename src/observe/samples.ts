@@ -1,0 +1,34 @@
+const KEPT_PER_KIND = 20;
+
+/** The first few items of each kind, and how many there were. */
+export class Samples<Item> {
+  private readonly kinds = new Map<string, { items: Item[]; count: number }>();
+
+  constructor(private readonly kindOf: (item: Item) => string) {}
+
+  add(item: Item): void {
+    const kind = this.kinds.get(this.kindOf(item)) ?? { items: [], count: 0 };
+    this.kinds.set(this.kindOf(item), kind);
+    kind.count++;
+    if (kind.items.length < KEPT_PER_KIND) kind.items.push(item);
+  }
+
+  remove(matches: (item: Item) => boolean): Item | undefined {
+    for (const kind of this.kinds.values()) {
+      const at = kind.items.findIndex(matches);
+      if (at === -1) continue;
+      kind.count--;
+      return kind.items.splice(at, 1)[0];
+    }
+    return undefined;
+  }
+
+  /** The first item of each kind, with the count of that kind. */
+  firsts(): { item: Item; count: number }[] {
+    return [...this.kinds.values()].flatMap(({ items: [item], count }) => (item ? [{ item, count }] : []));
+  }
+
+  all(): Item[] {
+    return [...this.kinds.values()].flatMap(({ items }) => items);
+  }
+}
