@@ -1,0 +1,267 @@
+import stripAnsi from 'strip-ansi';
+import type { Experiment, TrackedRequest } from '../observe/events.js';
+import type { History } from '../observe/history.js';
+import { clip, formatDuration } from '../text/format.js';
+import { attribute } from './foreign-text.js';
+import { childSharing, locationOf } from './origins.js';
+import { idiom, runtimeOf } from './runtime.js';
+import type { Fault } from './types.js';
+import { messageName } from './wording.js';
+
+export interface Wait {
+  request: TrackedRequest;
+  until: number;
+}
+
+export type SilenceCause = Pick<
+  Fault,
+  'code' | 'message' | 'evidence' | 'exhibit' | 'fix' | 'location' | 'clue' | 'likely'
+> & {
+  /** Completes the headline. */
+  reason?: string;
+};
+
+interface Said {
+  t: number;
+  text: string;
+  stream: 'stdout' | 'stderr';
+}
+
+type Detector = (history: History, wait: Wait, said: Said[]) => SilenceCause | undefined;
+
+const HTTP =
+  /(?:listening|running|serving|started|starting|available|bound)\b.{0,80}(?:https?:\/\/|\bport\b\D{0,6}\d|(?:localhost|\d\.\d{1,3}|\]| ):\d{2,5}\b)|transport\W{1,4}(?:sse|http|streamable)/i;
+const PROMPT =
+  /[[(](?:y(?:es)?\/no?|y)[^\])]{0,20}[\])]|\?\s{0,4}$|(?:password|passphrase|enter|choose|select|paste|token|key|code|username)\b.{0,80}[:>]\s{0,4}$|press (?:enter|any key)|(?:visit|open|go to)\b.{0,80}(?:authori[sz]|sign in|log ?in|authenticat)|waiting for (?:auth|login|sign)|(?:authori[sz]e|sign in|log ?in)\b.{0,80}(?:visit|https:)/i;
+const STARTING =
+  /download|install|resolving|pulling|fetching|building|compiling|loading|indexing|warming|Unable to find image/i;
+/** A reply this soon after stdin closed was set free by the exit. */
+const FLUSH_AT_EXIT_MS = 300;
+
+/** From the surest evidence to the weakest. */
+const DETECTORS: Detector[] = [
+  stdoutClosed,
+  replyOnStderr,
+  provenByExperiment,
+  flushedAtExit,
+  slowReply,
+  prompt,
+  servingHttp,
+  childTookStdin,
+  stillStarting,
+];
+
+export function explainSilence(history: History, wait: Wait): SilenceCause {
+  const said = outputOf(history).filter(({ t }) => t <= wait.until);
+  for (const detect of DETECTORS) {
+    const cause = detect(history, wait, said);
+    if (cause) return cause;
+  }
+  return unexplained(history, wait, said);
+}
+
+function outputOf(history: History): Said[] {
+  const unfinished = history.unfinishedStdout;
+  const stdout = [
+    ...history.strays.all(),
+    ...(unfinished?.seen.type === 'stray' ? [{ ...unfinished.seen, t: unfinished.t }] : []),
+  ];
+  const stderr = [...history.stderr, ...(history.unfinishedStderr ? [history.unfinishedStderr] : [])];
+  const from = (lines: { t: number; text: string }[], stream: Said['stream']): Said[] =>
+    lines.map(({ t, text }) => ({ t, text: stripAnsi(text), stream }));
+  return [...from(stdout, 'stdout'), ...from(stderr, 'stderr')]
+    .filter(({ text }) => text.trim() !== '')
+    .sort((a, b) => a.t - b.t);
+}
+
+function quote({ text, stream }: Said, label: string = stream): Pick<SilenceCause, 'evidence' | 'exhibit'> {
+  const evidence = clip(text.trim(), 300);
+  return { evidence, exhibit: { label, before: evidence, marked: '', after: '' } };
+}
+
+function stdoutClosed(history: History): SilenceCause | undefined {
+  if (!history.remarks.has('stdout-closed')) return undefined;
+  return {
+    code: 'stdout-closed',
+    reason: 'the server closed its stdout',
+    message: 'The process kept running, but had no way left to answer.',
+    evidence: 'end of file on stdout',
+  };
+}
+
+function replyOnStderr(_history: History, { request }: Wait, said: Said[]): SilenceCause | undefined {
+  const reply = said.find(
+    ({ text, stream, t }) =>
+      stream === 'stderr' &&
+      t >= request.at &&
+      /^\{"(?:jsonrpc|result|id)":/.test(text) &&
+      /"(?:result|error)": ?\{/.test(text),
+  );
+  return (
+    reply && {
+      code: 'reply-on-stderr',
+      reason: 'the reply went to stderr',
+      message: 'Clients read replies only from stdout.',
+      ...quote(reply),
+    }
+  );
+}
+
+function provenByExperiment(history: History): SilenceCause | undefined {
+  const helped = (name: Experiment): boolean =>
+    history.experiments.some(({ experiment, answered }) => experiment === name && answered);
+  if (helped('unchanged')) {
+    return {
+      code: 'still-starting',
+      likely: true,
+      reason: 'it answered on a second start',
+      message: 'Nothing was changed, so the first start was likely slow.',
+      evidence: 'A second start answered.',
+    };
+  }
+  if (helped('unbuffered')) return notFlushed(history, 'Started again with PYTHONUNBUFFERED=1, it answered.', false);
+  if (helped('no-probe')) {
+    return {
+      code: 'stalls-on-probe',
+      reason: 'the server stalls on server/discover',
+      message: 'Newer clients send that request first.',
+      evidence: 'Started again without it, the server answered initialize.',
+    };
+  }
+  if (!helped('content-length')) return undefined;
+  return {
+    code: 'expects-content-length',
+    reason: 'the server waits for Content-Length headers',
+    message: 'That is the framing of the Language Server Protocol. MCP sends one message per line.',
+    evidence: 'Started again and sent such a header, it answered.',
+  };
+}
+
+/** A slow server answers whenever it is ready. One that does not flush answers just as it exits. */
+function flushedAtExit(history: History, { request }: Wait): SilenceCause | undefined {
+  const { hangUp, exit } = history;
+  const halfSent = [history.unfinishedStdout?.seen, ...history.broken.all()].some(
+    (seen) => seen?.type === 'broken' && seen.lost.length === 0 && seen.breakage === 'truncated-message',
+  );
+  if (halfSent) return notFlushed(history, 'The first part of a message arrived, and the rest did not.', true);
+  const answeredAt = request.answeredAt;
+  if (!hangUp || !exit || answeredAt === undefined) return undefined;
+  const isAtExit =
+    answeredAt >= hangUp.t && answeredAt - hangUp.t < FLUSH_AT_EXIT_MS && exit.t - answeredAt < FLUSH_AT_EXIT_MS;
+  return isAtExit
+    ? notFlushed(history, `The reply came ${formatDuration(answeredAt - hangUp.t)} after stdin closed.`, true)
+    : undefined;
+}
+
+function notFlushed(history: History, evidence: string, likely: boolean): SilenceCause {
+  return {
+    code: 'reply-not-flushed',
+    likely,
+    reason: `the server ${likely ? 'likely ' : ''}does not flush stdout`,
+    message:
+      'Output to a pipe waits in a buffer until that is full or the process ends. A server that reads all its input before it answers looks the same.',
+    evidence,
+    fix: `Flush stdout after each message${idiom(runtimeOf(history), 'flush')}. Read stdin line by line.`,
+    location: locationOf(
+      history.origins.find(({ via, package: name }) => via === 'message' && !name),
+      'likely',
+    ),
+  };
+}
+
+function slowReply(_history: History, { request }: Wait): SilenceCause | undefined {
+  const { answeredAt, progressAt, at } = request;
+  if (answeredAt === undefined && progressAt === undefined) return undefined;
+  const evidence =
+    answeredAt === undefined
+      ? `It last reported progress after ${formatDuration((progressAt ?? at) - at)}.`
+      : `The reply came after ${formatDuration(answeredAt - at)}.`;
+  return {
+    code: 'slow-reply',
+    reason: 'the server is slow',
+    message: 'The client gave up before the server was done.',
+    evidence,
+  };
+}
+
+function prompt(history: History, _wait: Wait, said: Said[]): SilenceCause | undefined {
+  const asked = said.slice(-3).findLast(({ text, t }) => t >= (history.lastReplyAt ?? 0) && PROMPT.test(text));
+  if (!asked) return undefined;
+  const location = asked.stream === 'stdout' ? attribute(history, asked.text).location : undefined;
+  const message = 'It asked a question that nobody can answer: its stdin carries the requests.';
+  return {
+    code: 'waiting-at-prompt',
+    likely: true,
+    reason: 'the server is likely waiting at a prompt',
+    message,
+    ...quote(asked),
+    location,
+    clue: asked.text,
+  };
+}
+
+function servingHttp(history: History, _wait: Wait, said: Said[]): SilenceCause | undefined {
+  const announced = history.lastServerMessage ? undefined : said.findLast(({ text }) => HTTP.test(text));
+  const message = 'It announced a network address, and never wrote a message to stdout.';
+  return (
+    announced && {
+      code: 'serving-http',
+      likely: true,
+      reason: 'the server is likely serving HTTP, not stdio',
+      message,
+      ...quote(announced),
+    }
+  );
+}
+
+/** Before the first reply, a child that shares stdin is more often the real server behind a launcher. */
+function childTookStdin(history: History): SilenceCause | undefined {
+  const child = history.lastServerMessage && childSharing(history, 'sharesStdin');
+  if (!child) return undefined;
+  const message = "The server started a child process that shares its stdin, where the client's requests arrive.";
+  return {
+    code: 'child-took-stdin',
+    likely: true,
+    reason: 'a child process likely took stdin',
+    message,
+    evidence: child.via,
+    location: locationOf(child, 'likely'),
+  };
+}
+
+function stillStarting(history: History, _wait: Wait, said: Said[]): SilenceCause | undefined {
+  const last = said.at(-1);
+  if (history.lastServerMessage || !last || !STARTING.test(last.text)) return undefined;
+  return {
+    code: 'still-starting',
+    likely: true,
+    reason: 'the server was likely still starting',
+    message: 'Its last output is about setting up.',
+    ...quote(last),
+  };
+}
+
+function unexplained(history: History, { until }: Wait, said: Said[]): SilenceCause {
+  const last = said.at(-1);
+  const message = history.lastServerMessage;
+  const tried =
+    history.experiments.length > 0 ? ' Starting it again with other buffering, framing or no probe did not help.' : '';
+  const opening = `The process was alive, and nothing shows why it did not answer.${tried}`;
+  const ago = (t: number): string => formatDuration(Math.max(0, until - t));
+  const child = childSharing(history, 'sharesStdin');
+  const hint = child && {
+    location: locationOf(child, 'likely'),
+    message: `${opening} It started a child process that shares its stdin.`,
+  };
+  if (last && last.t >= (message?.t ?? 0))
+    return {
+      code: 'no-reply',
+      message: opening,
+      ...quote(last, `last sign of life, on ${last.stream} ${ago(last.t)} earlier`),
+      ...hint,
+    };
+  const evidence = message
+    ? `Last sign of life: ${messageName(message)}, ${ago(message.t)} earlier.`
+    : 'It wrote nothing at all.';
+  return { code: 'no-reply', message: opening, evidence, ...hint };
+}

@@ -1,0 +1,18 @@
+import type { MessageRef, TrackedRequest } from '../observe/events.js';
+import { isReply } from '../wire/message.js';
+import type { Finding } from './types.js';
+
+export function requestName({ method, tool }: Pick<TrackedRequest, 'method' | 'tool'>): string {
+  return tool ? `${method} (${tool})` : method;
+}
+
+export function messageName(message: MessageRef | undefined): string {
+  if (message && isReply(message)) return message.method ? `the reply to ${message.method}` : 'a reply';
+  return message?.method ? `the ${message.kind} ${message.method}` : 'a message';
+}
+
+export function requestOf(message: Partial<MessageRef> | undefined): Finding['request'] {
+  return message?.id === undefined || message.method === undefined
+    ? undefined
+    : { id: message.id, method: message.method };
+}
