@@ -1,0 +1,63 @@
+import { spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export const IS_WINDOWS = process.platform === 'win32';
+const LEFTOVER_GRACE_MS = 300;
+
+/** A server and whatever it started. */
+export class ProcessGroup {
+  private readonly dismissWatchdog: () => void;
+  private isOver = false;
+
+  constructor(private readonly leader: number) {
+    this.dismissWatchdog = IS_WINDOWS ? () => {} : startWatchdog(leader);
+  }
+
+  /** Returns whether any process was left to signal. */
+  signal(signal: NodeJS.Signals | 0): boolean {
+    // Once the group is gone its number can belong to a stranger.
+    if (this.isOver) return false;
+    if (IS_WINDOWS) {
+      // Windows has neither groups nor signals, and taskkill finds a tree only while its root is alive.
+      spawn('taskkill', ['/pid', String(this.leader), '/T', '/F'], { stdio: 'ignore', windowsHide: true }).on(
+        'error',
+        () => {},
+      );
+      return false;
+    }
+    try {
+      return process.kill(-this.leader, signal);
+    } catch {
+      return false;
+    }
+  }
+
+  /** Ends what the server left behind. */
+  async end(): Promise<void> {
+    const deadline = Date.now() + LEFTOVER_GRACE_MS;
+    if (!IS_WINDOWS && this.signal('SIGTERM')) {
+      while (this.signal(0) && Date.now() < deadline) await sleep(10);
+      this.signal('SIGKILL');
+    }
+    this.isOver = true;
+    this.dismissWatchdog();
+  }
+}
+
+/**
+ * SIGKILL cannot be passed on, and clients send it to their direct child only.
+ * A shell that reads a pipe from us notices our death, however it comes, and kills the group.
+ */
+function startWatchdog(leader: number): () => void {
+  const watchdog = spawn('/bin/sh', ['-c', `read _ || kill -s KILL -- -${leader}`], {
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+    env: {},
+    cwd: '/',
+  });
+  watchdog.on('error', () => {}).unref();
+  const pipe = watchdog.stdin as Socket | null;
+  pipe?.on('error', () => {}).unref();
+  return () => pipe?.end('\n');
+}

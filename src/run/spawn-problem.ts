@@ -1,0 +1,101 @@
+import { closeSync, existsSync, openSync, readdirSync, readSync, type Stats, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import which from 'which';
+import type { SpawnProblem } from '../observe/events.js';
+import type { Launch } from './server.js';
+
+/** Where installers put programs without touching a desktop app's PATH. */
+const HOME_FOLDERS = [
+  '.local/bin',
+  'bin',
+  '.cargo/bin',
+  'go/bin',
+  '.bun/bin',
+  '.deno/bin',
+  '.volta/bin',
+  '.pyenv/shims',
+  '.asdf/shims',
+  '.dotnet/tools',
+  '.npm-global/bin',
+];
+const PROJECT_FOLDERS = ['.', 'node_modules/.bin', '.venv/bin', 'venv/bin', '.venv/Scripts'];
+const SYSTEM_FOLDERS = ['/opt/homebrew/bin', '/usr/local/bin', '/usr/bin', '/bin', '/snap/bin'];
+const OTHER_NAMES = new Map([
+  ['python', 'python3'],
+  ['pip', 'pip3'],
+  ['node', 'nodejs'],
+]);
+const MAX_SUBFOLDERS = 200;
+
+/** Looks at the disk for why a command did not start. The system gives the same ENOENT for five different faults. */
+export function findSpawnProblem({ command: [program = ''], cwd, env }: Launch, errno: string): SpawnProblem {
+  if (!stat(cwd)?.isDirectory()) return { kind: 'missing-cwd' };
+  const path = env.PATH ?? env.Path ?? '';
+  const isPath = /[/\\]/.test(program);
+  const candidates = isPath
+    ? [resolve(cwd, program)]
+    : path.split(delimiter).map((folder) => resolve(cwd, folder, program));
+  const file = program === '' ? undefined : candidates.find((candidate) => stat(candidate));
+  if (file) return problemWithFile(file, errno);
+  if (errno !== 'ENOENT' && errno !== 'ENOTDIR' && errno !== 'EACCES') return { kind: 'spawn-error' };
+  const [firstWord = '', secondWord] = program.trim().split(/\s+/);
+  const startsWithProgram = !/[/\\]/.test(firstWord) || stat(resolve(cwd, firstWord))?.isFile();
+  if (secondWord !== undefined && startsWithProgram) return { kind: 'command-has-arguments' };
+  if (isPath) return { kind: 'program-missing', resolved: resolve(cwd, program) };
+  return { kind: 'command-not-found', path, nearby: findNearby(program, cwd) };
+}
+
+function problemWithFile(file: string, errno: string): SpawnProblem {
+  const isFolder = stat(file)?.isDirectory() ?? false;
+  if (isFolder || errno === 'EACCES') return { kind: 'not-executable', file, isFolder };
+  const shebang = firstLine(file);
+  if (!shebang.startsWith('#!')) return { kind: 'spawn-error' };
+  return { kind: shebang.endsWith('\r') ? 'crlf-shebang' : 'bad-shebang', file, shebang };
+}
+
+function findNearby(program: string, cwd: string): string | undefined {
+  const nodeVersions = subfolders(join(homedir(), '.nvm/versions/node')).map((folder) => join(folder, 'bin'));
+  const folders = [
+    ...(process.env.PATH ?? '').split(delimiter),
+    ...PROJECT_FOLDERS.map((folder) => join(cwd, folder)),
+    ...HOME_FOLDERS.map((folder) => join(homedir(), folder)),
+    ...nodeVersions.reverse(),
+    dirname(process.execPath),
+    ...SYSTEM_FOLDERS,
+    ...subfolders(cwd),
+  ];
+  const find = (name: string | undefined): string | undefined =>
+    (name && which.sync(name, { path: folders.join(delimiter), nothrow: true })) || undefined;
+  const beside = join(cwd, program);
+  return find(program) ?? find(OTHER_NAMES.get(program)) ?? (existsSync(beside) ? beside : undefined);
+}
+
+function subfolders(folder: string): string[] {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+    return entries.slice(0, MAX_SUBFOLDERS).map(({ name }) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+function firstLine(file: string): string {
+  try {
+    const descriptor = openSync(file, 'r');
+    const bytes = Buffer.alloc(256);
+    const length = readSync(descriptor, bytes);
+    closeSync(descriptor);
+    return bytes.toString('utf8', 0, length).split('\n')[0] ?? '';
+  } catch {
+    return '';
+  }
+}
+
+function stat(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
