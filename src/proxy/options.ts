@@ -1,0 +1,43 @@
+import { parseArgs } from 'node:util';
+
+export interface ProxyOptions {
+  name?: string;
+  logDir?: string;
+  logPayloads?: boolean;
+  /** False after --no-log. */
+  log?: boolean;
+  tellClient?: boolean;
+  repair?: boolean;
+  locate?: boolean;
+}
+
+export const PROXY_FLAGS = [
+  { flag: 'name', key: 'name', value: 'NAME', help: 'what to call the server in logs and reports' },
+  { flag: 'log-dir', key: 'logDir', value: 'DIR', help: 'where to keep run logs' },
+  { flag: 'log-payloads', key: 'logPayloads', help: 'log message bodies too, with secrets masked' },
+  { flag: 'no-log', key: 'log', help: 'keep no run log' },
+  { flag: 'tell-client', key: 'tellClient', help: 'answer a request that is lost with the diagnosis' },
+  { flag: 'repair', key: 'repair', help: 'move stray text to stderr and re-frame messages' },
+  { flag: 'locate', key: 'locate', help: 'record which line of a Python or Node server writes to stdout' },
+] as const;
+
+/** Reads a well-formed proxy call without commander, whose loading would delay the server. It explains any other. */
+export function readProxyFlags(words: string[]): ProxyOptions | undefined {
+  const options = Object.fromEntries(
+    PROXY_FLAGS.map((spec) => [spec.flag, { type: 'value' in spec ? 'string' : 'boolean' } as const]),
+  );
+  try {
+    const { values } = parseArgs({ args: words[0] === 'proxy' ? words.slice(1) : words, options });
+    return Object.fromEntries(PROXY_FLAGS.map(({ flag, key }) => [key, key === 'log' ? !values[flag] : values[flag]]));
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeProxyFlags(options: ProxyOptions): string[] {
+  return PROXY_FLAGS.flatMap(({ flag, key }) => {
+    const value = options[key];
+    if (typeof value === 'string') return [`--${flag}`, value];
+    return value === (key !== 'log') ? [`--${flag}`] : [];
+  });
+}

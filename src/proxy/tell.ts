@@ -1,0 +1,44 @@
+import type { Fault, Finding } from '../diagnose/types.js';
+import type { TrackedRequest } from '../observe/events.js';
+import { findingJson } from '../render/json.js';
+import { clip, clipStart } from '../text/format.js';
+import { visible } from '../text/visible.js';
+import { idToJson } from '../wire/message.js';
+import { CALL_TOOL, INTERNAL_ERROR } from '../wire/methods.js';
+
+/** Claude Code cuts an error at 500 characters, its code included. */
+const MAX_MESSAGE_CHARACTERS = 450;
+
+export interface Tidings {
+  fault: Fault;
+  finding: Finding;
+  /** The command that shows the whole report, if there is a log. */
+  more: string | undefined;
+  /** Whether the server was there to read the request. */
+  reachedServer: boolean;
+}
+
+/** The line that answers a request in the server's place. */
+export function errorReply(request: TrackedRequest, tidings: Tidings): Buffer {
+  const { fault, finding } = tidings;
+  const data = { verdict: fault.verdict, ...findingJson(finding) };
+  const error = { code: INTERNAL_ERROR, message: errorMessage(request, tidings), data };
+  return Buffer.from(`{"jsonrpc":"2.0","id":${idToJson(request.id)},"error":${JSON.stringify(error)}}\n`);
+}
+
+function errorMessage({ method }: TrackedRequest, { fault, finding, more, reachedServer }: Tidings): string {
+  const { location } = finding;
+  const marked = fault.verdict === 'line-merge' ? fault.exhibit?.marked.trim() : undefined;
+  const cause = `mcp-doctor: ${fault.headline}${marked ? `: "${clipStart(marked, 80)}"` : ''}`;
+  const place = location
+    ? ` (${location.certainty === 'likely' ? 'likely ' : ''}${clipStart(location.file, 80)}:${location.line})`
+    : '';
+  const ran = fault.verdict === 'server-exited' ? 'may have run' : 'did run';
+  const sideEffects =
+    method === CALL_TOOL && reachedServer ? ` The tool ${ran}, so check its effects before calling it again.` : '';
+  const rest = visible(`${place}.${sideEffects}${more ? ` More: ${clip(more, 140)}` : ''}`);
+  return clip(
+    clip(visible(cause.replace(/\.$/, '')), Math.max(100, MAX_MESSAGE_CHARACTERS - rest.length)) + rest,
+    MAX_MESSAGE_CHARACTERS,
+  );
+}

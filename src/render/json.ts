@@ -1,0 +1,80 @@
+import type { Diagnosis, Finding } from '../diagnose/types.js';
+import { visibleLines } from '../text/visible.js';
+import type { Report } from './report.js';
+
+/** docs/report.schema.json describes this shape, and scripts rely on it. */
+export function renderJson({ runs, skipped = [], problems = [] }: Report): string {
+  const servers = runs.map(({ diagnosis, config }) => ({ ...serverJson(diagnosis), config: config ?? null }));
+  return toJson({ schemaVersion: 1, servers, skipped, problems });
+}
+
+/** JSON.stringify leaves some characters raw that a terminal would obey. */
+export function toJson(value: unknown): string {
+  const spell = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const text = JSON.stringify(value, null, 2).replace(/[^\n -~]/gu, (character) =>
+    visibleLines(character) === character ? character : character.split('').map(spell).join(''),
+  );
+  return `${text}\n`;
+}
+
+export function serverJson(diagnosis: Diagnosis): object {
+  const {
+    name,
+    command,
+    cwd,
+    verdict,
+    summary,
+    fix,
+    clientError,
+    clientSees,
+    findings,
+    exit,
+    stderrTail,
+    server,
+    protocol,
+    toolOutcome,
+  } = diagnosis;
+  return {
+    name,
+    command,
+    cwd,
+    verdict,
+    summary,
+    fix: fix ?? null,
+    clientError: clientError ?? null,
+    clientSees: clientSees ?? null,
+    repairWouldHelp: diagnosis.repairWouldHelp,
+    findings: findings.map(findingJson),
+    exit: exit ?? null,
+    stderrTail,
+    serverInfo: server ?? null,
+    protocolVersion: protocol ?? null,
+    call: toolOutcome ? { tool: toolOutcome.tool, isError: toolOutcome.isError, text: toolOutcome.text } : null,
+  };
+}
+
+export function findingJson({
+  code,
+  role,
+  message,
+  evidence,
+  fix,
+  location,
+  request,
+  likely,
+  count,
+  repaired,
+}: Finding): object {
+  return {
+    code,
+    role,
+    message,
+    evidence,
+    fix,
+    location: location ?? null,
+    request: request ?? null,
+    likely: likely ?? false,
+    count: count ?? 1,
+    repaired: repaired ?? false,
+  };
+}
