@@ -278,6 +278,10 @@ export const CODE_GROUPS = {
         'The server does not answer server/discover, so newer clients wait 3 to 60 s before they try initialize.',
       fix: 'Answer an unknown method with error -32601.',
     },
+    'list-refused': {
+      meaning: 'The server declares resources or prompts, and answers the request to list them with an error.',
+      fix: 'Handle that request, or leave the capability out of the handshake.',
+    },
     'ignores-eof': {
       meaning: 'The server keeps running after its stdin closes, so clients have to kill it.',
       fix: 'Exit when stdin ends.',
@@ -297,6 +301,10 @@ export const CODE_GROUPS = {
     'not-inspected': {
       meaning: 'Part of the run was past a limit. It was forwarded, but not inspected or not logged.',
       fix: 'See the limits in docs/performance.md.',
+    },
+    'log-damaged': {
+      meaning: 'Some lines of the log could not be read, so the diagnosis may miss something.',
+      fix: 'Record the run again.',
     },
     'log-cut-off': {
       meaning: 'The log stops before the run does: the proxy was killed, or could not write.',

@@ -4,6 +4,7 @@ import { DISCOVER } from '../wire/methods.js';
 import { brokenFaults } from './broken.js';
 import { CLIENT_ERRORS, EFFECT_WORDS } from './clients.js';
 import { CODES } from './codes.js';
+import { entryFaults, withEnvironmentGap } from './entry.js';
 import { exitFaults } from './exit.js';
 import { protocolFaults } from './protocol.js';
 import { silenceFaults } from './silence.js';
@@ -23,6 +24,7 @@ const STDERR_TAIL_LINES = 20;
 export function diagnose(history: History, now?: number): Diagnosis {
   const until = now ?? history.lastEventAt;
   const faults = rank([
+    ...entryFaults(history),
     ...spawnFaults(history),
     ...brokenFaults(history, until),
     ...protocolFaults(history),
@@ -40,7 +42,7 @@ export function diagnose(history: History, now?: number): Diagnosis {
   ];
   const { name, command, cwd, versions } = history.start;
   const headline = cause?.headline ?? healthyHeadline(history, findings);
-  return {
+  const diagnosis: Diagnosis = {
     name,
     command,
     cwd,
@@ -54,13 +56,16 @@ export function diagnose(history: History, now?: number): Diagnosis {
       !history.start.repair &&
       cause !== undefined &&
       faults.every((fault) => fault.repairable || (!fault.stops && fault !== cause)),
+    isRepairing: history.start.repair,
     findings,
     exit: history.exit && { code: history.exit.code, signal: history.exit.signal },
     stderrTail: stderrTail(history),
     server: history.peers.server,
     protocol: history.protocol,
+    offers: history.listed.map(({ what, count }) => plural(count, what)).join(', ') || undefined,
     toolOutcome: history.toolOutcome,
   };
+  return history.environmentGap ? withEnvironmentGap(diagnosis, history.environmentGap) : diagnosis;
 }
 
 export function toFinding(fault: Fault, role: Role): Finding {

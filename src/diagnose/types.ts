@@ -2,19 +2,19 @@ import type { Excerpt, ExitStatus, Peer, RunStart, ToolOutcome } from '../observ
 import type { Id } from '../wire/message.js';
 import type { Code } from './codes.js';
 
-export const VERDICTS = [
-  'healthy',
-  'stray-output',
-  'line-merge',
-  'bad-framing',
-  'protocol-error',
-  'message-too-large',
-  'server-exited',
-  'no-response',
-  'spawn-failed',
-] as const;
+export const VERDICT_MEANINGS = {
+  healthy: 'Nothing is wrong on the wire. There may be warnings.',
+  'stray-output': 'Something other than a message is on stdout, and no message was lost.',
+  'line-merge': 'Other text shares a line with a message, and that message was lost.',
+  'bad-framing': "The server's own messages are wrongly delimited or encoded.",
+  'protocol-error': 'Well-framed JSON breaks JSON-RPC or MCP.',
+  'message-too-large': 'A message is past the size at which clients hang up.',
+  'server-exited': 'The process ended while it was needed.',
+  'no-response': 'The process is alive, and a request went unanswered.',
+  'spawn-failed': 'The command could not be started.',
+};
 
-export type Verdict = (typeof VERDICTS)[number];
+export type Verdict = keyof typeof VERDICT_MEANINGS;
 export type Role = 'cause' | 'warning' | 'bystander';
 
 /** How a fault shows in a TypeScript SDK 1.x client. */
@@ -88,11 +88,14 @@ export interface Diagnosis {
   clientSees: string | undefined;
   /** `--repair` would keep this server usable, and is not on yet. */
   repairWouldHelp: boolean;
+  isRepairing: boolean;
   findings: Finding[];
   exit: ExitStatus | undefined;
   stderrTail: string[];
   server: Peer | undefined;
   protocol: string | undefined;
+  /** What a check found listed, such as `4 tools, 1 prompt`. */
+  offers: string | undefined;
   versions: RunStart['versions'];
   toolOutcome: ToolOutcome | undefined;
 }

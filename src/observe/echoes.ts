@@ -13,7 +13,7 @@ const LABEL_WORD =
   /\b(?:send(?:ing)?|sent|wr[io]t(?:e|ing)|emit\w*|recv|received?|got|incoming|outgoing|out|tx|rx|req(?:uest)?|resp(?:onse)?|respond\w*|repl(?:y|ying|ied)|notif\w*|payload|example|e\.g)\b/i;
 
 /** Whether text reads like the lead-in of a log line that quotes a message, such as `sending: ` or `--> `. */
-function isLabel(before: Buffer | string): boolean {
+export function isLabel(before: Buffer | string): boolean {
   const text = (typeof before === 'string' ? before : before.subarray(-80).toString()).slice(-80);
   return /(?:->|<-|<<|>>) ?$/.test(text) || (/[:=\] ]$/.test(text) && LABEL_WORD.test(text));
 }

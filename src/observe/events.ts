@@ -133,7 +133,14 @@ export interface Origin {
 
 export type Experiment = 'unchanged' | 'no-probe' | 'unbuffered' | 'content-length';
 
-export type Remark = 'stderr-unread' | 'client-not-json' | 'not-inspected' | 'ignores-eof' | 'stdout-closed';
+export type Remark =
+  | 'stderr-unread'
+  | 'client-not-json'
+  | 'not-inspected'
+  | 'ignores-eof'
+  | 'stdout-closed'
+  | 'list-refused'
+  | 'log-damaged';
 
 export interface TrackedRequest {
   id: Id;
@@ -155,6 +162,26 @@ export interface ToolOutcome {
   tool: string;
   isError: boolean;
   text: string;
+}
+
+export type MistakeCode = 'invalid-entry' | 'wrong-key' | 'unset-variable' | 'missing-env-file' | 'stale-wrapper';
+
+/** Something wrong in the config entry that a checked server came from. */
+export interface EntryMistake {
+  code: MistakeCode;
+  problem: string;
+  fix?: string;
+  file: string;
+  line: number;
+  /** The host cannot start the server at all. */
+  fatal: boolean;
+}
+
+/** What a server that fails under a host's environment needs from the terminal's. Never a value, but for a PATH entry. */
+export interface EnvironmentGap {
+  host: string;
+  variables: string[];
+  pathEntry?: string;
 }
 
 export type EventBody =
@@ -183,6 +210,9 @@ export type EventBody =
   | { type: 'waiting' }
   | { type: 'experiment'; experiment: Experiment; answered: boolean }
   | ({ type: 'tool-outcome' } & ToolOutcome)
+  | { type: 'listed'; what: string; count: number }
+  | ({ type: 'entry-mistake' } & EntryMistake)
+  | ({ type: 'environment-gap' } & EnvironmentGap)
   /** From here on a full log omits routine events. A checkpoint stands in for those omitted before it. */
   | { type: 'capped' }
   | { type: 'checkpoint'; open: TrackedRequest[]; stderr: string[]; messages: number }

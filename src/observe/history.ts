@@ -37,6 +37,8 @@ export class History {
   readonly remarks = new Map<Remark, EventOf<'remark'>>();
   readonly origins: Origin[] = [];
   readonly experiments: EventOf<'experiment'>[] = [];
+  readonly listed: EventOf<'listed'>[] = [];
+  readonly entryMistakes: EventOf<'entry-mistake'>[] = [];
   /** Requests that the client cancelled for taking too long. */
   readonly timedOut: TrackedRequest[] = [];
   /** The latest discover probe and the latest `initialize`. */
@@ -53,6 +55,7 @@ export class History {
   largest: EventOf<'message'> | undefined;
   refusedHandshake: EventOf<'message'> | undefined;
   toolOutcome: EventOf<'tool-outcome'> | undefined;
+  environmentGap: EventOf<'environment-gap'> | undefined;
   spawnError: EventOf<'spawn-error'> | undefined;
   hangUp: HangUp | undefined;
   firstSignal: EventOf<'signal'> | undefined;
@@ -123,6 +126,15 @@ export class History {
         break;
       case 'tool-outcome':
         this.toolOutcome = event;
+        break;
+      case 'listed':
+        this.listed.push(event);
+        break;
+      case 'entry-mistake':
+        this.entryMistakes.push(event);
+        break;
+      case 'environment-gap':
+        this.environmentGap = event;
         break;
       case 'capped':
         this.capped = true;

@@ -1,17 +1,41 @@
 import type { Diagnosis } from '../diagnose/types.js';
 import type { RunEvent } from '../observe/events.js';
 
+export const FORMATS = ['text', 'json', 'markdown', 'junit', 'html'] as const;
+export type Format = (typeof FORMATS)[number];
+
 export interface DiagnosedRun {
   diagnosis: Diagnosis;
   events: RunEvent[];
+  /** The options of `check` that repeat this run, with secrets masked. */
+  checkFlags?: string[];
   /** The entry that the server came from, for a check of config files. */
   config?: { file: string; host: string };
+}
+
+export interface SkippedEntry {
+  name: string;
+  file: string;
+  reason: string;
 }
 
 /** What every format is drawn from. */
 export interface Report {
   runs: DiagnosedRun[];
-  skipped?: { name: string; file: string; reason: string }[];
+  skipped?: SkippedEntry[];
   /** Config files that could not be read. */
   problems?: string[];
+}
+
+/** Where the report will be read. */
+export interface View {
+  /** Columns. */
+  width: number;
+  isTerminal: boolean;
+  home: string;
+}
+
+export function exitStatusOf({ runs, problems = [] }: Report): number {
+  if (runs.some(({ diagnosis }) => diagnosis.verdict !== 'healthy')) return 1;
+  return problems.length > 0 ? 2 : 0;
 }

@@ -1,20 +1,15 @@
+import { statSync } from 'node:fs';
 import * as v from 'valibot';
 import { type EventOf, LOG_FORMAT, type RunEvent } from '../observe/events.js';
 import { History } from '../observe/history.js';
 import { readInput } from '../read-input.js';
 import { MIB } from '../text/format.js';
 import { UsageError } from '../usage-error.js';
+import { LINE_FEED } from '../wire/bytes.js';
 import { isRunning } from './log-folder.js';
 
-export interface RecordedRun {
-  history: History;
-  events: RunEvent[];
-  damagedLines: number;
-  /** Milliseconds into the run, if its proxy is still going. */
-  now: number | undefined;
-}
-
 const MAX_LOG_BYTES = 32 * MIB;
+const DAMAGE: RunEvent = { type: 'remark', t: 0, remark: 'log-damaged' };
 const texts = v.array(v.string());
 const HEADER = v.object({ type: v.literal('start'), format: v.number() });
 const START = v.object({
@@ -43,23 +38,50 @@ const EVENT_FIELDS = new Map<unknown, v.GenericSchema>([
   ['checkpoint', v.object({ open: v.array(v.object({})), stderr: texts })],
 ]);
 
-/** Reads a run log, also one that was cut off or is still being written. */
-export function readLog(path: string): RecordedRun {
-  const [first = '', ...lines] = new TextDecoder().decode(readInput(path, 'run log', MAX_LOG_BYTES)).split('\n');
-  const history = new History(readStart(path, first));
-  const events: RunEvent[] = [];
-  let damagedLines = 0;
-  for (const [at, line] of lines.entries()) {
-    const event = readEvent(line);
-    if (event) {
-      history.apply(event);
-      events.push(event);
-    } else if (at < lines.length - 1 && line.trim() !== '') {
-      damagedLines++;
+/** A run log, also one that was cut off or is still being written. */
+export class RecordedRun {
+  readonly history: History;
+  readonly events: RunEvent[] = [];
+  private offset: number;
+  private isLive = false;
+
+  constructor(readonly path: string) {
+    const bytes = this.readFile();
+    this.offset = bytes.indexOf(LINE_FEED) + 1 || bytes.length;
+    this.history = new History(readStart(path, new TextDecoder().decode(bytes.subarray(0, this.offset))));
+    this.isLive = isRunning(this.history.start.pid);
+    this.take(bytes);
+  }
+
+  /** Milliseconds into the run, if its proxy is still going. */
+  get now(): number | undefined {
+    return this.isLive && !this.history.ended ? Date.now() - this.history.start.startedAt : undefined;
+  }
+
+  /** The events that have been written since the last look. */
+  catchUp(): RunEvent[] {
+    const count = this.events.length;
+    this.isLive = isRunning(this.history.start.pid);
+    if ((statSync(this.path, { throwIfNoEntry: false })?.size ?? 0) > this.offset) this.take(this.readFile());
+    return this.events.slice(count);
+  }
+
+  private readFile(): Buffer {
+    return readInput(this.path, 'run log', MAX_LOG_BYTES);
+  }
+
+  private take(bytes: Buffer): void {
+    const lines = bytes.toString('utf8', this.offset).split('\n');
+    // A last line with no newline is still being written, or was cut off, unless it is whole.
+    const isLastWhole = readEvent(lines.at(-1) ?? '') !== undefined;
+    if (!isLastWhole) lines.pop();
+    this.offset = isLastWhole ? bytes.length : Math.max(this.offset, bytes.lastIndexOf(LINE_FEED) + 1);
+    for (const line of lines) {
+      const event = readEvent(line);
+      if (event) this.events.push(event);
+      if (event || line.trim() !== '') this.history.apply(event ?? DAMAGE);
     }
   }
-  const isLive = !history.ended && isRunning(history.start.pid);
-  return { history, events, damagedLines, now: isLive ? Date.now() - history.start.startedAt : undefined };
 }
 
 function readStart(path: string, line: string): EventOf<'start'> {

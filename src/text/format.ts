@@ -36,3 +36,9 @@ export function capitalize(text: string): string {
 export function baseName(path: string): string {
   return path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
 }
+
+/** Writes the home folder as `~`, wherever a path in this text starts with it. */
+export function shortenHome(text: string, home: string): string {
+  if (home.length < 2) return text;
+  return text.split(home).reduce((done, rest) => done + (/^[\w.-]/.test(rest) || /\w$/.test(done) ? home : '~') + rest);
+}

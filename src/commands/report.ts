@@ -1,0 +1,124 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { diagnose } from '../diagnose/diagnose.js';
+import { locate } from '../locate/locate.js';
+import { toJson } from '../render/json.js';
+import { render } from '../render/render.js';
+import { type DiagnosedRun, exitStatusOf, type Format, type View } from '../render/report.js';
+import { type ListedRun, renderRunList } from '../render/run-list.js';
+import { Sequencer, type Step, stepsOf } from '../render/steps.js';
+import { timelineHeading, timelineLines } from '../render/timeline.js';
+import { defaultLogFolder, type LogFile, listLogs, slugOf } from '../run/log-folder.js';
+import { RecordedRun } from '../run/log-reader.js';
+import { currentView, interruptible } from '../terminal.js';
+import { createMask } from '../text/secrets.js';
+import { messageOf, UsageError } from '../usage-error.js';
+import { CALL_TOOL } from '../wire/methods.js';
+
+export interface ReportOptions {
+  logDir?: string;
+  list?: boolean;
+  timeline?: boolean;
+  follow?: boolean;
+  format: Format;
+}
+
+const POLL_MS = 200;
+
+export async function report(target: string | undefined, options: ReportOptions): Promise<number> {
+  const { format, logDir: folder = defaultLogFolder() } = options;
+  const view = currentView();
+  if (options.list) return list(logsNamed(folder, target), folder, format, view);
+  if (options.timeline && format !== 'text' && format !== 'html') {
+    throw new UsageError('--timeline is for the text format. The html format always has one.');
+  }
+  if (options.follow) await waitForFirstRun(folder, target);
+  const recorded = new RecordedRun(findLog(folder, target));
+  if (options.follow) await interruptible((signal) => follow(recorded, format === 'text' ? view : undefined, signal));
+  const run = diagnoseLog(recorded);
+  run.diagnosis = locate(run.diagnosis, { search: true, mask: createMask(process.env) });
+  process.stdout.write(render({ runs: [run] }, format, view));
+  if (options.timeline && !options.follow && format === 'text') {
+    process.stdout.write(`\n${timelineHeading()}\n`);
+    printSteps(stepsOf(run.events, run.diagnosis.isRepairing), view);
+  }
+  return exitStatusOf({ runs: [run] });
+}
+
+function logsNamed(folder: string, name: string | undefined): LogFile[] {
+  return listLogs(folder).filter(({ slug }) => name === undefined || slug === slugOf(name));
+}
+
+function findLog(folder: string, target: string | undefined): string {
+  const path = logsNamed(folder, target)[0]?.path;
+  if (path) return path;
+  if (target !== undefined && namesFile(target)) return target;
+  const known = [...new Set(listLogs(folder).map(({ slug }) => slug))];
+  throw new UsageError(
+    known.length > 0
+      ? `no run of "${target}" is recorded in ${folder}. There are runs of: ${known.join(', ')}`
+      : `no run is recorded in ${folder}. Put the proxy in with \`mcp-doctor wrap\` and restart your client, or test a server now: mcp-doctor check -- COMMAND`,
+  );
+}
+
+function namesFile(target: string): boolean {
+  return existsSync(target) || /^[./~]|\.ndjson$/.test(target);
+}
+
+function diagnoseLog({ path, history, events, now }: RecordedRun): DiagnosedRun {
+  try {
+    const diagnosis = diagnose(history, now);
+    const { id, method } = diagnosis.findings[0]?.request ?? {};
+    const tool = method === CALL_TOOL ? history.requests.client.find(id)?.tool : undefined;
+    return { diagnosis, events, checkFlags: tool ? ['--call', tool] : [] };
+  } catch (error) {
+    throw new UsageError(`${path} is too damaged to diagnose (${messageOf(error)})`);
+  }
+}
+
+function list(logs: LogFile[], folder: string, format: Format, view: View): number {
+  if (format !== 'text' && format !== 'json') throw new UsageError('--list takes --format text or json');
+  const runs = logs.map(listedRun);
+  process.stdout.write(format === 'json' ? toJson({ schemaVersion: 1, runs }) : renderRunList(runs, folder, view));
+  return 0;
+}
+
+function listedRun({ path: file, slug }: LogFile): ListedRun {
+  try {
+    const recorded = new RecordedRun(file);
+    const { name, verdict, summary } = diagnoseLog(recorded).diagnosis;
+    const startedAt = new Date(recorded.history.start.startedAt).toISOString();
+    return { name, startedAt, running: recorded.now !== undefined, verdict, summary, file };
+  } catch (error) {
+    return { name: slug, startedAt: null, running: false, verdict: null, summary: messageOf(error), file };
+  }
+}
+
+async function waitForFirstRun(folder: string, target: string | undefined): Promise<void> {
+  const isThere = (): boolean => logsNamed(folder, target).length > 0 || (target !== undefined && namesFile(target));
+  if (isThere()) return;
+  process.stderr.write('mcp-doctor: waiting for a run to start. Ctrl-C stops.\n');
+  while (!isThere()) await sleep(POLL_MS);
+  // The file is created just before its first line is written.
+  await sleep(POLL_MS);
+}
+
+/** Reads on until the run ends, and shows each step if there is a view to show it in. */
+async function follow(recorded: RecordedRun, view: View | undefined, signal: AbortSignal): Promise<void> {
+  const sequencer = new Sequencer(recorded.history.start.repair);
+  if (view) process.stdout.write(`${timelineHeading()}\n`);
+  for (let events = recorded.events; ; events = recorded.catchUp()) {
+    if (view)
+      printSteps(
+        events.flatMap((event) => sequencer.add(event)),
+        view,
+      );
+    if (recorded.now === undefined || signal.aborted) break;
+    await sleep(POLL_MS);
+  }
+  if (view) process.stdout.write('\n');
+}
+
+function printSteps(steps: Step[], { width }: View): void {
+  process.stdout.write(steps.map((step) => `${timelineLines(step, width).join('\n')}\n`).join(''));
+}

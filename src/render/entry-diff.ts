@@ -1,0 +1,29 @@
+import chalk from 'chalk';
+import { diffLines } from 'diff';
+import { type Entry, wordsOf } from '../hosts/entries.js';
+import { clip } from '../text/format.js';
+import { createMask, maskCommand } from '../text/secrets.js';
+import { visibleLines } from '../text/visible.js';
+
+const LINE_CHARACTERS = 1000;
+
+/** The changed lines of an entry's launch fields. The rest of the file can hold sign-ins, and is never shown. */
+export function entryDiff(before: Entry, after: Entry): string[] {
+  return diffLines(launchText(before), launchText(after)).flatMap(({ added, removed, value }) => {
+    const lines = added || removed ? value.trimEnd().split('\n') : [];
+    const [sign, colour] = added ? ['+', chalk.green] : ['-', chalk.red];
+    return lines.map((line) => colour(`${sign} ${clip(line.trim(), LINE_CHARACTERS)}`));
+  });
+}
+
+function launchText(entry: Entry): string {
+  const { document } = entry.file;
+  const members = [entry.program, entry.args].flatMap((member) => member ?? []);
+  const text = members.map(({ keyStart, value }) => `${document.text.slice(keyStart, value.end)}\n`).join('');
+  const found = wordsOf(entry);
+  const words = Array.isArray(found) ? found : [];
+  const mask = createMask({}, words);
+  const hideWord = (shown: string, masked: string, at: number): string =>
+    masked === words[at] ? shown : shown.replaceAll(JSON.stringify(words[at]), () => JSON.stringify(masked));
+  return visibleLines(mask(maskCommand(words, mask).reduce(hideWord, text)));
+}

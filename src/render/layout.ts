@@ -1,0 +1,79 @@
+import chalk from 'chalk';
+import stringWidth from 'string-width';
+import wrapAnsi from 'wrap-ansi';
+import type { Excerpt } from '../observe/events.js';
+import { visible } from '../text/visible.js';
+
+const LABEL_COLUMNS = 14;
+const graphemes = new Intl.Segmenter();
+
+/** Cuts text to a number of columns. */
+export function fit(text: string, width: number, keep: 'start' | 'end' = 'start'): string {
+  if (stringWidth(text) <= width) return text;
+  const parts = [...graphemes.segment(text)].map(({ segment }) => segment);
+  if (keep === 'end') parts.reverse();
+  let room = width - 1;
+  const count = parts.findIndex((part) => {
+    room -= stringWidth(part);
+    return room < 0;
+  });
+  const kept = parts.slice(0, count);
+  return keep === 'end' ? `…${kept.reverse().join('')}` : `${kept.join('')}…`;
+}
+
+export function pad(text: string, width: number): string {
+  return text + ' '.repeat(Math.max(0, width - stringWidth(text)));
+}
+
+/** Wraps between words only, so that a path can still be copied. */
+export function wrap(text: string, width: number, indent = 0): string[] {
+  return wrapAnsi(text, width - indent)
+    .split('\n')
+    .map((line) => ' '.repeat(indent) + line);
+}
+
+/** A label with prose beside it. */
+export function field(label: string, text: string, width: number): string[] {
+  return fieldLines(label, wrap(visible(text), width - LABEL_COLUMNS - 2));
+}
+
+/** A label with lines beside it that must stay as they are, such as a command. */
+export function fieldLines(label: string, lines: string[]): string[] {
+  return lines.map((line, at) => `  ${pad(at === 0 ? chalk.bold(label) : '', LABEL_COLUMNS)}${line}`);
+}
+
+/** One line of evidence, with carets under the part at fault. */
+export function markedLines(excerpt: Excerpt, note: string | undefined, width: number): string[] {
+  const [wholeBefore = '', wholeMarked = '', wholeAfter = ''] = [excerpt.before, excerpt.marked, excerpt.after].map(
+    visible,
+  );
+  const share = (text: string): number => Math.min(stringWidth(text), Math.floor(width / 4));
+  const isLeadIn = wholeBefore === '' && wholeAfter !== '';
+  const keep = wholeMarked.startsWith('…') || (isLeadIn && wholeMarked.length > 2 * width) ? 'end' : 'start';
+  const marked = fit(wholeMarked, width - share(wholeBefore) - share(wholeAfter), keep);
+  const before = fit(wholeBefore, width - stringWidth(marked) - share(wholeAfter), 'end');
+  const after = fit(wholeAfter, width - stringWidth(before + marked));
+  const carets = ' '.repeat(stringWidth(before)) + '^'.repeat(Math.max(1, stringWidth(marked)));
+  const fitsBeside = carets.length + 1 + (note?.length ?? 0) <= width;
+  const notes = !note ? [carets] : fitsBeside ? [`${carets} ${note}`] : [carets, note.padStart(carets.length)];
+  return [before + chalk.red(marked) + after, ...notes.map((line) => chalk.red(line))];
+}
+
+/** Aligned columns under a heading row. The last column takes the room that is left. */
+export function table([heading = [], ...rows]: string[][], width: number): string[] {
+  const widths = heading.map((title, at) => Math.max(title.length, ...rows.map((row) => stringWidth(row[at] ?? ''))));
+  const lastAt = heading.length - 1;
+  const room = widths.slice(0, lastAt).reduce((left, column) => left - column - 2, width);
+  const line = (row: string[]): string =>
+    row
+      .map((cell, at) => (at === lastAt ? fit(cell, Math.max(room, 12)) : pad(cell, widths[at] ?? 0)))
+      .join('  ')
+      .trimEnd();
+  return [chalk.dim(line(heading)), ...rows.map(line)];
+}
+
+/** Joins blocks of lines, with an empty line between them. */
+export function paragraphs(...blocks: string[][]): string {
+  const texts = blocks.filter((lines) => lines.length > 0).map((lines) => lines.join('\n'));
+  return `${texts.join('\n\n')}\n`;
+}

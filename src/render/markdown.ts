@@ -1,0 +1,68 @@
+import type { Finding } from '../diagnose/types.js';
+import { shortenHome } from '../text/format.js';
+import { shellWord } from '../text/shell.js';
+import { visible, visibleLines } from '../text/visible.js';
+import { besideCause, causeOf, factsOf, placeOf, roleLabel, serverLabel, versionsLabel } from './phrases.js';
+import type { DiagnosedRun, Report, View } from './report.js';
+
+/** Text for a bug report to the server's author. */
+export function renderMarkdown({ runs, skipped = [], problems = [] }: Report, { home }: View): string {
+  const writer = new MarkdownWriter(home);
+  const notes = [...skipped.map(({ name, reason }) => `Skipped ${name}: ${reason}`), ...problems];
+  const list = notes.map((note) => `- ${writer.prose(note)}`).join('\n');
+  return `${[...runs.flatMap((run) => writer.run(run)), list].filter(Boolean).join('\n\n')}\n`;
+}
+
+class MarkdownWriter {
+  constructor(private readonly home: string) {}
+
+  run({ diagnosis, checkFlags = [] }: DiagnosedRun): string[] {
+    const { name, headline, verdict, stderrTail, command, cwd } = diagnosis;
+    const cause = causeOf(diagnosis);
+    const words = ['mcp-doctor', 'check', ...checkFlags, '--', ...command];
+    const versions = [serverLabel(diagnosis), versionsLabel(diagnosis)].filter(Boolean).join('; ');
+    return [
+      `## ${this.prose(`${name}: ${headline}`)}`,
+      `**Verdict:** \`${verdict}\`${cause ? ` (\`${cause.code}\`)` : ''}`,
+      ...(cause ? [this.prose(cause.message), ...this.evidence(cause)] : []),
+      ...factsOf(diagnosis).map(([label, text]) => `**${label}:** ${this.prose(text)}`),
+      ...besideCause(diagnosis).flatMap((finding) => [
+        `**${roleLabel(finding)}:** ${this.prose(finding.message)}`,
+        ...this.evidence(finding),
+      ]),
+      ...(stderrTail.length > 0 ? ['### The end of stderr', this.block(stderrTail.join('\n'))] : []),
+      '### To reproduce',
+      this.block(`cd ${this.word(cwd)}\n${words.map((word) => this.word(word)).join(' ')}`, 'sh'),
+      `**Versions:** ${this.prose(versions)}`,
+    ];
+  }
+
+  /** Escapes what Markdown would act on, and what a forge would turn into a link or a mention. */
+  prose(text: string): string {
+    return visible(shortenHome(text, this.home))
+      .replace(/[\\`*_[\]<>|~&#$!]|:(?=\/\/)|(?<=www)\.|^[-+=]/g, '\\$&')
+      .replaceAll('@', '@<!---->');
+  }
+
+  private evidence({ evidence, exhibit, location }: Finding): string[] {
+    return [
+      ...(evidence && exhibit ? [`${this.prose(exhibit.label)}:`] : []),
+      ...(evidence ? [this.block(evidence)] : []),
+      ...(location ? [`At ${this.prose(placeOf(location))}`] : []),
+      ...(location?.source ? [this.block(location.source)] : []),
+    ];
+  }
+
+  private block(text: string, language = 'text'): string {
+    const longestRun = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
+    const fence = '`'.repeat(longestRun + 1);
+    return `${fence}${language}\n${visibleLines(shortenHome(text, this.home))}\n${fence}`;
+  }
+
+  /** A shell expands `~` only outside quotes. */
+  private word(word: string): string {
+    const short = shortenHome(word, this.home);
+    if (short === word || !short.startsWith('~')) return shellWord(word);
+    return short.length > 2 ? `~/${shellWord(short.slice(2))}` : '~';
+  }
+}

@@ -1,0 +1,31 @@
+import type { Verdict } from '../diagnose/types.js';
+import { plural, shortenHome } from '../text/format.js';
+import { visible } from '../text/visible.js';
+import { fit, paragraphs, table } from './layout.js';
+import type { View } from './report.js';
+import { verdictMark } from './text.js';
+
+/** A log that cannot be read has no start and no verdict, and its summary says why. */
+export interface ListedRun {
+  name: string;
+  startedAt: string | null;
+  running: boolean;
+  verdict: Verdict | null;
+  summary: string;
+  file: string;
+}
+
+export function renderRunList(runs: ListedRun[], folder: string, { width, home }: View): string {
+  const rows = runs.map(({ name, startedAt, running, verdict, summary }) => [
+    verdict ? verdictMark(verdict) : '?',
+    // Swedish dates read as ISO 8601, in local time.
+    startedAt ? new Date(startedAt).toLocaleString('sv') : '',
+    fit(visible(name), 20),
+    `${verdict ?? 'unreadable'}${running ? ', running' : ''}`,
+    visible(summary),
+  ]);
+  return paragraphs(
+    [`${plural(runs.length, 'run')} in ${visible(shortenHome(folder, home))}`],
+    rows.length > 0 ? table([['', 'Started', 'Server', 'Verdict', 'Summary'], ...rows], width) : [],
+  );
+}

@@ -1,0 +1,117 @@
+import chalk from 'chalk';
+import stringWidth from 'string-width';
+import type { Diagnosis, Finding, Location, Verdict } from '../diagnose/types.js';
+import { plural, shortenHome } from '../text/format.js';
+import { visible } from '../text/visible.js';
+import { field, fieldLines, fit, markedLines, pad, paragraphs, table, wrap } from './layout.js';
+import { besideCause, causeOf, factsOf, placeOf, repairCommand, roleLabel } from './phrases.js';
+import type { DiagnosedRun, Report, View } from './report.js';
+
+const EVIDENCE_LINES = 8;
+
+export function renderText(report: Report, view: View): string {
+  const { runs, skipped = [], problems = [] } = report;
+  const isOneRun = runs.length === 1 && skipped.length + problems.length === 0;
+  const detailed = runs.filter(({ diagnosis }) => isOneRun || diagnosis.findings.length > 0 || diagnosis.toolOutcome);
+  return [...(isOneRun ? [] : [overview(report, view)]), ...detailed.map((run) => renderRun(run, view))].join('\n');
+}
+
+/** One server's report: the answer first, then the evidence, then the fix. */
+export function renderRun(run: DiagnosedRun, view: View): string {
+  const { diagnosis, config } = run;
+  const { width } = view;
+  const cause = causeOf(diagnosis);
+  const repair = repairCommand(run);
+  return paragraphs(
+    titleLines(diagnosis, view),
+    ...(cause ? causeBlocks(cause, width) : []),
+    besideCause(diagnosis).flatMap((finding) => sideFinding(finding, width)),
+    [
+      ...(config ? field('Entry in', shortenHome(config.file, view.home), width) : []),
+      ...factsOf(diagnosis).flatMap(([label, text]) => field(label, text, width)),
+      ...(repair ? fieldLines('Until then', [repair]) : []),
+    ],
+  );
+}
+
+export function causeBlocks(cause: Finding, width: number): string[][] {
+  return [wrap(visible(cause.message), width, 2), evidenceLines(cause, width), sourceLines(cause.location, width)];
+}
+
+export function verdictMark(verdict: Verdict): string {
+  return verdict === 'healthy' ? chalk.green('✔') : chalk.red('✖');
+}
+
+function titleLines({ name, verdict, headline }: Diagnosis, { width, isTerminal }: View): string[] {
+  const title = `${verdictMark(verdict)} ${chalk.bold(visible(`${name}: ${headline}`))}`;
+  // A program that reads the first line gets the whole answer.
+  const lines = isTerminal ? wrap(title, width - 2).map((line, at) => (at === 0 ? line : `  ${line}`)) : [title];
+  const last = lines.pop() ?? '';
+  const column = width - verdict.length;
+  const isCrowded = isTerminal && stringWidth(last) + 2 > column;
+  return [...lines, ...(isCrowded ? [last] : []), pad(isCrowded ? '' : `${last}  `, column) + chalk.dim(verdict)];
+}
+
+function evidenceLines({ exhibit, evidence }: Finding, width: number): string[] {
+  const indent = (line: string): string => `    ${line}`;
+  const label = exhibit ? [`  ${chalk.dim(visible(exhibit.label))}`] : [];
+  if (exhibit?.marked) return [...label, ...markedLines(exhibit, exhibit.note, width - 4).map(indent)];
+  const text = exhibit?.before ?? evidence;
+  const lines = text === '' ? [] : text.split('\n').flatMap((line) => hardWrap(visible(line), width - 4));
+  return [...label, ...lines.slice(0, EVIDENCE_LINES).map(indent)];
+}
+
+/** Evidence keeps its own spacing, so it is cut at the margin and not between words. */
+function hardWrap(text: string, width: number): string[] {
+  const first = fit(text, width + 1).replace(/…$/, '');
+  return stringWidth(text) <= width || first === ''
+    ? [text]
+    : [first, fit(text.slice(first.length), width)].filter(Boolean);
+}
+
+function sourceLines(location: Location | undefined, width: number): string[] {
+  if (!location) return [];
+  const gutter = `${location.line} │ `;
+  const source =
+    location.source && `    ${chalk.dim(gutter)}${fit(visible(location.source), width - 4 - gutter.length)}`;
+  return [`  ${chalk.cyan(visible(placeOf(location)))}`, ...(source ? [source] : [])];
+}
+
+function sideFinding(finding: Finding, width: number): string[] {
+  const { evidence, location, message, role, fix } = finding;
+  const quote = visible(evidence.split('\n')[0] ?? '');
+  const details = [
+    ...(quote && !message.includes(quote) ? [chalk.dim(fit(quote, width - 16))] : []),
+    ...(location ? [chalk.cyan(visible(placeOf(location)))] : []),
+  ];
+  return [
+    ...field(roleLabel(finding), message, width),
+    ...fieldLines('', details),
+    ...(role === 'bystander' ? [] : field('', `Fix: ${fix}`, width)),
+  ];
+}
+
+function overview({ runs, skipped = [], problems = [] }: Report, { width, home }: View): string {
+  const failed = runs.filter(({ diagnosis }) => diagnosis.verdict !== 'healthy');
+  const names = visible(failed.map(({ diagnosis }) => diagnosis.name).join(', '));
+  const unread = problems.length > 0 ? `; ${plural(problems.length, 'config file')} could not be read` : '';
+  const passed = runs.length === 0 ? 'no server was started' : `no fault in ${plural(runs.length, 'server')}`;
+  const answer = failed.length > 0 ? `${failed.length} of ${plural(runs.length, 'server')} failed: ${names}` : passed;
+  const mark = verdictMark(failed.length + problems.length > 0 ? 'spawn-failed' : 'healthy');
+  const name = (text: string): string => fit(visible(text), 24);
+  const place = (file = ''): string => fit(visible(shortenHome(file, home)), 32, 'end');
+  const rows = [
+    ...runs.map(({ diagnosis: { name: server, verdict }, config }) => [
+      verdictMark(verdict),
+      name(server),
+      place(config?.file),
+      verdict,
+    ]),
+    ...skipped.map((entry) => [chalk.dim('-'), name(entry.name), place(entry.file), `skipped: ${entry.reason}`]),
+  ];
+  return paragraphs(
+    [`${mark} ${chalk.bold(answer + unread)}`],
+    rows.length > 0 ? table([['', 'Server', 'File', 'Result'], ...rows], width) : [],
+    problems.flatMap((problem) => field('Not read', problem, width)),
+  );
+}
