@@ -37,7 +37,7 @@ export function readProxyFlags(words: string[]): ProxyOptions | undefined {
 export function writeProxyFlags(options: ProxyOptions): string[] {
   return PROXY_FLAGS.flatMap(({ flag, key }) => {
     const value = options[key];
-    if (typeof value === 'string') return [`--${flag}`, value];
+    if (typeof value === 'string') return value.startsWith('-') ? [`--${flag}=${value}`] : [`--${flag}`, value];
     return value === (key !== 'log') ? [`--${flag}`] : [];
   });
 }

@@ -1,0 +1,38 @@
+import { createInterface } from 'node:readline/promises';
+import { plural, shortenHome } from '../text/format.js';
+import { createMask, maskCommand } from '../text/secrets.js';
+import { shellLine } from '../text/shell.js';
+import { visible } from '../text/visible.js';
+import { UsageError } from '../usage-error.js';
+import { isObject } from '../wire/message.js';
+import { type Entry, wordsOf } from './entries.js';
+
+/** A config in a cloned repository is someone else's code, so its commands are shown before any is started. */
+export async function confirmStart(entries: Entry[], home: string): Promise<void> {
+  const count = plural(entries.length, 'server');
+  const list = entries.map((entry) => describe(entry, home)).join('\n');
+  if (!process.stdin.isTTY || !process.stderr.isTTY) {
+    throw new UsageError(
+      `found ${count}, and started none. To start them, add --yes, or give a NAME or --config FILE.\n${list}`,
+    );
+  }
+  process.stderr.write(`Your config files have ${count}:\n${list}\n`);
+  const prompt = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => prompt.once('close', () => resolve('')));
+  const answer = await Promise.race([prompt.question('Start them, to check them? [y/N] ').catch(() => ''), closed]);
+  prompt.close();
+  if (!/^y(?:es)?$/i.test(answer.trim()))
+    throw new UsageError('nothing was started. To check one server: mcp-doctor check NAME');
+}
+
+function describe(entry: Entry, home: string): string {
+  const words = wordsOf(entry);
+  const command = Array.isArray(words) ? shellLine(maskCommand(words, createMask({}, words))) : `(${words.problem})`;
+  // Variables such as NODE_OPTIONS can run code too.
+  const env = entry.fields.env ?? entry.fields.environment;
+  const names = isObject(env) ? Object.keys(env).join(', ') : '';
+  const heading = visible(
+    `${entry.name}, in ${shortenHome(entry.file.document.path, home)}${names ? `, sets ${names}` : ''}`,
+  );
+  return `  ${heading}\n    ${command}`;
+}

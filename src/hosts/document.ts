@@ -1,0 +1,42 @@
+import { UsageError } from '../usage-error.js';
+import { parseJson } from './parse-json.js';
+import { parseToml } from './parse-toml.js';
+import { type Node, SyntaxProblem } from './tree.js';
+
+/** A parsed config file. Offsets count in `text`, which keeps any byte order mark. */
+export class ConfigDocument {
+  readonly root: Node;
+  readonly isToml: boolean;
+  private lineStarts: number[] | undefined;
+
+  constructor(
+    readonly path: string,
+    readonly text: string,
+  ) {
+    this.isToml = path.endsWith('.toml') || (!/\.jsonc?$/.test(path) && !/^\s*(?:[{/]|$)/.test(text));
+    try {
+      this.root = (this.isToml ? parseToml : parseJson)(text.replace(/^\ufeff/, ' '));
+    } catch (error) {
+      if (error instanceof RangeError) throw new UsageError(`${path}: it is nested too deeply to read`);
+      if (!(error instanceof SyntaxProblem)) throw error;
+      throw new UsageError(
+        `${path}:${this.lineOf(error.offset)}: not valid ${this.isToml ? 'TOML' : 'JSON'}: ${error.message}`,
+      );
+    }
+  }
+
+  lineOf(offset: number): number {
+    this.lineStarts ??= [0, ...Array.from(this.text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+    let [low, high] = [0, this.lineStarts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >>> 1;
+      if ((this.lineStarts[middle] ?? 0) <= offset) low = middle;
+      else high = middle;
+    }
+    return low + 1;
+  }
+
+  slice({ start, end }: { start: number; end: number }): string {
+    return this.text.slice(start, end);
+  }
+}

@@ -1,0 +1,104 @@
+import type { ConfigDocument } from './document.js';
+import type { Entry } from './entries.js';
+import type { Member, Node } from './tree.js';
+
+// Edits are made to the text, never by writing values out again, so all else survives.
+// What `wrapping` inserts, `unwrapping` removes byte for byte.
+
+export interface Splice {
+  start: number;
+  end: number;
+  text: string;
+}
+
+type ArrayNode = Node & { kind: 'array' };
+
+const UP_TO_COMMA = /^(?:\s|(?:\/\/|#)[^\r\n]*[\r\n]|\/\*(?:(?!\*\/)[\s\S])*\*\/)*,/;
+/** Marks an `args` that wrapping added, which unwrapping takes out again. An `args: []` that was there stays. */
+const ADDED_ARGS_OPENING = '[ ';
+
+export function applySplices(text: string, splices: Splice[]): string {
+  const sorted = splices.toSorted((a, b) => a.start - b.start);
+  const parts = sorted.map((splice, at) => text.slice(sorted[at - 1]?.end ?? 0, splice.start) + splice.text);
+  return parts.join('') + text.slice(sorted.at(-1)?.end ?? 0);
+}
+
+/** Puts words before an entry's command. */
+export function wrapping({ file: { document }, program, args }: Entry, words: string[]): Splice[] {
+  const literals = words.map((word) => JSON.stringify(word));
+  if (!program) return [];
+  if (program.value.kind === 'array') return [prepend(document, program.value, literals)];
+  const [first = '', ...rest] = [...literals, document.slice(program.value)];
+  const command = { start: program.value.start, end: program.value.end, text: first };
+  return [
+    command,
+    args?.value.kind === 'array' ? prepend(document, args.value, rest) : addArgs(document, program, rest),
+  ];
+}
+
+/** Takes this many words off the start of an entry's command. */
+export function unwrapping({ file: { document }, program, args }: Entry, count: number): Splice[] {
+  if (program?.value.kind === 'array') return dropItems(document, program.value, count);
+  const inner = args?.value.kind === 'array' ? args.value.items[count - 1] : undefined;
+  if (!program || !inner || args?.value.kind !== 'array') return [];
+  const command = { start: program.value.start, end: program.value.end, text: document.slice(inner) };
+  const added = args.value.items.length === count ? addedArgs(document, program, args) : undefined;
+  return [command, ...(added ? [added] : dropItems(document, args.value, count))];
+}
+
+function prepend({ text }: ConfigDocument, array: ArrayNode, literals: string[]): Splice {
+  const [first] = array.items;
+  const space = first ? (/^\s*/.exec(text.slice(array.start + 1, first.start))?.[0] ?? '') : '';
+  const separator = !first ? '' : `,${/[\r\n]/.test(space) ? space : ' '}`;
+  return insert(array.start + 1 + space.length, literals.join(', ') + separator);
+}
+
+function dropItems(document: ConfigDocument, array: ArrayNode, count: number): Splice[] {
+  const { text } = document;
+  const splices = array.items.slice(0, count).flatMap(({ start, end }, at): Splice[] => {
+    const gap = text.slice(end, array.items[at + 1]?.start ?? array.end - 1);
+    const upToComma = UP_TO_COMMA.exec(gap)?.[0].length;
+    if (upToComma === undefined) return [remove(start, end)];
+    const space = gap.length - upToComma - gap.slice(upToComma).trimStart().length;
+    return [remove(start, end), remove(end + upToComma - 1, end + upToComma + space)];
+  });
+  // An editor may have put each word on a line of its own, and those lines go with them.
+  const shifted = splices.map(({ start, end }) => remove(start - array.start, end - array.start));
+  const isEmptied =
+    array.items[0]?.start !== array.start + 1 && /^\[\s*\]$/.test(applySplices(document.slice(array), shifted));
+  return isEmptied ? [remove(array.start + 1, array.end - 1)] : splices;
+}
+
+function addArgs(document: ConfigDocument, program: Member, literals: string[]): Splice {
+  const { text, isToml } = document;
+  const key = text.slice(program.start, program.keyStart) + (isToml ? 'args = ' : '"args": ');
+  const member = `${key}${ADDED_ARGS_OPENING}${literals.join(', ')} ]`;
+  const newLine = lineBreakBefore(text, program.start);
+  if (!program.endsWithLine) return insert(program.value.end, `,${newLine ?? ' '}${member}`);
+  return insert(lineEnd(text, program.value.end), (newLine ?? (text.includes('\r\n') ? '\r\n' : '\n')) + member);
+}
+
+function addedArgs({ text }: ConfigDocument, program: Member, args: Member): Splice | undefined {
+  const start = program.endsWithLine ? lineEnd(text, program.value.end) : program.value.end;
+  const isNext = start <= args.start && /^,?\s*$/.test(text.slice(start, args.start));
+  const isMarked = text.startsWith(`${ADDED_ARGS_OPENING}"`, args.value.start);
+  return isNext && isMarked ? remove(start, args.value.end) : undefined;
+}
+
+/** The line end and the indentation before an offset, if it starts its line. */
+function lineBreakBefore(text: string, offset: number): string | undefined {
+  return /(?:\r\n?|\n)[ \t]*$/.exec(text.slice(Math.max(0, offset - 200), offset))?.[0];
+}
+
+function lineEnd(text: string, offset: number): number {
+  const end = text.indexOf('\n', offset);
+  return end === -1 ? text.length : text[end - 1] === '\r' ? end - 1 : end;
+}
+
+function insert(at: number, text: string): Splice {
+  return { start: at, end: at, text };
+}
+
+function remove(start: number, end: number): Splice {
+  return { start, end, text: '' };
+}

@@ -1,0 +1,219 @@
+import { delimiter, parse, resolve } from 'node:path';
+import { parse as parseEnvFile } from 'dotenv';
+import type { EntryMistake, MistakeCode } from '../observe/events.js';
+import type { Subject } from '../probe/examine.js';
+import { readInput } from '../read-input.js';
+import { MIB } from '../text/format.js';
+import type { Environment } from '../text/secrets.js';
+import { messageOf } from '../usage-error.js';
+import { isObject, textAt } from '../wire/message.js';
+import { type Entry, isWholeCommandLine, wordsOf } from './entries.js';
+import { only } from './environments.js';
+import type { Host, Place } from './host.js';
+import { HOSTS } from './table.js';
+import { memberOf } from './tree.js';
+import { Expander, expandTilde } from './variables.js';
+import { findWrapper, stalePathOf } from './wrapper.js';
+
+/** What the command line says, which wins over the entry. */
+export interface Overrides {
+  env?: Environment;
+  cwd?: string;
+  timeout?: number;
+}
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+/** For hosts that wait ten minutes, or for ever. */
+const PATIENT_HOST_TIMEOUT_MS = 60_000;
+const UNEXPANDED = /^\$?\{(?:env:)?[A-Za-z_]\w*\}$|^\$[A-Z_]{3,}$/;
+
+/** A typed command, started as from this terminal or as a host would start it. */
+export function subjectOfCommand(
+  command: string[],
+  host: Host | undefined,
+  place: Place,
+  overrides: Overrides,
+): Subject {
+  const env = { ...(host ? baseEnvironment(host, place, place.cwd) : place.env), ...overrides.env };
+  const usual = host ? (host.timeouts({}, place.env).start ?? PATIENT_HOST_TIMEOUT_MS) : DEFAULT_TIMEOUT_MS;
+  return {
+    launch: { command, cwd: resolve(place.cwd, overrides.cwd ?? '.'), env },
+    timeout: overrides.timeout ?? usual,
+    secrets: place.env,
+    terminal: host && { host: host.label, env: { ...place.env, ...overrides.env } },
+  };
+}
+
+/** A config entry, started as its host would start it. */
+export function subjectOfEntry(entry: Entry, place: Place, overrides: Overrides): Subject {
+  return new EntryReader(entry, place, overrides).subject();
+}
+
+function baseEnvironment(host: Host, place: Place, project: string): Environment {
+  return { ...(host.passes?.(place) ?? place.env), ...host.adds?.(project) };
+}
+
+class EntryReader {
+  private readonly mistakes: EntryMistake[] = [];
+  private readonly host: Host;
+  private readonly expander: Expander;
+
+  constructor(
+    private readonly entry: Entry,
+    private readonly place: Place,
+    private readonly overrides: Overrides,
+  ) {
+    this.host = HOSTS[entry.file.host];
+    this.expander = new Expander(entry, place);
+  }
+
+  subject(): Subject {
+    const { entry, host, place, overrides } = this;
+    const command = this.command();
+    const launch = { command, cwd: this.cwd(), env: { ...this.environment(), ...overrides.env } };
+    const { start = PATIENT_HOST_TIMEOUT_MS, call } = host.timeouts(entry.fields, place.env);
+    this.noteKey();
+    this.noteUnset();
+    return {
+      name: entry.name,
+      launch,
+      timeout: overrides.timeout ?? start,
+      callTimeout: overrides.timeout ?? call,
+      mistakes: this.mistakes,
+      isUnstartable: this.mistakes.some(({ code, fatal }) => fatal && code !== 'stale-wrapper'),
+      secrets: { ...place.env, ...this.expander.secrets },
+      terminal: { host: host.label, env: { ...place.env, ...overrides.env } },
+    };
+  }
+
+  private command(): string[] {
+    const words = wordsOf(this.entry);
+    if (!Array.isArray(words)) {
+      this.note('invalid-entry', true, words.problem, words.fix, words.at?.start);
+      return [textAt(this.entry.fields, 'command') ?? ''];
+    }
+    const [program = '', ...args] = words.map((word) => this.path(word));
+    // These hosts may split such a command themselves, so it is no proof of a fault.
+    const isSplit = this.host.quirks?.includes('splits-command') && isWholeCommandLine(program);
+    const expanded = [...(isSplit ? program.trim().split(/\s+/) : [program]), ...args];
+    const wrapper = findWrapper(expanded);
+    const stale = wrapper && stalePathOf(wrapper);
+    if (stale) this.note('stale-wrapper', true, `the entry starts mcp-doctor through ${stale}, which no longer exists`);
+    return expanded.slice(wrapper?.length);
+  }
+
+  private cwd(): string {
+    const { entry, host, overrides, place } = this;
+    if (overrides.cwd !== undefined) return resolve(place.cwd, overrides.cwd);
+    const own = host.reads.includes('cwd') ? textAt(entry.fields, 'cwd') : undefined;
+    if (own === undefined && 'cwd' in entry.fields) {
+      this.note(
+        'invalid-entry',
+        false,
+        `${host.label} is not known to read "cwd"`,
+        'Use absolute paths instead.',
+        this.offsetOf('cwd'),
+      );
+    }
+    if (own !== undefined) return resolve(entry.project, this.path(own));
+    return host.quirks?.includes('no-cwd') ? parse(place.cwd).root : entry.project;
+  }
+
+  private environment(): Environment {
+    const { entry, host, place } = this;
+    const listed = host.reads.includes('env_vars') && Array.isArray(entry.fields.env_vars) ? entry.fields.env_vars : [];
+    const passed = listed.map((item) => textAt(item, 'name') ?? item);
+    const env = {
+      ...baseEnvironment(host, place, entry.project),
+      ...only(place.env, (name) => passed.includes(name)),
+      ...this.envFile(),
+    };
+    const key = entry.file.host === 'opencode' ? 'environment' : 'env';
+    const own = entry.fields[key] ?? {};
+    if (!isObject(own))
+      this.note(
+        'invalid-entry',
+        true,
+        `"${key}" is not an object`,
+        'Write it as {"NAME": "value"}.',
+        this.offsetOf(key),
+      );
+    for (const [name, value] of Object.entries(isObject(own) ? own : {})) {
+      if (value === null) delete env[name];
+      else if (this.overrides.env?.[name] === undefined) env[name] = this.variable(name, String(value), env[name]);
+    }
+    return env;
+  }
+
+  private variable(name: string, written: string, inherited: string | undefined): string {
+    const { host, expander, entry } = this;
+    const value = expander.expand(written, entry.file.dialect.keepsUnset && entry.file.host !== 'gemini');
+    if (value === written && UNEXPANDED.test(written) && !expander.unset.has(written)) {
+      const problem = `${host.label} does not expand ${written}, so the server gets that very text as ${name}`;
+      this.note('unset-variable', false, problem, 'Write the value itself into the entry.', this.offsetOf('env'));
+    }
+    return name === 'PATH' && host.quirks?.includes('appends-path') && inherited
+      ? inherited + delimiter + value
+      : value;
+  }
+
+  private envFile(): Environment {
+    const written = this.host.reads.includes('envFile') ? textAt(this.entry.fields, 'envFile') : undefined;
+    if (written === undefined) return {};
+    try {
+      const bytes = readInput(resolve(this.entry.project, this.path(written)), 'env file', MIB);
+      return parseEnvFile(new TextDecoder().decode(bytes));
+    } catch (error) {
+      // Only VS Code is known to refuse to start without it.
+      this.note(
+        'missing-env-file',
+        this.entry.file.host === 'vscode',
+        messageOf(error),
+        undefined,
+        this.offsetOf('envFile'),
+      );
+      return {};
+    }
+  }
+
+  private noteKey(): void {
+    const { wrongKey, file } = this.entry;
+    const right = file.dialect.keys[0]?.join('.');
+    if (!wrongKey) return;
+    const problem = `${this.host.label} reads servers under "${right}", and this one is under "${wrongKey}"`;
+    const offset = memberOf(file.document.root, this.entry.path[0] ?? '')?.start;
+    this.note('wrong-key', true, problem, `Rename "${wrongKey}" to "${right}".`, offset);
+  }
+
+  private noteUnset(): void {
+    const unset = [...this.expander.unset];
+    const [first] = unset;
+    if (first === undefined) return;
+    const fix = first.startsWith('${input:')
+      ? `${this.host.label} asks you for it. Give the check a value with --env.`
+      : undefined;
+    const offset = this.entry.file.document.text.indexOf(first, this.entry.launchNode.start);
+    this.note(
+      'unset-variable',
+      false,
+      `${unset.join(', ')} ${unset.length > 1 ? 'have' : 'has'} no value here`,
+      fix,
+      offset,
+    );
+  }
+
+  private path(text: string): string {
+    const expanded = this.expander.expand(text);
+    return this.host.quirks?.includes('expands-tilde') ? expandTilde(expanded, this.place.home) : expanded;
+  }
+
+  private offsetOf(key: string): number | undefined {
+    return memberOf(this.entry.launchNode, key)?.start;
+  }
+
+  private note(code: MistakeCode, fatal: boolean, problem: string, fix?: string, offset = -1): void {
+    const { document } = this.entry.file;
+    const line = offset === -1 ? this.entry.line : document.lineOf(offset);
+    this.mistakes.push({ code, fatal, problem, fix, file: document.path, line });
+  }
+}
