@@ -1,0 +1,210 @@
+import { recordOrigins } from '../locate/record-origins.js';
+import { startTrace, type Trace } from '../locate/trace.js';
+import { quoteGraceMs } from '../observe/echoes.js';
+import type { BrokenSeen, EventBody, EventOf, RunEvent, TrackedRequest } from '../observe/events.js';
+import { Observer } from '../observe/observer.js';
+import type { Reading } from '../observe/stdout-reader.js';
+import { type Launch, type Server, startServer } from '../run/server.js';
+import { spawnErrorEvent, startEvent } from '../run/start-event.js';
+import { MIB } from '../text/format.js';
+import { createMask, type Mask } from '../text/secrets.js';
+import { type Id, idToJson, isReply, type JsonObject, type Message } from '../wire/message.js';
+import { METHOD_NOT_FOUND } from '../wire/methods.js';
+
+export interface SessionOptions {
+  name?: string;
+  locate?: boolean;
+  signal: AbortSignal;
+  /** Hides more than the launch's own secrets. */
+  mask?: Mask;
+  /** Puts a Content-Length header before each message. */
+  withHeaders?: boolean;
+}
+
+const TICK_MS = 25;
+/** A whole reply gets this long for its newline, and a process whose stdout has ended this long to exit. */
+const PATIENCE_MS = 1000;
+const TERM_GRACE_MS = 500;
+const MAX_EVENTS_KEPT = 30_000;
+const OWN_ANSWERS: Record<string, JsonObject> = { ping: {}, 'roots/list': { roots: [] } };
+
+/** One server process, with the check as its client. Everything passes through the same observer as in the proxy. */
+export class Session {
+  readonly observer: Observer;
+  readonly events: RunEvent[] = [];
+  readonly mask: Mask;
+  private readonly origin = performance.now();
+  private readonly replies = new Map<TrackedRequest, Message>();
+  private server: Server | undefined;
+  private trace: Trace | undefined;
+  private ticker: NodeJS.Timeout | undefined;
+  private wake: (() => void) | undefined;
+  private eventsKept = 0;
+  private nextId = 0;
+  private hasExited = false;
+  private stdoutEndedAt = Infinity;
+  private lookedAtUnfinished = true;
+
+  constructor(
+    private readonly launch: Launch,
+    private readonly options: SessionOptions,
+  ) {
+    this.mask = options.mask ?? createMask(launch.env, launch.command);
+    const start = startEvent(launch, { client: 'check', startedAt: Date.now(), name: options.name }, this.mask);
+    this.observer = new Observer(start, {
+      mask: this.mask,
+      onEvent: (event) => this.keep(event),
+      onReading: (reading) => this.onReading(reading),
+    });
+  }
+
+  get now(): number {
+    return Math.round((performance.now() - this.origin) * 10) / 10;
+  }
+
+  /** No reply can come any more, or the user has stopped the check. */
+  get isOver(): boolean {
+    const isMute = this.now - this.stdoutEndedAt > PATIENCE_MS;
+    return !this.server || this.hasExited || isMute || this.options.signal.aborted;
+  }
+
+  async start(): Promise<void> {
+    const { launch } = this;
+    this.trace = this.options.locate ? startTrace(launch.command, launch.env) : undefined;
+    const server = await startServer({ ...launch, env: this.trace?.hook(launch.env) ?? launch.env });
+    if ('errno' in server) {
+      this.observer.record(spawnErrorEvent(launch, server.errno, this.mask));
+      return;
+    }
+    this.server = server;
+    server.stdout.on('data', (chunk) => this.onStdout(chunk));
+    server.stdout.on('end', () => {
+      this.stdoutEndedAt = this.now;
+    });
+    server.stderr.on('data', (chunk) => this.observer.serverErrors(chunk, this.now));
+    void server.exited.then(() => {
+      this.hasExited = true;
+      this.record({ type: 'exiting' });
+      this.wake?.();
+    });
+    this.ticker = setInterval(() => this.tick(), TICK_MS);
+  }
+
+  record(event: EventBody): void {
+    this.observer.record({ ...event, t: this.now });
+  }
+
+  notify(method: string): void {
+    this.write(JSON.stringify({ jsonrpc: '2.0', method }));
+  }
+
+  ask(method: string, params: JsonObject): TrackedRequest {
+    const id = this.nextId++;
+    this.write(JSON.stringify({ jsonrpc: '2.0', id, method, params }));
+    return this.observer.history.requests.client.find(id) ?? { id, method, at: this.now };
+  }
+
+  /** The reply, or nothing once it is lost, the server has gone or the deadline has passed. */
+  async replyTo(request: TrackedRequest, deadline: () => number): Promise<Message | undefined> {
+    await this.until(
+      () => request.outcome === 'answered' || this.isLost(request) || this.isOver || this.now >= deadline(),
+    );
+    return this.replies.get(request);
+  }
+
+  /** A broken line gets a moment, since it may only quote a reply that is about to come. */
+  isLost(request: TrackedRequest): boolean {
+    const { broken, unfinishedStdout: unfinished } = this.observer.history;
+    const holdsReply = ({ lost }: BrokenSeen): boolean => lost.some((ref) => isReply(ref) && ref.id === request.id);
+    if (request.outcome === 'lost') {
+      const seen = broken.all().findLast(holdsReply);
+      return !seen || this.now - seen.t >= quoteGraceMs(seen);
+    }
+    if (unfinished?.seen.type !== 'broken' || !holdsReply(unfinished.seen)) return false;
+    const hasHeaders = broken.all().some(({ breakage }) => breakage === 'content-length-framing');
+    const mayYetEnd = unfinished.seen.breakage === 'missing-newline' && !hasHeaders;
+    return this.now - unfinished.t >= (mayYetEnd ? PATIENCE_MS : quoteGraceMs(unfinished.seen));
+  }
+
+  async pause(ms: number): Promise<void> {
+    const end = this.now + ms;
+    await this.until(() => this.hasExited || this.now >= end);
+  }
+
+  /** Closes stdin, watches what comes late, and leaves no process behind. Returns whether it had to use a signal. */
+  async close(how: EventOf<'hang-up'>['how'], graceMs: number): Promise<boolean> {
+    const { server, observer } = this;
+    let wasSignalled = false;
+    if (server) {
+      if (this.stdoutEndedAt < this.now && !this.hasExited) this.record({ type: 'remark', remark: 'stdout-closed' });
+      if (!this.hasExited) this.record({ type: 'hang-up', how });
+      server.stdin.end();
+      await this.pause(graceMs);
+      for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+        if (this.hasExited) break;
+        wasSignalled = true;
+        this.record({ type: 'signal', signal });
+        server.signal(signal);
+        await this.pause(TERM_GRACE_MS);
+      }
+      const ending = await server.ended;
+      observer.flushStdout();
+      this.record({ type: 'exit', ...ending });
+    }
+    clearInterval(this.ticker);
+    if (this.trace) recordOrigins(this.trace, observer, this.now);
+    this.trace?.remove();
+    this.record({ type: 'end' });
+    return wasSignalled;
+  }
+
+  private async until(isDone: () => boolean): Promise<void> {
+    while (!isDone()) {
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+      });
+    }
+  }
+
+  private tick(): void {
+    this.observer.catchUp();
+    if (!this.lookedAtUnfinished)
+      this.lookedAtUnfinished = this.observer.noteUnfinished(this.now - TICK_MS) !== undefined;
+    this.wake?.();
+  }
+
+  private onStdout(chunk: Buffer): void {
+    this.observer.serverOutput(chunk, this.now);
+    this.lookedAtUnfinished = !this.observer.hasUnfinishedOutput;
+    this.wake?.();
+  }
+
+  private onReading(reading: Reading): void {
+    if (reading.kind !== 'message') return;
+    const { message } = reading;
+    const request = isReply(message) ? this.observer.history.requests.client.findLoosely(message.id) : undefined;
+    if (request && !this.replies.has(request)) this.replies.set(request, message);
+    if (message.kind === 'request' && message.id !== undefined) this.answer(message.id, message.method ?? '');
+  }
+
+  private answer(id: Id, method: string): void {
+    if ((this.server?.stdin.writableLength ?? 0) > MIB) return;
+    const [member, value] = Object.hasOwn(OWN_ANSWERS, method)
+      ? ['result', OWN_ANSWERS[method]]
+      : ['error', { code: METHOD_NOT_FOUND, message: 'mcp-doctor check does not offer this' }];
+    this.write(`{"jsonrpc":"2.0","id":${idToJson(id)},"${member}":${JSON.stringify(value)}}`);
+  }
+
+  private write(json: string): void {
+    if (!this.server?.stdin.writable && !this.hasExited) return;
+    this.server?.stdin.write(
+      this.options.withHeaders ? `Content-Length: ${Buffer.byteLength(json)}\r\n\r\n${json}` : `${json}\n`,
+    );
+    this.observer.clientOutput(Buffer.from(`${json}\n`), this.now);
+  }
+
+  private keep(event: RunEvent): void {
+    this.eventsKept += event.type === 'stderr' ? event.lines.length : 1;
+    if (this.eventsKept <= MAX_EVENTS_KEPT || event.type === 'exit') this.events.push(event);
+  }
+}

@@ -1,0 +1,19 @@
+import type { ToolOutcome } from '../observe/events.js';
+import { type Message, textAt, valueAt } from '../wire/message.js';
+
+/** What to show of the reply to a call. */
+export function toolOutcomeOf(reply: Message, tool: string, listed: string[]): Omit<ToolOutcome, 'tool'> {
+  const { result, error } = reply.body;
+  const isError = reply.kind === 'error' || valueAt(result, 'isError') === true;
+  const hint = isError && listed.length > 0 && !listed.includes(tool) ? ` (its tools are ${listed.join(', ')})` : '';
+  return { isError, text: (textAt(error, 'message') ?? textOf(reply)) + hint };
+}
+
+function textOf({ body: { result }, shallow }: Message): string {
+  if (shallow) return 'a result too large to show';
+  if (valueAt(result, 'resultType') === 'input_required')
+    return 'a request for more input, which the check leaves open';
+  const content = valueAt(result, 'content');
+  const blocks = Array.isArray(content) ? content : [];
+  return blocks.map((block) => textAt(block, 'text') ?? `[${textAt(block, 'type')}]`).join(' ') || 'no content';
+}
