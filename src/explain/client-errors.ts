@@ -1,0 +1,149 @@
+export interface ClientErrorFacts {
+  pattern: RegExp;
+  headline: string;
+  means: string;
+  doesNotMean: string;
+  /** What the user would see, and the cause that it points to. */
+  causes: string[];
+}
+
+const TELL_APART = 'The text alone does not say which fault it is.';
+
+/** What clients and hosts say, the more telling first: a log that has a spawn error also has "Connection closed". */
+export const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
+  {
+    pattern: /ReadBuffer exceeded|without a JSON-RPC message boundary/,
+    headline: 'one message was too large, and the client hung up',
+    means: 'A line on stdout passed the cap: 10 MiB in the TypeScript SDK, 16 MiB in Claude Code.',
+    doesNotMean: 'That the server crashed, though "Connection closed" follows.',
+    causes: [
+      'It comes on one call: that result is too large. Page it.',
+      'It comes by itself: output never ends its line.',
+    ],
+  },
+  {
+    pattern: /Failed to read envFile/,
+    headline: "the host could not read the entry's envFile",
+    means: 'The server was never started.',
+    doesNotMean: 'That the server is broken.',
+    causes: [
+      'The file is missing: .env files are seldom committed.',
+      'The path is relative: start it with ${workspaceFolder}.',
+    ],
+  },
+  {
+    pattern:
+      /spawn \S[^\n]{0,300} (?:ENOENT|EACCES|EINVAL)|Executable not found in|Failed to spawn process|failed to spawn command|No such file or directory \(os error 2\)|program not found|MCP process error|\[Errno 2\] (?:No such file or directory: '[\w-]+'|…)/,
+    headline: 'the client could not start the command',
+    means: "None of the server's code ran.",
+    doesNotMean: 'That the program is not installed. Desktop apps have a shorter PATH than your terminal.',
+    causes: [
+      'It runs in your terminal: give its full path as the command.',
+      'The entry has a cwd that does not exist: clients blame the program for that.',
+      'The command has spaces: arguments belong in "args".',
+      'It is a script: its #! line names a missing interpreter, or ends in a Windows line end.',
+    ],
+  },
+  {
+    pattern: /UnicodeDecodeError: 'utf-8' codec/,
+    headline: 'a Python program read bytes that are not UTF-8',
+    means: "In a client, they came from the server's stdout, and Python clients do not survive that.",
+    doesNotMean: 'That the client is broken, though TypeScript clients carry on.',
+    causes: [
+      'The byte is 0xff at position 0: the output is UTF-16.',
+      'Any other byte: a print or a reply uses a local code page.',
+    ],
+  },
+  {
+    pattern: /Unexpected non-whitespace character after JSON|trailing characters at line/,
+    headline: 'something follows a JSON value on the same line of stdout',
+    means: 'The client dropped that whole line.',
+    doesNotMean: 'That raising the timeout will help.',
+    causes: [
+      'A timeout follows: a print or a second message came before the newline, and the reply was lost.',
+      'The position is small, such as 4: a log line starts with a date or a number.',
+    ],
+  },
+  {
+    pattern:
+      /is not valid JSON|Unexpected end of JSON input|Unexpected token .{1,10} in JSON|in JSON at position|Failed to parse (?:JSONRPC )?message|Ignoring non-JSON line|Unhandled JSON from context_server|serde error|Invalid MCP response|Invalid JSON: |invalid character '.{1,6}' looking for/,
+    headline: "the server's stdout has a line that is not a JSON-RPC message",
+    means: 'Something printed to stdout. Most clients skip the line; Go and Java clients give up.',
+    doesNotMean: 'That the print caused a failure nearby. Before "Connection closed", it is usually a bystander.',
+    causes: [
+      'Things work afterwards: a stray line. Move it to stderr.',
+      'A timeout follows: the print had no newline and merged with a reply, which was lost.',
+      '"Connection closed" follows: the server exited, and its stderr says why.',
+    ],
+  },
+  {
+    pattern:
+      /ZodError|invalid_union|not a valid MCP response|validation errors? for JSONRPCMessage|unknown message ID/i,
+    headline: 'the server sent JSON that is not a valid MCP message',
+    means: 'The line parsed, but has the wrong shape.',
+    doesNotMean: 'That the request did not run.',
+    causes: [
+      'Things work afterwards: a JSON logger writes to stdout, or the server answers notifications.',
+      'The request fails: the reply has NaN, an extra or a missing member, or the wrong id.',
+    ],
+  },
+  {
+    pattern:
+      /(?<!\d)32000(?!\d)|connection[ _]closed|transport closed|Server disconnected|Could not attach to MCP|Client closed|No server info found|exited before responding|Process exited with code|MCP process exited|server shut down|failed to write to context server|BrokenResourceError/i,
+    headline: "-32000 Connection closed: the server's process ended, or the client hung up on it",
+    means: 'The client made this error up when the pipe closed. The reason is on stderr, which most hosts hide.',
+    doesNotMean: 'That a print broke the connection. A parse error just before it is usually a bystander.',
+    causes: [
+      'Stderr ends in an error: the server crashed, often on a missing module, file or variable.',
+      'It exits with status 0 and no word: its main loop never ran, or docker run lacks -i.',
+      'It works in your terminal: the host gives it another PATH, folder or environment.',
+      'It fails on one large result: the client hangs up past 10 MiB, on a healthy server.',
+    ],
+  },
+  {
+    pattern:
+      /(?<!\d)32001(?!\d)|timed out|REQUEST_TIMEOUT|request timeout|deadline exceeded|No result received|Waiting for server to respond|Failed to initialize server session/i,
+    headline: '-32001 Request timed out: no reply that the client could read came in time',
+    means: 'The client made this error up. Either the server never answered, or its answer was destroyed on the way.',
+    doesNotMean: 'That the server is slow. If the reply was destroyed, no timeout is long enough.',
+    causes: [
+      'A parse error came first: likely a line merge. A print with no newline shared a line with the reply.',
+      'Stdout has no reply: the server serves HTTP, waits at a prompt, does not flush, or is still downloading.',
+      'Stderr ends in an error: it crashed, and a child of it keeps stdout open.',
+    ],
+  },
+  {
+    pattern: /(?<!\d)32022(?!\d)|protocol version is not supported|Unsupported protocol version/i,
+    headline: 'the client and the server did not agree on a protocol version',
+    means: 'The server is running, and refused the version that it was asked for.',
+    doesNotMean: 'A fault, if the connection then works: a slow start causes one such refusal.',
+    causes: ['It fails every time: update the SDK on the older side.'],
+  },
+  {
+    pattern: /(?<!\d)32(?:700|60[0-3]|002|02[01])(?!\d)/,
+    headline: 'the server itself answered with a JSON-RPC error',
+    means: 'The connection works: a request arrived and its reply came back.',
+    doesNotMean: 'That the server is dead or silent, unless the message starts with "mcp-doctor:" and says so.',
+    causes: [
+      '-32601: it lacks that method, which is normal for server/discover and for lists that it does not offer.',
+      '-32602 or -32002: wrong arguments, or an unknown tool, prompt or resource.',
+      '-32603: its handler failed. The message and its stderr say more.',
+      '-32700 or -32600: it could not read the request.',
+    ],
+  },
+  {
+    pattern:
+      /Failed to connect|Disconnected|MCP issues detected|Failed to get tools|tools fetch failed|request failed\. Check your|failed to start|MCP ERROR \(|Error during discovery|mcp startup failed/i,
+    headline: 'the host could not use the server, and does not say why',
+    means: `It never started, it exited or it did not answer. ${TELL_APART}`,
+    doesNotMean: 'That the host is at fault.',
+    causes: [
+      'It fails at once: the command was not found, or the server exited.',
+      'It fails after a wait: no readable reply came.',
+    ],
+  },
+];
+
+export function matchClientError(text: string): ClientErrorFacts | undefined {
+  return CLIENT_ERROR_TEXTS.find(({ pattern }) => pattern.test(text));
+}
