@@ -4,3 +4,6 @@ export class UsageError extends Error {}
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The operands of a call are a server's command, which belongs after `--`. */
+export class ForgottenDashes extends UsageError {}

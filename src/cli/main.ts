@@ -1,0 +1,27 @@
+import { CommanderError } from 'commander';
+import { createMask } from '../text/secrets.js';
+import { visibleLines } from '../text/visible.js';
+import { messageOf } from '../usage-error.js';
+import { explainWrongCall } from './corrections.js';
+import { createProgram } from './program.js';
+
+const ROOT_FLAGS = ['-h', '--help', '-V', '--version'];
+
+/** Runs one call. `server` holds the words after `--`, which are never ours to parse. */
+export async function main(own: string[], server: string[] | undefined): Promise<void> {
+  // A reader such as `head` may leave early.
+  process.stdout.on('error', () => {});
+  const [first] = own;
+  const meansProxy = first === undefined ? server !== undefined : first.startsWith('-') && !ROOT_FLAGS.includes(first);
+  const words = meansProxy ? ['proxy', ...own] : own;
+  const program = createProgram(server);
+  try {
+    await program.parseAsync(words.length > 0 ? words : ['--help'], { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return;
+    const message = explainWrongCall(error, program, words, server) ?? messageOf(error);
+    const mask = createMask(process.env, [...own, ...(server ?? [])]);
+    process.stderr.write(`mcp-doctor: ${visibleLines(mask(message))}\n`);
+    process.exitCode = 2;
+  }
+}

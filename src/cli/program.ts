@@ -1,0 +1,172 @@
+import { Command, Option } from 'commander';
+import { HOST_IDS } from '../hosts/table.js';
+import { ownVersion } from '../installation.js';
+import { PROXY_FLAGS } from '../proxy/options.js';
+import { FORMATS } from '../render/report.js';
+import { ForgottenDashes, UsageError } from '../usage-error.js';
+import { collectVariable, parseDuration, parseToolArguments } from './values.js';
+
+type ServerWords = string[] | undefined;
+
+/** The command line. Each command's code is loaded only when it runs. */
+export function createProgram(server: ServerWords): Command {
+  const program = new Command('mcp-doctor')
+    .description('Says why an MCP stdio server fails: it died, it is silent, or a print merged with its reply.')
+    .version(ownVersion())
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .hook('preAction', (_program, command) => {
+      if (server && !['proxy', 'check', 'explain'].includes(command.name())) {
+        throw new UsageError(`${command.name()} takes no server command, so nothing goes after --`);
+      }
+    });
+  examples(
+    program,
+    ['check -- python3 server.py', 'test one server'],
+    ['check', 'test the servers in your config files'],
+    ['wrap', "put the proxy into this project's configs"],
+    ['report', 'diagnose the latest run of the proxy'],
+    ['explain -32000', "explain a client's error"],
+  );
+  for (const add of [addCheck, addProxy, addReport, addExplain, addWrap, addUnwrap, addReplay, addNotesServer]) {
+    add(program, server);
+  }
+  return program;
+}
+
+function addCheck(program: Command, server: ServerWords): void {
+  const command = program
+    .command('check')
+    .description('start a server, talk to it and diagnose it')
+    .usage('[options] -- COMMAND...\n       mcp-doctor check [options] [NAME...]')
+    .argument('[NAME...]', "servers in your hosts' config files")
+    .option('--call <TOOL>', 'also call this tool, once')
+    .option('--args <JSON>', "the tool's arguments", parseToolArguments)
+    .option('--env <KEY=VALUE>', 'set a variable for the server; may be repeated', collectVariable)
+    .option('--cwd <DIR>', "the server's working folder")
+    .option('--timeout <DURATION>', "the wait for each reply (default: 30s, or the host's own)", parseDuration)
+    .addOption(hostOption('start the server as this host would'))
+    .option('--config <FILE>', 'check the servers in this file')
+    .option('--no-locate', 'do not look for the line of code at fault')
+    .option('-y, --yes', 'start the servers found in config files without asking')
+    .addOption(formatOption(FORMATS))
+    .action(async (names, options) => finish((await import('../commands/check.js')).check(names, server, options)));
+  examples(
+    command,
+    ['check -- python3 server.py'],
+    [`check --call add --args '{"a":2,"b":3}' -- node server.js`],
+    ['check --host claude-desktop -- uvx mcp-server-time'],
+    ['check --config .mcp.json --format junit'],
+  );
+}
+
+function addProxy(program: Command, server: ServerWords): void {
+  const command = program
+    .command('proxy')
+    .description('stand between a client and a server (the default)')
+    .usage('[options] -- COMMAND...');
+  for (const option of proxyOptions()) command.addOption(option);
+  command.allowExcessArguments().action(async (options) => {
+    if (command.args.length > 0 && !server) throw new ForgottenDashes();
+    if (command.args.length > 0) throw new UsageError(`proxy takes only options before --, not '${command.args[0]}'`);
+    if (!server?.length)
+      throw new UsageError("give the server's command after --, as in: mcp-doctor -- node server.js");
+    await (await import('../commands/proxy.js')).proxy(server, options);
+  });
+  examples(command, ['-- python3 server.py'], ['proxy --name notes --tell-client --repair -- node server.js']);
+}
+
+function addReport(program: Command): void {
+  const command = program
+    .command('report')
+    .description('diagnose a run that the proxy recorded')
+    .argument('[NAME|FILE]', "a server's name or a run log (default: the newest run)")
+    .option('--log-dir <DIR>', 'where the run logs are')
+    .addOption(new Option('--list', 'list the recorded runs').conflicts(['timeline', 'follow']))
+    .option('--timeline', 'also show the exchange, message by message')
+    .option('--follow', 'show the exchange as it happens, and the diagnosis when it ends')
+    .addOption(formatOption(FORMATS))
+    .action(async (target, options) => finish((await import('../commands/report.js')).report(target, options)));
+  examples(command, ['report'], ['report notes --timeline'], ['report --format markdown > bug.md']);
+}
+
+function addExplain(program: Command, server: ServerWords): void {
+  const command = program
+    .command('explain')
+    .description("explain a client's error, a pasted log or one of our codes")
+    .argument('[TEXT...]', 'the error (default: read stdin)')
+    .allowUnknownOption()
+    .action(async (words) => finish((await import('../commands/explain.js')).explain([...words, ...(server ?? [])])));
+  examples(command, ['explain -32000'], ['explain "Server disconnected."'], ['explain < mcp-server-notes.log']);
+}
+
+function addWrap(program: Command): void {
+  const command = configCommand(program, 'wrap', 'put the proxy into config files').option(
+    '--portable',
+    'write plain mcp-doctor instead of absolute paths, for a shared file',
+  );
+  for (const option of proxyOptions()) if (option.long !== '--name') command.addOption(option);
+  command.option('--no-tell-client', "leave the client's own errors as they are");
+  command.action(async (names, options) => finish((await import('../commands/wrap.js')).wrap(names, options)));
+  examples(command, ['wrap --dry-run'], ['wrap notes --repair'], ['wrap --host claude-desktop']);
+}
+
+function addUnwrap(program: Command): void {
+  const command = configCommand(program, 'unwrap', 'take the proxy out of config files').action(
+    async (names, options) => finish((await import('../commands/wrap.js')).unwrap(names, options)),
+  );
+  examples(command, ['unwrap'], ['unwrap notes --config .mcp.json']);
+}
+
+function addReplay(program: Command): void {
+  const command = program
+    .command('replay')
+    .description('watch each failure happen, with a real SDK client')
+    .argument('[SCENARIO...]', 'the scenarios to run (default: all)')
+    .option('--list', 'list the scenarios')
+    .option('--python <PATH>', 'the interpreter for the Python scenarios')
+    .option('--repair', 'run the proxy with --repair')
+    .addOption(formatOption(['text', 'json']))
+    .action(async (names, options) => finish((await import('../commands/replay.js')).replay(names, options)));
+  examples(command, ['replay'], ['replay noeol'], ['replay noeol --repair']);
+}
+
+function addNotesServer(program: Command): void {
+  const command = program
+    .command('notes-server')
+    .description('the example server; MODE=flush, noeol, stderr, crash or hang injects a fault')
+    .option('--sdk', 'serve through the official TypeScript SDK')
+    .action(async (options) => (await import('../commands/notes-server.js')).notesServer(options));
+  examples(command, ['check -- mcp-doctor notes-server'], ['check --env MODE=noeol -- mcp-doctor notes-server']);
+}
+
+function configCommand(program: Command, name: string, description: string): Command {
+  return program
+    .command(name)
+    .description(description)
+    .argument('[NAME...]', "servers to change (default: all in this folder's config files)")
+    .option('--config <FILE>', 'change this file')
+    .addOption(hostOption("change this host's files, user-wide ones too"))
+    .option('--dry-run', 'show the change, and write nothing');
+}
+
+function proxyOptions(): Option[] {
+  return PROXY_FLAGS.map((spec) => new Option(`--${spec.flag}${'value' in spec ? ` <${spec.value}>` : ''}`, spec.help));
+}
+
+function hostOption(help: string): Option {
+  return new Option('--host <HOST>', help).choices(HOST_IDS);
+}
+
+function formatOption(formats: readonly string[]): Option {
+  return new Option('--format <FORMAT>', 'how to write the result').choices(formats).default('text');
+}
+
+function examples(command: Command, ...calls: [call: string, purpose?: string][]): void {
+  const lines = calls.map(([call, purpose]) => `  mcp-doctor ${purpose ? `${call.padEnd(26)}  # ${purpose}` : call}`);
+  command.addHelpText('after', `\nExamples:\n${lines.join('\n')}`);
+}
+
+async function finish(status: Promise<number> | number): Promise<void> {
+  process.exitCode = await status;
+}

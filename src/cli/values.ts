@@ -1,0 +1,30 @@
+import { InvalidArgumentError } from 'commander';
+import type { Environment } from '../text/secrets.js';
+import { isObject, type JsonObject } from '../wire/message.js';
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const LONGEST_MS = 24 * 3_600_000;
+
+export function parseDuration(text: string): number {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)(ms|s|m|h)$/.exec(text) ?? [];
+  if (!amount) throw new InvalidArgumentError('Give a number and its unit, such as 500ms, 4s or 2m.');
+  const ms = Number(amount) * (UNIT_MS[unit] ?? 0);
+  if (ms < 1 || ms > LONGEST_MS) throw new InvalidArgumentError('It must be between 1ms and 24h.');
+  return ms;
+}
+
+export function collectVariable(text: string, variables: Environment = {}): Environment {
+  const at = text.indexOf('=');
+  if (at < 1) throw new InvalidArgumentError('Write it as KEY=VALUE.');
+  return { ...variables, [text.slice(0, at)]: text.slice(at + 1) };
+}
+
+export function parseToolArguments(text: string): JsonObject {
+  try {
+    const value: unknown = JSON.parse(text);
+    if (isObject(value)) return value;
+  } catch {
+    // The same advice serves for text that is not JSON at all.
+  }
+  throw new InvalidArgumentError(`Give a JSON object, such as '{"a":2,"b":3}'.`);
+}
