@@ -1,6 +1,6 @@
 import type { Breakage, EventOf } from '../observe/events.js';
 import type { History } from '../observe/history.js';
-import { formatSize, KIB } from '../text/format.js';
+import { clip, formatSize, KIB } from '../text/format.js';
 import { isReply } from '../wire/message.js';
 import { DISCOVER } from '../wire/methods.js';
 import { clientFacts } from './clients.js';
@@ -36,7 +36,7 @@ const WORDING: Record<Breakage, Wording> = {
   'batch-reply': { verdict: 'protocol-error', headline: (message) => `${message} is inside an array` },
   'glued-messages': framing((message) => `${message} shares its line with another message`, 'no newline between these'),
   'multi-line-json': framing((message) => `${message} is spread over several lines`),
-  'missing-newline': framing((message) => `${message} has no newline after it`),
+  'missing-newline': framing((message) => `${message} has no newline after it`, 'its line never ends'),
   'content-length-framing': framing(() => 'the server sends Content-Length headers, which MCP does not use'),
   'byte-order-mark': framing(
     (message) => `a byte order mark (BOM) stands before ${message}`,
@@ -55,6 +55,7 @@ const WORDING: Record<Breakage, Wording> = {
 /** A newline that is this late is not coming. */
 const NEWLINE_PATIENCE_MS = 1000;
 const STDIO_BUFFER_BYTES = 4 * KIB;
+const LINES_IN_A_BUFFER = 5;
 
 export function brokenFaults(history: History, now: number): Fault[] {
   const kinds = history.broken.firsts();
@@ -111,17 +112,19 @@ export function brokenFault(history: History, broken: Broken): Fault {
 }
 
 function asMerge(history: History, broken: Broken, fault: Fault): Fault {
-  const { fix, location, clue } = attribute(history, broken.excerpt.marked);
+  const whole = broken.foreign === 'before' ? lineLike(history, broken) : undefined;
+  const { fix, location, clue } = attribute(history, whole ?? broken.excerpt.marked);
   const sent = fault.request ? 'The server did answer' : 'The server sent it';
   if (broken.foreign === 'within') {
     const message = `${sent}, but the message is broken in the middle: likely another write landed inside it, or a string has a raw line break.`;
     return { ...fault, message, likely: true, location, clue };
   }
   const size = broken.foreignSize ?? 0;
-  const overflow =
-    size >= STDIO_BUFFER_BYTES
-      ? ` That text is ${formatSize(size)}: a full buffer likely sent it ahead of its newline.`
-      : '';
+  const large =
+    size >= STDIO_BUFFER_BYTES &&
+    ` That text is ${formatSize(size)}: a full buffer likely sent it ahead of its newline.`;
+  const cut = whole && ` It is likely the start of a line such as "${clip(whole, 80)}", cut off by a full buffer.`;
+  const overflow = large || cut || '';
   const isBefore = broken.foreign === 'before';
   const message = isBefore
     ? `${sent}, but text with no newline was already on that line.${overflow}`
@@ -130,7 +133,16 @@ function asMerge(history: History, broken: Broken, fault: Fault): Fault {
     ...fault.exhibit,
     note: isBefore ? 'no newline after this' : 'no newline before this',
   };
-  return { ...fault, message, fix, location, clue, exhibit };
+  const evidence = whole ? `${whole}\n${fault.evidence}` : fault.evidence;
+  return { ...fault, message, evidence, fix, location, clue, exhibit };
+}
+
+/** After many whole lines, a block buffer ends in the middle of one. Gives an earlier line that starts the same way. */
+function lineLike({ strays }: History, { excerpt, line }: Broken): string | undefined {
+  const shape = (text: string): string => text.replace(/\d+/g, '0');
+  const start = shape(excerpt.marked).slice(0, 12);
+  const earlier = strays.all().filter((stray) => stray.line < line && shape(stray.text).startsWith(start));
+  return earlier.length >= LINES_IN_A_BUFFER ? earlier[0]?.text : undefined;
 }
 
 /** A probing client that loses its probe tries `initialize` next. */

@@ -1,6 +1,6 @@
 import type { Breakage, Peer } from '../observe/events.js';
 import { MIB } from '../text/format.js';
-import type { ClientError, Effect } from './types.js';
+import type { ClientError, Effect, Fault } from './types.js';
 
 export interface ClientFacts {
   /** Matches the `clientInfo.name` that it sends. Programs built on an SDK choose their own, so most are unknown. */
@@ -26,6 +26,12 @@ export function clientFacts(peer: Peer | undefined): ClientFacts | undefined {
 export const CLIENT_ERRORS: Partial<Record<Effect, ClientError>> = {
   closed: { code: -32000, message: 'Connection closed' },
   timeout: { code: -32001, message: 'Request timed out' },
+};
+
+export const ONLY_PROBING_CLIENTS: Pick<Fault, 'effect' | 'effectNote'> = {
+  effect: 'none',
+  effectNote:
+    'Nothing in clients that start with initialize. Python SDK 2.x and Go clients send the probe first, and fail.',
 };
 
 export const EFFECT_WORDS: Record<Effect, string | undefined> = {

@@ -35,7 +35,7 @@ export const CODE_GROUPS = {
     },
     'terminal-escape': {
       meaning: 'Terminal control codes are on stdout, often from a shell start-up file.',
-      fix: 'Write them only when stdout is a terminal, or start the server without that shell.',
+      fix: 'Write control codes only when stdout is a terminal, or start the server without that shell.',
     },
     'progress-bar': {
       meaning: 'A progress bar redraws its line on stdout.',

@@ -2,6 +2,7 @@ import type { EventOf, ExitStatus, TrackedRequest } from '../observe/events.js';
 import type { History } from '../observe/history.js';
 import { baseName, clip } from '../text/format.js';
 import { DISCOVER, isOpenEnded } from '../wire/methods.js';
+import { ONLY_PROBING_CLIENTS } from './clients.js';
 import { CODES, type Code } from './codes.js';
 import { matchExitCause } from './exit-causes.js';
 import { type FatalError, findFatalError } from './fatal-error.js';
@@ -59,6 +60,7 @@ export function exitFaults(history: History): Fault[] {
       effectNote: exit.stdoutHeld
         ? 'Without mcp-doctor, MCP error -32001: Request timed out, because a child of the server keeps stdout open.'
         : undefined,
+      ...(explanation.code === 'dies-on-probe' && ONLY_PROBING_CLIENTS),
       stops: true,
     },
   ];

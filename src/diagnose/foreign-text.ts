@@ -46,7 +46,8 @@ function kindOf(text: string): Code {
 
 function fixFor(history: History, code: Code, writer: Origin | undefined, child: Origin | undefined): string {
   const runtime = runtimeOf(history, writer?.file ?? child?.file);
-  if (code === 'dotenv-banner' || (code === 'launcher-output' && !child)) return CODES[code].fix;
+  const isOwnWrite = writer?.file !== undefined && !writer.package;
+  if (!isOwnWrite && (code === 'dotenv-banner' || (code === 'launcher-output' && !child))) return CODES[code].fix;
   if (child) {
     const how = runtime === 'python' ? 'stdout=sys.stderr' : "stdio: ['ignore', 2, 2]";
     return `Send it to stderr. It likely comes from a child process that shares stdout: start that with ${how}.`;

@@ -1,6 +1,6 @@
 import type { EventOf, Violation } from '../observe/events.js';
 import type { History } from '../observe/history.js';
-import { capitalize, formatSize } from '../text/format.js';
+import { formatSize } from '../text/format.js';
 import { MAX_LINE_BYTES } from '../wire/limits.js';
 import { isReply } from '../wire/message.js';
 import { UNSUPPORTED_VERSION } from '../wire/methods.js';
@@ -64,7 +64,7 @@ export function violationFault({ violation, problem, evidence, request, fatal, l
     code: violation,
     verdict: violation === 'not-utf8' ? 'bad-framing' : 'protocol-error',
     headline: needsDetail ? `${title}: ${problem}` : title,
-    message: `${CODES[violation].meaning} ${capitalize(problem).replace(/^Result\./, 'result.')}.`,
+    message: CODES[violation].meaning,
     evidence,
     exhibit:
       line === undefined ? undefined : { label: `stdout, line ${line}`, before: evidence, marked: '', after: '' },

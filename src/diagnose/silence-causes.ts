@@ -158,10 +158,9 @@ function notFlushed(history: History, evidence: string, likely: boolean): Silenc
     code: 'reply-not-flushed',
     likely,
     reason: `the server ${likely ? 'likely ' : ''}does not flush stdout`,
-    message:
-      'Output to a pipe waits in a buffer until that is full or the process ends. A server that reads all its input before it answers looks the same.',
+    message: `Output to a pipe waits in a buffer until that is full or the process ends.${likely ? ' A server that reads all its input before it answers looks the same.' : ''}`,
     evidence,
-    fix: `Flush stdout after each message${idiom(runtimeOf(history), 'flush')}. Read stdin line by line.`,
+    fix: `Flush stdout after each message${idiom(runtimeOf(history), 'flush')}.${likely ? ' Read stdin line by line.' : ''}`,
     location: locationOf(
       history.origins.find(({ via, package: name }) => via === 'message' && !name),
       'likely',

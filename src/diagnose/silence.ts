@@ -1,7 +1,8 @@
 import type { TrackedRequest } from '../observe/events.js';
 import type { History } from '../observe/history.js';
 import { formatDuration } from '../text/format.js';
-import { CALL_TOOL, DISCOVER, isOpenEnded } from '../wire/methods.js';
+import { CALL_TOOL, DISCOVER, isHandshake, isOpenEnded } from '../wire/methods.js';
+import { ONLY_PROBING_CLIENTS } from './clients.js';
 import { explainSilence, type Wait } from './silence-causes.js';
 import type { Fault } from './types.js';
 import { requestName, requestOf } from './wording.js';
@@ -16,7 +17,7 @@ export function silenceFaults(history: History, now: number): Fault[] {
   const wait = longestWait(history, now);
   if (!wait || history.spawnError) return [];
   const { request, until } = wait;
-  const silence = `no reply to ${requestName(request)} in ${formatDuration(until - request.at)}`;
+  const silence = `no reply to ${requestName(request)} in ${formatDuration(until - silentSince(history, request))}`;
   const { reason, ...cause } = explainSilence(history, wait);
   const interrupted = history.hangUp?.how === 'interrupt' ? ', when you stopped the check' : '';
   return [
@@ -26,10 +27,18 @@ export function silenceFaults(history: History, now: number): Fault[] {
       headline: `${silence}${interrupted}${reason ? `: ${reason}` : ''}`,
       request: requestOf(request),
       at: until,
-      effect: 'timeout',
+      ...(cause.code === 'stalls-on-probe' ? ONLY_PROBING_CLIENTS : { effect: 'timeout' }),
       stops: true,
     },
   ];
+}
+
+/** A client that began with a probe has been waiting since then. */
+function silentSince({ handshake }: History, request: TrackedRequest): number {
+  const probe = handshake.get(DISCOVER);
+  return probe && isHandshake(request.method) && (probe.answeredAt ?? Infinity) > request.at
+    ? Math.min(probe.at, request.at)
+    : request.at;
 }
 
 /** Whether silence on this request means anything. */

@@ -2,7 +2,7 @@ import chalk from 'chalk';
 import type { Explanation } from '../explain/explanation.js';
 import { capitalize } from '../text/format.js';
 import { visible } from '../text/visible.js';
-import { field, fieldLines, paragraphs, wrap } from './layout.js';
+import { field, fieldLines, LABEL_COLUMNS, paragraphs, wrap } from './layout.js';
 import type { View } from './report.js';
 import { causeBlocks } from './text.js';
 
@@ -29,7 +29,7 @@ export function renderExplanation(explanation: Explanation, { width, isTerminal 
     case 'client-error': {
       const { error, printed } = explanation;
       const bullets = error.causes.flatMap((cause) =>
-        wrap(cause, width - 18).map((line, at) => `${at === 0 ? '•' : ' '} ${line}`),
+        wrap(cause, width - LABEL_COLUMNS - 4).map((line, at) => `${at === 0 ? '•' : ' '} ${line}`),
       );
       return paragraphs(
         title(capitalize(error.headline)),

@@ -4,7 +4,7 @@ import wrapAnsi from 'wrap-ansi';
 import type { Excerpt } from '../observe/events.js';
 import { visible } from '../text/visible.js';
 
-const LABEL_COLUMNS = 14;
+export const LABEL_COLUMNS = 15;
 const graphemes = new Intl.Segmenter();
 
 /** Cuts text to a number of columns. */
@@ -30,6 +30,13 @@ export function wrap(text: string, width: number, indent = 0): string[] {
   return wrapAnsi(text, width - indent)
     .split('\n')
     .map((line) => ' '.repeat(indent) + line);
+}
+
+/** Keeps a quote's own spacing, and breaks even a long word at the margin. */
+export function wrapQuote(text: string, width: number, maxLines: number): string[] {
+  return wrapAnsi(fit(text, (width - 8) * maxLines), width, { hard: true, trim: false })
+    .split('\n')
+    .map((line) => line.trimEnd());
 }
 
 /** A label with prose beside it. */

@@ -18,7 +18,7 @@ export function placeOf({ file, line, certainty, package: name }: Location): str
 }
 
 export function roleLabel({ role }: Finding): string {
-  return { cause: 'Cause', warning: 'Warning', bystander: 'Not the cause' }[role];
+  return { cause: 'Cause', warning: 'Warning', bystander: 'Bystander' }[role];
 }
 
 /** The command that keeps this server usable until it is fixed, if there is one. */

@@ -3,7 +3,18 @@ import stringWidth from 'string-width';
 import type { Diagnosis, Finding, Location, Verdict } from '../diagnose/types.js';
 import { plural, shortenHome } from '../text/format.js';
 import { visible } from '../text/visible.js';
-import { field, fieldLines, fit, markedLines, pad, paragraphs, table, wrap } from './layout.js';
+import {
+  field,
+  fieldLines,
+  fit,
+  LABEL_COLUMNS,
+  markedLines,
+  pad,
+  paragraphs,
+  table,
+  wrap,
+  wrapQuote,
+} from './layout.js';
 import { besideCause, causeOf, factsOf, placeOf, repairCommand, roleLabel } from './phrases.js';
 import type { DiagnosedRun, Report, View } from './report.js';
 
@@ -57,16 +68,8 @@ function evidenceLines({ exhibit, evidence }: Finding, width: number): string[] 
   const label = exhibit ? [`  ${chalk.dim(visible(exhibit.label))}`] : [];
   if (exhibit?.marked) return [...label, ...markedLines(exhibit, exhibit.note, width - 4).map(indent)];
   const text = exhibit?.before ?? evidence;
-  const lines = text === '' ? [] : text.split('\n').flatMap((line) => hardWrap(visible(line), width - 4));
+  const lines = text === '' ? [] : text.split('\n').flatMap((line) => wrapQuote(visible(line), width - 4, 3));
   return [...label, ...lines.slice(0, EVIDENCE_LINES).map(indent)];
-}
-
-/** Evidence keeps its own spacing, so it is cut at the margin and not between words. */
-function hardWrap(text: string, width: number): string[] {
-  const first = fit(text, width + 1).replace(/…$/, '');
-  return stringWidth(text) <= width || first === ''
-    ? [text]
-    : [first, fit(text.slice(first.length), width)].filter(Boolean);
 }
 
 function sourceLines(location: Location | undefined, width: number): string[] {
@@ -81,7 +84,7 @@ function sideFinding(finding: Finding, width: number): string[] {
   const { evidence, location, message, role, fix } = finding;
   const quote = visible(evidence.split('\n')[0] ?? '');
   const details = [
-    ...(quote && !message.includes(quote) ? [chalk.dim(fit(quote, width - 16))] : []),
+    ...(quote && !message.includes(quote) ? [chalk.dim(fit(quote, width - LABEL_COLUMNS - 2))] : []),
     ...(location ? [chalk.cyan(visible(placeOf(location)))] : []),
   ];
   return [

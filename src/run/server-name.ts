@@ -5,6 +5,9 @@ const LAUNCHER =
 const FLAG_WITH_VALUE =
   /^(?:-[evpwcr]|-cp|--(?:env|env-file|volume|mount|name|network|directory|project|with|from|python|require|import|prefix|eval))$/;
 
+/** Says nothing about which server it is, so the folder above names it. */
+const GENERIC = /^(?:(?:index|main|__main__|server|cli|app)\.\w+|dist|build|src|bin|lib|out|\.{0,2})$/;
+
 /** A short name for a server that was given none: its script, package or image. */
 export function nameOf(command: string[]): string {
   const subject = command.find(
@@ -14,7 +17,8 @@ export function nameOf(command: string[]): string {
       !LAUNCHER.test(baseName(word)) &&
       !FLAG_WITH_VALUE.test(command[at - 1] ?? ''),
   );
-  const name = baseName(subject ?? command[0] ?? '').replace(
+  const parts = (subject ?? command[0] ?? '').split(/[/\\]/);
+  const name = (parts.findLast((part) => !GENERIC.test(part)) ?? 'server').replace(
     /(?<=.)[@:].*$|\.(?:[cm]?[jt]s|py|sh|jar|dll|exe|cmd|go|rb)$/,
     '',
   );
