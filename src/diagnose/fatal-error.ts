@@ -70,7 +70,7 @@ function lastErrorStart(lines: string[]): number {
     if (PYTHON_TRACE.test(line)) {
       inTrace = true;
       isFatal = !lines.slice(Math.max(0, at - 2), at).some((above) => NOT_FATAL.test(above));
-    } else if (inTrace ? /^\S/.test(line) : startsError(line, lines[at + 1])) {
+    } else if (inTrace ? /^\S/.test(line) : startsError(line, lines[at + 1]) || isThrownValue(lines, at)) {
       if (isFatal && !line.includes('error Command failed')) starts.push(at);
       inTrace = false;
       isFatal = true;
@@ -84,6 +84,11 @@ function startsError(line: string, next = ''): boolean {
     ERROR_START.test(line) ||
     (/^\S/.test(line) && /^\s+at /.test(next) && !line.startsWith('Emitted ') && /error|exception/i.test(line))
   );
+}
+
+/** Node prints a thrown string bare, under the place and the line that threw it. */
+function isThrownValue(lines: string[], at: number): boolean {
+  return /^\S/.test(lines[at] ?? '') && /^\s*\^+$/.test(lines[at - 1] ?? '') && /:\d+$/.test(lines[at - 3] ?? '');
 }
 
 /** What the server itself said after an error, which shows whether it lived on. */

@@ -2,6 +2,7 @@ import stripAnsi from 'strip-ansi';
 import type { Experiment, TrackedRequest } from '../observe/events.js';
 import type { History } from '../observe/history.js';
 import { clip, formatDuration } from '../text/format.js';
+import { isHandshake } from '../wire/methods.js';
 import { attribute } from './foreign-text.js';
 import { childSharing, locationOf } from './origins.js';
 import { idiom, runtimeOf } from './runtime.js';
@@ -43,9 +44,9 @@ const DETECTORS: Detector[] = [
   stdoutClosed,
   replyOnStderr,
   provenByExperiment,
+  prompt,
   flushedAtExit,
   slowReply,
-  prompt,
   servingHttp,
   childTookStdin,
   stillStarting,
@@ -148,9 +149,12 @@ function flushedAtExit(history: History, { request }: Wait): SilenceCause | unde
   if (!hangUp || !exit || answeredAt === undefined) return undefined;
   const isAtExit =
     answeredAt >= hangUp.t && answeredAt - hangUp.t < FLUSH_AT_EXIT_MS && exit.t - answeredAt < FLUSH_AT_EXIT_MS;
-  return isAtExit
-    ? notFlushed(history, `The reply came ${formatDuration(answeredAt - hangUp.t)} after stdin closed.`, true)
-    : undefined;
+  if (!isAtExit) return undefined;
+  // A child that reads stdin is set free at the same moment.
+  const child = isHandshake(request.method) ? undefined : childTookStdin(history);
+  return (
+    child ?? notFlushed(history, `The reply came ${formatDuration(answeredAt - hangUp.t)} after stdin closed.`, true)
+  );
 }
 
 function notFlushed(history: History, evidence: string, likely: boolean): SilenceCause {

@@ -1,8 +1,10 @@
 import type { TrackedRequest } from '../observe/events.js';
 import type { History } from '../observe/history.js';
 import { formatDuration } from '../text/format.js';
+import { idToJson } from '../wire/message.js';
 import { CALL_TOOL, DISCOVER, isHandshake, isOpenEnded } from '../wire/methods.js';
 import { ONLY_PROBING_CLIENTS } from './clients.js';
+import { violationFault } from './protocol.js';
 import { explainSilence, type Wait } from './silence-causes.js';
 import type { Fault } from './types.js';
 import { requestName, requestOf } from './wording.js';
@@ -17,6 +19,8 @@ export function silenceFaults(history: History, now: number): Fault[] {
   const wait = longestWait(history, now);
   if (!wait || history.spawnError) return [];
   const { request, until } = wait;
+  const misdirected = misdirectedReply(history, wait);
+  if (misdirected) return [misdirected];
   const silence = `no reply to ${requestName(request)} in ${formatDuration(until - silentSince(history, request))}`;
   const { reason, ...cause } = explainSilence(history, wait);
   const interrupted = history.hangUp?.how === 'interrupt' ? ', when you stopped the check' : '';
@@ -31,6 +35,19 @@ export function silenceFaults(history: History, now: number): Fault[] {
       stops: true,
     },
   ];
+}
+
+/** A second reply to an old request, while this one got none, was likely meant for this one. */
+function misdirectedReply({ violations }: History, { request, until }: Wait): Fault | undefined {
+  const repeat = violations
+    .all()
+    .find(({ violation, t }) => violation === 'repeated-id' && t >= request.at && t <= until);
+  if (!repeat || request.answeredAt !== undefined) return undefined;
+  const problem = `it repeats an earlier id, and the open request's is ${idToJson(request.id)}`;
+  return {
+    ...violationFault({ ...repeat, violation: 'unknown-id', problem, request: requestOf(request), fatal: true }),
+    likely: true,
+  };
 }
 
 /** A client that began with a probe has been waiting since then. */

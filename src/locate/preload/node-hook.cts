@@ -71,7 +71,8 @@ function record(details: { via: string; text?: string; sharesStdout?: boolean; s
 function recordWrite(data: unknown): void {
   const bytes = data instanceof Uint8Array ? Buffer.from(data.subarray(0, TEXT_CHARACTERS)) : undefined;
   const text = bytes?.toString() ?? String(data).slice(0, TEXT_CHARACTERS);
-  const isMessage = /^\s*\{\s*"(?:jsonrpc|result|id|method|error)"/.test(text);
+  const isMessage =
+    /^\s*\{\s*"(?:jsonrpc|result|id|method|error)"/.test(text) && /"(?:jsonrpc|result|params)"/.test(text);
   if (!isMessage) record({ via: 'write', text });
   else if (++messages <= MESSAGES_RECORDED) record({ via: 'message', text: '' });
 }

@@ -17,6 +17,7 @@ ATTEMPTS_IN_ALL = 20000
 MESSAGES_RECORDED = 3
 TEXT_CHARACTERS = 1000
 MESSAGE_STARTS = ('{"jsonrpc"', '{"id"', '{"result"', '{"method"', '{"error"')
+MESSAGE_KEYS = ('"jsonrpc"', '"result"', '"params"')
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
@@ -90,7 +91,7 @@ def record_write(data: "str | bytes") -> None:
     head = data[:TEXT_CHARACTERS]
     text = head if isinstance(head, str) else bytes(head).decode("utf-8", "replace")
     site = next((frame.f_code.co_filename, frame.f_lineno) for frame in callers() if frame.f_globals is not globals())
-    if "".join(text[:40].split()).startswith(MESSAGE_STARTS):
+    if "".join(text[:40].split()).startswith(MESSAGE_STARTS) and any(key in text for key in MESSAGE_KEYS):
         counts[("spoke", site)] = 1
         if counted("messages") <= MESSAGES_RECORDED:
             record("message", text="")
