@@ -20,7 +20,11 @@ class PlainServer:
         for line in sys.stdin.buffer:
             request = json.loads(line)
             if "id" in request and "method" in request:
-                reply = {"jsonrpc": "2.0", "id": request["id"], **self.answer(request["method"], request.get("params", {}))}
+                reply = {
+                    "jsonrpc": "2.0",
+                    "id": request["id"],
+                    **self.answer(request["method"], request.get("params", {})),
+                }
                 # As in the SDK, replies bypass the text layer, where a plain print waits.
                 sys.stdout.buffer.write(json.dumps(reply, separators=(",", ":")).encode() + b"\n")
                 sys.stdout.buffer.flush()

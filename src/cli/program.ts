@@ -24,7 +24,7 @@ export function createProgram(server: ServerWords): Command {
     program,
     ['check -- python3 server.py', 'test one server'],
     ['check', 'test the servers in your config files'],
-    ['wrap', "put the proxy into this project's configs"],
+    ['wrap', 'put the proxy into their entries'],
     ['report', 'diagnose the latest run of the proxy'],
     ['explain -32000', "explain a client's error"],
   );

@@ -49,7 +49,7 @@ export const EXIT_CAUSES = {
   },
   'package-not-found': {
     pattern:
-      /npm (?:error|ERR!) (?:404|code E404|code ETARGET|notarget|could not determine executable)|No solution found when resolving|not found in the package registry|No matching distribution|pull access denied|manifest unknown|executable named .{1,100} is not provided/i,
+      /npm (?:error|ERR!) (?:404|code E404|code ETARGET|notarget|could not determine executable|request to .{1,300} cache mode)|No solution found when resolving|not found in the package registry|No matching distribution|pull access denied|manifest unknown|executable named .{1,100} is not provided/i,
     meaning: 'The launcher could not get the package or image that the command names.',
     fix: 'Check the spelling and version of the package or image, and that you are signed in to its registry.',
   },
@@ -81,7 +81,7 @@ export const EXIT_CAUSES = {
   },
   'missing-file': {
     pattern:
-      /can't open file|Cannot find module '(?:[./]|[A-Z]:\\)|Unable to access jarfile|: cannot open |Could not read package\.json/,
+      /can't open file|Cannot find module '(?:[./]|[A-Z]:\\)|Unable to access jarfile|Failed to spawn: \S{1,300}\.py\b|: cannot open |Could not read package\.json/,
     meaning:
       'A file that the server needs is not there. A relative path depends on the folder that the client starts in.',
     fix: 'Use an absolute path. If the file is build output, build it first.',

@@ -154,7 +154,9 @@ function lastWords(lines: string[]): FatalError | undefined {
     const first = Math.max(0, usage !== -1 && lastError - usage < MAX_LINES ? Math.min(usage, lastError) : lastError);
     const above = own[first - 1];
     const lead = above !== undefined && ERROR_WORDS.test(above) && !RECOVERY.test(above) ? [above] : [];
-    return plainError(own[lastError] ?? '', [...lead, ...own.slice(first, first + MAX_LINES - 1)], true);
+    // A complaint above the usage text says more than the word "usage".
+    const line = (lastError === usage ? lead[0] : undefined) ?? own[lastError] ?? '';
+    return plainError(line, [...lead, ...own.slice(first, first + MAX_LINES - 1)], true);
   }
   const npm = said.filter((line) => NPM_ERROR.test(line));
   if (npm[0]) return plainError(npm[0], npm.slice(0, 3), true);

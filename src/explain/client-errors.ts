@@ -89,7 +89,7 @@ export const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
   },
   {
     pattern:
-      /(?<!\d)32000(?!\d)|connection[ _]closed|transport closed|Server disconnected|Could not attach to MCP|Client closed|No server info found|exited before responding|Process exited with code|MCP process exited|server shut down|failed to write to context server|BrokenResourceError/i,
+      /(?:-|^)32000\b|connection[ _]closed|transport closed|Server disconnected|Could not attach to MCP|Client closed|No server info found|exited before responding|Process exited with code|MCP process exited|server shut down|failed to write to context server|BrokenResourceError/i,
     headline: "-32000 Connection closed: the server's process ended, or the client hung up on it",
     means: 'The client made this error up when the pipe closed. The reason is on stderr, which most hosts hide.',
     doesNotMean: 'That a print broke the connection. A parse error just before it is usually a bystander.',
@@ -102,7 +102,7 @@ export const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
   },
   {
     pattern:
-      /(?<!\d)32001(?!\d)|timed out|REQUEST_TIMEOUT|request timeout|deadline exceeded|No result received|Waiting for server to respond|Failed to initialize server session/i,
+      /(?:-|^)32001\b|timed out|REQUEST_TIMEOUT|request timeout|deadline exceeded|No result received|Waiting for server to respond|Failed to initialize server session/i,
     headline: '-32001 Request timed out: no reply that the client could read came in time',
     means: 'The client made this error up. Either the server never answered, or its answer was destroyed on the way.',
     doesNotMean: 'That the server is slow. If the reply was destroyed, no timeout is long enough.',
@@ -113,14 +113,14 @@ export const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
     ],
   },
   {
-    pattern: /(?<!\d)32022(?!\d)|protocol version is not supported|Unsupported protocol version/i,
+    pattern: /(?:-|^)32022\b|protocol version is not supported|Unsupported protocol version/i,
     headline: 'the client and the server did not agree on a protocol version',
     means: 'The server is running, and refused the version that it was asked for.',
     doesNotMean: 'A fault, if the connection then works: a slow start causes one such refusal.',
     causes: ['It fails every time: update the SDK on the older side.'],
   },
   {
-    pattern: /(?<!\d)32(?:700|60[0-3]|002|02[01])(?!\d)/,
+    pattern: /(?:-|^)32(?:700|60[0-3]|002|02[01])\b/,
     headline: 'the server itself answered with a JSON-RPC error',
     means: 'The connection works: a request arrived and its reply came back.',
     doesNotMean: 'That the server is dead or silent, unless the message starts with "mcp-doctor:" and says so.',

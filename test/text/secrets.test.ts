@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { createMask, maskCommand } from '../../src/text/secrets.js';
+import { shellLine } from '../../src/text/shell.js';
+import { start } from '../support/run.js';
+
+const mask = createMask({ SHOP_TOKEN: 'plainvalue', KEY_FILE: '/keys/shop.pem', DEBUG_AUTH: 'true' }, [
+  '--api-key',
+  'fromflag1',
+]);
+
+test.for([
+  ['using plainvalue and fromflag1', 'using *** and ***'],
+  [`Authorization: Bearer ${'ab12'.repeat(5)}`, 'Authorization: Bearer ***'],
+  ['mysql://root:p%40ss@db/shop', 'mysql://root:***@db/shop'],
+  [`key sk-${'Ab1'.repeat(9)}.`, 'key ***.'],
+  ['{"password":"letmein1"}', '{"password":"***"}'],
+])('masks %s', ([text, masked]) => {
+  expect(mask(text)).toBe(masked);
+});
+
+test.for(['cannot read /keys/shop.pem: true', 'token: expired', 'missing API key: SHOP_API_KEY'])(
+  'keeps the evidence in %s',
+  (text) => {
+    expect(mask(text)).toBe(text);
+  },
+);
+
+test('in a command line, even a short secret is masked', () => {
+  expect(maskCommand(['run', '--token', 'abc', '-e', 'API_KEY=x', '--port', '80'], mask).join(' ')).toBe(
+    'run --token *** -e API_KEY=*** --port 80',
+  );
+});
+
+test('a shell reads a suggested command back as the same words', async () => {
+  const words = ['$(touch x)', "it's", '`id`', 'a b', '', '*', ';', '~'];
+  const { stdout } = await start(['sh', '-c', `printf '%s\\n' ${shellLine(words)}`]).done;
+  expect(stdout).toBe(`${words.join('\n')}\n`);
+});
