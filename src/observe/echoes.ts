@@ -9,13 +9,18 @@ export const LONGEST_GRACE_MS = 1000;
 const RECENT_KEPT: Record<Side, number> = { client: 16, server: 4 };
 /** Past this, the size stands in for the content, which may be nested too deeply to serialise. */
 const COMPARED_BYTES = 4 * KIB;
+const LABEL_CHARACTERS = 80;
 const LABEL_WORD =
   /\b(?:send(?:ing)?|sent|wr[io]t(?:e|ing)|emit\w*|recv|received?|got|incoming|outgoing|out|tx|rx|req(?:uest)?|resp(?:onse)?|respond\w*|repl(?:y|ying|ied)|notif\w*|payload|example|e\.g)\b/i;
 
 /** Whether text reads like the lead-in of a log line that quotes a message, such as `sending: ` or `--> `. */
-export function isLabel(before: Buffer | string): boolean {
-  const text = (typeof before === 'string' ? before : before.subarray(-80).toString()).slice(-80);
-  return /(?:->|<-|<<|>>) ?$/.test(text) || (/[:=\] ]$/.test(text) && LABEL_WORD.test(text));
+export function isLabel(before: string): boolean {
+  return /(?:->|<-|<<|>>) ?$/.test(before.slice(-3)) || isWordedLabel(before);
+}
+
+/** An arrow may as well be a prompt, so only words are enough to withhold a message. */
+export function isWordedLabel(before: string): boolean {
+  return /[:=\] ]$/.test(before.slice(-1)) && LABEL_WORD.test(before.slice(-LABEL_CHARACTERS));
 }
 
 /** How long to wait for the real message before believing that this broken line was it. */
@@ -42,10 +47,11 @@ export class EchoJudge {
     if (recent.push(message) > RECENT_KEPT[from]) recent.shift();
   }
 
-  isQuote(message: Message, size: number, before: Buffer): boolean {
+  isQuote(message: Message, size: number, lead: Buffer): boolean {
     if (isClientMethod(message.method)) return true;
+    const before = lead.subarray(-LABEL_CHARACTERS).toString();
     if (isReply(message)) return !this.isAwaited(message) || (isLabel(before) && this.wasSent('client', message, size));
-    return isLabel(before) || this.wasSent('client', message, size) || this.wasSent('server', message, size);
+    return isWordedLabel(before) || this.wasSent('client', message, size) || this.wasSent('server', message, size);
   }
 
   private isAwaited({ id }: Message): boolean {

@@ -18,6 +18,7 @@ const MAX_QUEUED_BYTES = 8 * MIB;
 export class Inspection {
   private queue: Happening[] = [];
   private queuedBytes = 0;
+  private bytesSinceRequest = 0;
   private watch: Watch | undefined;
   private loading: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -36,7 +37,10 @@ export class Inspection {
   /** A promise to wait for before reading on, if the queue has outgrown an analysis that is still loading. */
   bytes(source: 'client' | 'stdout' | 'stderr', chunk: Buffer): Promise<void> | undefined {
     this.queuedBytes += chunk.length;
-    this.add({ source, chunk, t: this.now() }, this.isInLine ? source !== 'stderr' : this.queuedBytes >= BATCH_BYTES);
+    // A large reply is best inspected just after the next request, while the server is busy with that.
+    const isDue = this.queuedBytes >= BATCH_BYTES || (source === 'client' && this.bytesSinceRequest >= BATCH_BYTES);
+    this.bytesSinceRequest = source === 'client' ? 0 : this.bytesSinceRequest + chunk.length;
+    this.add({ source, chunk, t: this.now() }, isDue || (this.isInLine && source !== 'stderr'));
     return this.queuedBytes >= MAX_QUEUED_BYTES ? this.load() : undefined;
   }
 

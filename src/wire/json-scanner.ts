@@ -17,15 +17,15 @@ const CLOSE_BRACKET = 0x5d;
 const BACKSLASH = 0x5c;
 const COLON = 0x3a;
 const COMMA = 0x2c;
+const LETTER_U = 0x75;
 /** Stands in `open` for an array, whose offset nobody needs. */
 const ARRAY = -1;
 const MAX_MEMBERS = 32;
 const MAX_KEY_BYTES = 64;
-/** Whole, or cut short by the end of the bytes. */
-const UNICODE_ESCAPE = /^\\(?:u[\da-fA-F]{0,4})?$/;
-const SHORT_ESCAPES = new Set(Buffer.from('"\\/bfnrt'));
+const IS_SHORT_ESCAPE = byteTable('"\\/bfnrt');
+const IS_HEX = byteTable('0123456789abcdefABCDEF');
 const SCALAR = /^(?:true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)/;
-const SCALAR_BYTES = new Set(Buffer.from('0123456789+-.Eetrufalsn'));
+const IS_IN_SCALAR = byteTable('0123456789+-.Eetrufalsn');
 
 /**
  * Validates one JSON value without building it, and says where it ends or goes wrong, which JSON.parse cannot.
@@ -41,9 +41,11 @@ export class JsonScanner {
   readonly members: Member[] = [];
   private expected: Expectation = 'value';
   private member: Member | undefined;
+  private words: DataView | undefined;
 
   scan(bytes: Buffer, from = 0): ScanResult {
     this.position = from;
+    this.words = undefined;
     for (;;) {
       if (isSpace(bytes[this.position])) this.position = skipSpace(bytes, this.position);
       if (this.position >= bytes.length) return 'unfinished';
@@ -96,15 +98,9 @@ export class JsonScanner {
   }
 
   private readString(bytes: Buffer): boolean {
-    let at = skipPlainText(bytes, this.position + 1);
-    while (bytes[at] === BACKSLASH) {
-      if (!SHORT_ESCAPES.has(bytes[at + 1] ?? 0)) {
-        const escaped = bytes.toString('latin1', at, at + 6);
-        if (!UNICODE_ESCAPE.test(escaped)) break;
-        if (escaped.length < 6) at = bytes.length;
-      }
-      at = skipPlainText(bytes, at + 2);
-    }
+    this.words ??= new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    let at = skipText(bytes, this.words, this.position + 1);
+    while (bytes[at] === BACKSLASH && isUnicodeEscape(bytes, at)) at = skipText(bytes, this.words, at + 6);
     this.inString = bytes[at] !== QUOTE;
     this.position = this.inString ? at : at + 1;
     return !this.inString;
@@ -112,7 +108,7 @@ export class JsonScanner {
 
   private readScalar(bytes: Buffer): boolean {
     let end = this.position;
-    while (SCALAR_BYTES.has(bytes[end] ?? 0)) end++;
+    while (IS_IN_SCALAR[bytes[end] ?? 0]) end++;
     // At the end of the bytes, `tru` or `1.` is only unfinished.
     if (end === bytes.length) this.position = end;
     const scalar = SCALAR.exec(bytes.toString('latin1', this.position, end));
@@ -143,12 +139,41 @@ export class JsonScanner {
   }
 }
 
-/** Large messages are mostly long strings, so this loop decides how fast they are checked. */
-function skipPlainText(bytes: Buffer, from: number): number {
-  const length = bytes.length;
-  for (let at = from; at < length; at++) {
-    const byte = bytes[at] as number;
-    if (byte === QUOTE || byte === BACKSLASH || byte < 0x20) return at;
+/**
+ * Passes over a string's plain text and short escapes. Large messages are mostly long strings, so this loop decides
+ * how fast they are checked, and it looks at four bytes at a time.
+ */
+function skipText(bytes: Buffer, words: DataView, from: number): number {
+  const { length } = bytes;
+  let at = from;
+  while (at < length) {
+    while (at + 4 <= length && isPlain(words.getInt32(at, true))) at += 4;
+    const end = Math.min(at + 4, length);
+    for (; at < end; at++) {
+      const byte = bytes[at] as number;
+      if (byte === BACKSLASH && IS_SHORT_ESCAPE[bytes[at + 1] ?? 0]) at++;
+      else if (byte === BACKSLASH || byte === QUOTE || byte < 0x20) return at;
+    }
   }
   return length;
+}
+
+/** Whether none of four bytes is a control, a quote or a backslash. Each of those borrows in one subtraction. */
+function isPlain(word: number): boolean {
+  const controlOrQuote = (word ^ 0x02020202) - 0x21212121;
+  const backslash = (word ^ 0x5c5c5c5c) - 0x01010101;
+  return ((controlOrQuote | backslash) & ~word & 0x80808080) === 0;
+}
+
+/** Whole, or cut short by the end of the bytes. */
+function isUnicodeEscape(bytes: Buffer, at: number): boolean {
+  for (let digit = at + 2; digit < Math.min(at + 6, bytes.length); digit++)
+    if (!IS_HEX[bytes[digit] ?? 0]) return false;
+  return (bytes[at + 1] ?? LETTER_U) === LETTER_U;
+}
+
+function byteTable(characters: string): Uint8Array {
+  const table = new Uint8Array(256);
+  for (const byte of Buffer.from(characters)) table[byte] = 1;
+  return table;
 }

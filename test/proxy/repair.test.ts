@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { isWordedLabel } from '../../src/observe/echoes.js';
 import { chunked, pipeline, seeded } from '../support/pipeline.js';
 import { json, line, NODE, scratch, startCli } from '../support/run.js';
 import { CALL, INITIALIZE, nodeServer } from '../support/servers.js';
@@ -27,6 +28,12 @@ test.for([
   ['a reply that nobody waits for', `x${REPLY.replace('1', '9')}\n${REPLY}\n`],
 ])("the client gets the message's own bytes, once: %s", ([, output]) => {
   expect(repaired(output)).toBe(`${REPLY}\n`);
+});
+
+test('a notification is withheld after a label in words, and delivered after a prompt', () => {
+  expect(repaired(`for example: ${NOTICE}\n`)).toBe('');
+  expect(repaired(`>>${NOTICE}\n`)).toBe(`${NOTICE}\n`);
+  expect(repaired(`>> ${NOTICE}\n${NOTICE}\n`)).toBe(`${NOTICE}\n`);
 });
 
 test('glued and multi-line messages are re-framed', () => {
@@ -57,6 +64,7 @@ test('messages among arbitrary noise, in arbitrary chunks, come back exactly and
         // Noise that closes around a message, as in `{ok: MESSAGE}`, makes it the content of a log object.
         const gaps = parts.map(({ noise }) => Buffer.concat(noise.map((data) => Buffer.from(data))).toString());
         fc.pre(!gaps.some((gap, at) => /[:[]\s*$/.test(gap) && /^\s*[,}\]]/.test(gaps[at + 1] ?? '')));
+        fc.pre(!gaps.some(isWordedLabel));
         const run = pipeline({ repair: true });
         const messages = parts.map(({ value, isReply }, id) => {
           run.client({ id, method: 'demo' });
