@@ -52,6 +52,8 @@ const WORDING: Record<Breakage, Wording> = {
   'truncated-message': framing((message) => `${message} stops before its end`),
 };
 
+const ONLY_PROBE_LOST =
+  'This client got past its opening request. One that starts with initialize gets -32001: Request timed out.';
 /** A newline that is this late is not coming. */
 const NEWLINE_PATIENCE_MS = 1000;
 const STDIO_BUFFER_BYTES = 4 * KIB;
@@ -84,6 +86,7 @@ export function brokenFault(history: History, broken: Broken): Fault {
   const isReplyLost = lost !== undefined && isReply(lost);
   const repaired = history.start.repair && broken.recoverable;
   const isRead = clientFacts(history.peers.client)?.reads.includes(breakage) ?? false;
+  const lostOnlyProbe = isReplyLost && lost.method === DISCOVER && gotPastProbe(history);
   const fault: Fault = {
     code: breakage,
     verdict: wording.verdict,
@@ -102,9 +105,11 @@ export function brokenFault(history: History, broken: Broken): Fault {
     at: broken.t,
     effect: isReplyLost ? 'timeout' : 'skipped-line',
     effectNote: isReplyLost
-      ? wording.effectNote
+      ? lostOnlyProbe
+        ? ONLY_PROBE_LOST
+        : wording.effectNote
       : lost && 'At most a parse error, and never this message. Go and Java clients give up.',
-    stops: isReplyLost && !repaired && !isRead && !(lost.method === DISCOVER && gotPastProbe(history)),
+    stops: isReplyLost && !repaired && !isRead && !lostOnlyProbe,
     repairable: broken.recoverable,
     repaired,
   };

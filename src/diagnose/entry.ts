@@ -9,6 +9,7 @@ export function entryFaults({ entryMistakes }: History): Fault[] {
     code,
     verdict: fatal ? 'spawn-failed' : 'healthy',
     headline: problem,
+    summary: `The entry has a mistake: ${problem}.`,
     message: CODES[code].meaning,
     evidence: '',
     fix,

@@ -11,9 +11,11 @@ export function spawnFaults({ spawnError, start }: History): Fault[] {
   if (!spawnError) return [];
   const { problem, errno, t } = spawnError;
   const program = start.command[0] ?? '';
+  const wording = word(problem, program, start.cwd, errno);
   return [
     {
-      ...word(problem, program, start.cwd, errno),
+      ...wording,
+      summary: `The command could not be started: ${wording.headline}.`,
       code: problem.kind,
       verdict: 'spawn-failed',
       message: CODES[problem.kind].meaning,

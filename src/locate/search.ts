@@ -11,6 +11,9 @@ const CONVINCING_CHARACTERS = 12;
 const MAX_ANCHORS = 24;
 const HITS_PER_ANCHOR = 20;
 const MAX_LINE_CHARACTERS = 500;
+const WRITE_BONUS = 4;
+const WHOLE_STRING_BONUS = 6;
+const BEST_BONUS = WRITE_BONUS + WHOLE_STRING_BONUS;
 const WRITES = /print|puts|echo|write|log|console|throw|raise|exit|fatal|panic|error|cout/i;
 const COMMENT = /^\s*(?:#|\/\/|\/?\*)/;
 
@@ -27,8 +30,8 @@ export function findLiteral(output: string, files: SourceFile[]): Match | undefi
     for (const anchor of anchors) {
       for (const offset of occurrences(text, clue.slice(anchor, anchor + ANCHOR_CHARACTERS))) {
         const length = sharedLength(clue, anchor, text, offset);
-        if (length < needed || length + 4 <= (best?.score ?? 0)) continue;
-        const score = length + lineBonus(text, offset);
+        if (length < needed || length + BEST_BONUS <= (best?.score ?? 0)) continue;
+        const score = length + lineBonus(text, offset, clue);
         if (score > (best?.score ?? 0)) best = { file, offset, score };
       }
     }
@@ -61,10 +64,10 @@ function sharedLength(clue: string, anchor: number, text: string, offset: number
 }
 
 /** Comments, minified code and lines without a string print nothing that a person could fix. */
-function lineBonus(text: string, offset: number): number {
+function lineBonus(text: string, offset: number, clue: string): number {
   const before = text.slice(Math.max(0, offset - MAX_LINE_CHARACTERS), offset);
   const line =
     before.slice(before.lastIndexOf('\n') + 1) + text.slice(offset, offset + MAX_LINE_CHARACTERS).split('\n', 1)[0];
   if (line.length >= MAX_LINE_CHARACTERS || COMMENT.test(line) || !/['`]|echo /.test(line)) return -Infinity;
-  return WRITES.test(line) ? 4 : 0;
+  return (WRITES.test(line) ? WRITE_BONUS : 0) + (line.includes(`'${clue}'`) ? WHOLE_STRING_BONUS : 0);
 }

@@ -9,6 +9,7 @@ import type { Reading } from '../observe/stdout-reader.js';
 import { MIB } from '../text/format.js';
 import { LINE_FEED, NEWLINE } from '../wire/bytes.js';
 import { type Id, isReply, type Message } from '../wire/message.js';
+import { DISCOVER } from '../wire/methods.js';
 import { asOneLine, gapsAround } from '../wire/recover.js';
 
 type Broken = Reading & { kind: 'broken' };
@@ -140,7 +141,9 @@ export class Gate {
     if (!reading) return;
     const { bytes, pieces, seen } = reading;
     this.heldBytes -= bytes.length;
-    const isRepaired = this.history.start.repair && seen.recoverable;
+    // Clients survive a lost probe, but take an error on it to mean an older server, which a modern one then refuses.
+    const isModernProbe = seen.lost.some(({ kind, method }) => kind === 'result' && method === DISCOVER);
+    const isRepaired = (this.history.start.repair || isModernProbe) && seen.recoverable;
     // A damaged message is a message body, which has no place in a host's log.
     if (pieces.length > 0) this.output.toStderr(Buffer.concat(gapsAround(bytes, pieces)));
     if (isRepaired)

@@ -1,7 +1,7 @@
 import type { Fault, Finding } from '../diagnose/types.js';
 import type { TrackedRequest } from '../observe/events.js';
 import { findingJson } from '../render/json.js';
-import { clip, clipStart } from '../text/format.js';
+import { baseName, clip, clipStart } from '../text/format.js';
 import { visible } from '../text/visible.js';
 import { idToJson } from '../wire/message.js';
 import { CALL_TOOL, INTERNAL_ERROR } from '../wire/methods.js';
@@ -31,7 +31,7 @@ function errorMessage({ method }: TrackedRequest, { fault, finding, more, reache
   const marked = fault.verdict === 'line-merge' ? fault.exhibit?.marked.trim() : undefined;
   const cause = `mcp-doctor: ${fault.headline}${marked ? `: "${clipStart(marked, 80)}"` : ''}`;
   const place = location
-    ? ` (${location.certainty === 'likely' ? 'likely ' : ''}${clipStart(location.file, 80)}:${location.line})`
+    ? ` (${location.certainty === 'likely' ? 'likely ' : ''}${clipStart(baseName(location.file), 80)}:${location.line})`
     : '';
   const ran = fault.verdict === 'server-exited' ? 'may have run' : 'did run';
   const sideEffects =

@@ -37,7 +37,7 @@ export function serverLabel({ server, protocol }: Diagnosis): string | undefined
 export function toolLabel({ toolOutcome: outcome }: Diagnosis): string | undefined {
   if (!outcome) return undefined;
   const result = outcome.isError ? 'returned an error, which is no fault of the connection' : 'returned';
-  return `${outcome.tool} ${result}: ${outcome.text}`;
+  return `${outcome.tool} ${result}: ${outcome.text.replace(/\s+/g, ' ')}`;
 }
 
 export function versionsLabel({ versions }: Diagnosis): string {

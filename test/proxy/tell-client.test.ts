@@ -61,6 +61,19 @@ test.for([
   expect(proxy.messages()).toHaveLength(1);
 });
 
+test.for([
+  ['a modern server is delivered, since an error would send the client to initialize', 'result'],
+  ['an older server is answered with the diagnosis', 'error'],
+])('the merged reply to the probe of %s', async ([, member]) => {
+  const proxy = told({
+    top: 'process.stdout.write("boot");',
+    each: member === 'result' ? 'result = { supportedVersions: [] };' : '',
+  });
+  expect(await replyTo(proxy, { id: 'probe', method: 'server/discover' })).toHaveProperty(member);
+  await proxy.end();
+  expect(proxy.messages()).toHaveLength(1);
+});
+
 test('a reply that comes after our answer is dropped', async () => {
   const proxy = told({
     send: 'const text = JSON.stringify(message); console.log("x" + text); process.on("exit", () => console.log(text));',
