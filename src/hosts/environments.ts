@@ -1,3 +1,4 @@
+import { shortenHome } from '../text/format.js';
 import type { Environment } from '../text/secrets.js';
 import type { Place } from './host.js';
 
@@ -8,8 +9,8 @@ const SDK_WINDOWS =
   /^(?:(?:LOCAL)?APPDATA|HOMEDRIVE|HOMEPATH|PATH|PROCESSOR_ARCHITECTURE|PROGRAMFILES|SYSTEMDRIVE|SYSTEMROOT|TEMP|USERNAME|USERPROFILE)$/i;
 const CODEX_EXTRAS = /^(?:LANG|LC_ALL|TMPDIR|TZ|__CF_USER_TEXT_ENCODING|PATHEXT|COMSPEC|TMP)$/i;
 const GEMINI_SECRET = /TOKEN|SECRET|PASSWORD|PASSWD|KEY|AUTH|CREDENTIAL|CREDS|PRIVATE|CERT/i;
-/** A desktop app does not inherit what a shell's start-up files or a virtual environment put on the PATH. */
-const DESKTOP_FOLDER = /^\/(?:usr|s?bin|opt|snap)(?:\/|$)|\/\.nvm\/versions\//;
+/** Claude Desktop builds its own PATH from the usual places. What a project or a virtual environment adds is not on it. */
+const DESKTOP_FOLDER = /^\/(?:usr|s?bin|opt|snap)(?:\/|$)|^~\/(?:bin$|\.(?!venv|virtualenvs))/;
 
 export function sdkEnvironment({ env, platform }: Place): Environment {
   return only(env, (name) => (platform === 'win32' ? SDK_WINDOWS : SDK_POSIX).test(name));
@@ -18,7 +19,7 @@ export function sdkEnvironment({ env, platform }: Place): Environment {
 export function desktopEnvironment(place: Place): Environment {
   const env = sdkEnvironment(place);
   if (place.platform === 'win32') return env;
-  const folders = (env.PATH ?? '').split(':').filter((folder) => DESKTOP_FOLDER.test(folder));
+  const folders = (env.PATH ?? '').split(':').filter((folder) => DESKTOP_FOLDER.test(shortenHome(folder, place.home)));
   return { ...env, PATH: [...new Set([...folders, '/usr/local/bin', '/usr/bin', '/bin'])].join(':') };
 }
 
