@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 import { toJson } from '../render/json.js';
-import { renderReplay, renderReplayJson, renderScenarioList } from '../render/replay.js';
 import { play } from '../replay/play.js';
 import { findPython } from '../replay/python.js';
+import { renderReplay, renderReplayJson, renderScenarioList } from '../replay/results.js';
 import { loadScenarios } from '../replay/scenarios.js';
 import { currentView, startProgress } from '../terminal.js';
 

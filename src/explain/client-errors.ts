@@ -10,7 +10,7 @@ export interface ClientErrorFacts {
 const TELL_APART = 'The text alone does not say which fault it is.';
 
 /** What clients and hosts say, the more telling first: a log that has a spawn error also has "Connection closed". */
-export const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
+const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
   {
     pattern: /ReadBuffer exceeded|without a JSON-RPC message boundary/,
     headline: 'one message was too large, and the client hung up',

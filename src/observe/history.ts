@@ -6,7 +6,7 @@ import { RequestLedger } from './ledger.js';
 import { Samples } from './samples.js';
 
 /** The smallest message size at which a known client hangs up. */
-export const SMALLEST_CLIENT_CAP = 10 * MIB;
+const SMALLEST_CLIENT_CAP = 10 * MIB;
 const STDERR_LINES_KEPT = 400;
 const REQUESTS_KEPT = 20;
 

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { clip, clipStart } from '../text/format.js';
 import type { Mask } from '../text/secrets.js';
 
-export const QUOTE_CHARACTERS = 400;
+const QUOTE_CHARACTERS = 400;
 /** Masking looks this far past a cut, so that a cut never leaves half of a secret. */
 const MARGIN_BYTES = 600;
 const BODY_START = /["'](?:result|params|error)["']\s*:/;

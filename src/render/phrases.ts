@@ -34,7 +34,7 @@ export function serverLabel({ server, protocol }: Diagnosis): string | undefined
   return parts.filter(Boolean).join(', ') || undefined;
 }
 
-export function toolLabel({ toolOutcome: outcome }: Diagnosis): string | undefined {
+function toolLabel({ toolOutcome: outcome }: Diagnosis): string | undefined {
   if (!outcome) return undefined;
   const result = outcome.isError ? 'returned an error, which is no fault of the connection' : 'returned';
   return `${outcome.tool} ${result}: ${outcome.text.replace(/\s+/g, ' ')}`;

@@ -5,7 +5,7 @@ import type { RunEvent } from '../observe/events.js';
 import type { History } from '../observe/history.js';
 import { logFileName, pruneLogs } from './log-folder.js';
 
-export const LOG_CAP_BYTES = 16_000_000;
+const LOG_CAP_BYTES = 16_000_000;
 /** Routine events stop first and faults next, so that there is always room for how the run ended. */
 const ROUTINE_BYTES = 14_000_000;
 const FAULT_BYTES = 14_700_000;

@@ -1,12 +1,14 @@
 export type Mask = (text: string) => string;
 export type Environment = Record<string, string | undefined>;
 
-export const MASKED = '***';
+const MASKED = '***';
 
 /** Shorter values, such as `1` or `true`, would mask ordinary text. */
 const SHORTEST_SECRET = 6;
 const SECRET_WORD =
   /token|secret|passw|passphrase|credential|apikey|cookie|authorization|(?:^|_)(?:key|pass|pat|auth|dsn)(?:_|$)|_pwd$/i;
+/** A variable that a host left unexpanded is evidence, not a secret. */
+const REFERENCE = /^\$?\{[\w:.-]+\}$|^\$[A-Z_]+$/;
 const NAMES_A_PLACE = /_(?:file|path|dir|sock|mode|type|method)$/i;
 
 // The text comes from the server, so each repetition is bounded or consumes what it passes: time stays linear.
@@ -29,7 +31,7 @@ const LABELLED_VALUE = new RegExp(
 );
 const FLAG_VALUE = new RegExp(`(--(?:[a-z]{1,20}-){0,3}${SECRET_LABEL} )([^\\s"'<[-][^\\s"']{5,})`, 'gi');
 
-export function isSecretName(name: string): boolean {
+function isSecretName(name: string): boolean {
   const words = name.replace(/([a-z])([A-Z])/g, '$1_$2').replaceAll('-', '_');
   return SECRET_WORD.test(words) && !NAMES_A_PLACE.test(words);
 }
@@ -42,7 +44,7 @@ export function createMask(env: Environment, command: readonly string[] = []): M
   ]);
   const known = [...fromEnv, ...command.flatMap((word, at) => [secretIn(command, at), ...urlPasswords(word)])]
     .flatMap((value) => [value, JSON.stringify(value).slice(1, -1), ...value.split(/\r?\n/)])
-    .filter((value) => value.length >= SHORTEST_SECRET);
+    .filter((value) => value.length >= SHORTEST_SECRET && !REFERENCE.test(value));
   const longestFirst = [...new Set(known)].sort((a, b) => b.length - a.length);
   return (text) => maskShapes(longestFirst.reduce((masked, value) => masked.replaceAll(value, MASKED), text));
 }

@@ -3,10 +3,10 @@ import { createMask, maskCommand } from '../../src/text/secrets.js';
 import { shellLine } from '../../src/text/shell.js';
 import { start } from '../support/run.js';
 
-const mask = createMask({ SHOP_TOKEN: 'plainvalue', KEY_FILE: '/keys/shop.pem', DEBUG_AUTH: 'true' }, [
-  '--api-key',
-  'fromflag1',
-]);
+const mask = createMask(
+  { SHOP_TOKEN: 'plainvalue', KEY_FILE: '/keys/shop.pem', DEBUG_AUTH: 'true', API_KEY: '${NOT_SET}' },
+  ['--api-key', 'fromflag1'],
+);
 
 test.for([
   ['using plainvalue and fromflag1', 'using *** and ***'],
@@ -18,12 +18,14 @@ test.for([
   expect(mask(text)).toBe(masked);
 });
 
-test.for(['cannot read /keys/shop.pem: true', 'token: expired', 'missing API key: SHOP_API_KEY'])(
-  'keeps the evidence in %s',
-  (text) => {
-    expect(mask(text)).toBe(text);
-  },
-);
+test.for([
+  'cannot read /keys/shop.pem: true',
+  'token: expired',
+  '${NOT_SET} has no value',
+  'missing API key: SHOP_API_KEY',
+])('keeps the evidence in %s', (text) => {
+  expect(mask(text)).toBe(text);
+});
 
 test('in a command line, even a short secret is masked', () => {
   expect(maskCommand(['run', '--token', 'abc', '-e', 'API_KEY=x', '--port', '80'], mask).join(' ')).toBe(

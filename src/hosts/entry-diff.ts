@@ -1,9 +1,9 @@
 import chalk from 'chalk';
 import { diffLines } from 'diff';
-import { type Entry, wordsOf } from '../hosts/entries.js';
 import { clip } from '../text/format.js';
 import { createMask, maskCommand } from '../text/secrets.js';
 import { visibleLines } from '../text/visible.js';
+import { type Entry, wordsOf } from './entries.js';
 
 const LINE_CHARACTERS = 1000;
 

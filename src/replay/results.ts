@@ -1,13 +1,13 @@
 import chalk from 'chalk';
-import type { Played } from '../replay/play.js';
-import type { Python } from '../replay/python.js';
-import type { Scenario } from '../replay/scenarios.js';
+import { serverJson, toJson } from '../render/json.js';
+import { fit, pad, paragraphs, table, wrap } from '../render/layout.js';
+import type { View } from '../render/report.js';
+import { renderRun } from '../render/text.js';
 import { plural } from '../text/format.js';
 import { visible } from '../text/visible.js';
-import { serverJson, toJson } from './json.js';
-import { fit, pad, paragraphs, table, wrap } from './layout.js';
-import type { View } from './report.js';
-import { renderRun } from './text.js';
+import type { Played } from './play.js';
+import type { Python } from './python.js';
+import type { Scenario } from './scenarios.js';
 
 const NAME_COLUMNS = 14;
 const VERDICT_COLUMNS = 18;
