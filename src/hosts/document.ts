@@ -20,7 +20,7 @@ export class ConfigDocument {
       if (error instanceof RangeError) throw new UsageError(`${path}: it is nested too deeply to read`);
       if (!(error instanceof SyntaxProblem)) throw error;
       throw new UsageError(
-        `${path}:${this.lineOf(error.offset)}: not valid ${this.isToml ? 'TOML' : 'JSON'}: ${error.message}`,
+        `${path}:${this.lineOf(error.offset)}: not valid ${this.isToml ? 'TOML' : 'JSON'}: ${error.message}${culprit(text, error.offset)}`,
       );
     }
   }
@@ -39,4 +39,12 @@ export class ConfigDocument {
   slice({ start, end }: { start: number; end: number }): string {
     return this.text.slice(start, end);
   }
+}
+
+/** Names the character at fault, which may look like another or like nothing. The rest of its line may be a secret. */
+function culprit(text: string, offset: number): string {
+  const point = text.codePointAt(offset);
+  if (point === undefined) return ', at the end of the file';
+  const isPlain = point > 0x20 && point < 0x7f;
+  return `, at ${isPlain ? String.fromCodePoint(point) : `U+${point.toString(16).toUpperCase().padStart(4, '0')}`}`;
 }

@@ -4,7 +4,7 @@ import { type Member, type Node, SyntaxProblem } from './tree.js';
 const HINTS: Record<string, string> = {
   InvalidEscapeCharacter: 'a backslash must be doubled, as in "C:\\\\Tools"',
   InvalidUnicode: 'a backslash must be doubled, as in "C:\\\\users"',
-  InvalidSymbol: 'this is not JSON; look for a missing or curly quote',
+  InvalidSymbol: 'unexpected text, such as a missing or curly quote',
 };
 
 /** Takes comments and trailing commas. A file with no value in it is an empty object. */

@@ -83,6 +83,10 @@ test.for([
   ['{"mcpServers": {"a": {"command": "npx -y srv"}}}', 'whole command line'],
   ['{"mcpServers": {"a": {"command": "x", "command": "y"}}}', 'twice'],
   [Buffer.from(`\ufeff${DEMO}`, 'utf16le'), 'is not UTF-8'],
+  [
+    '{\n\u00a0"mcpServers": {}}',
+    'mcp.json:2: not valid JSON: unexpected text, such as a missing or curly quote, at U+00A0',
+  ],
   ['['.repeat(200_000), 'nested too deeply'],
   [' '.repeat(9e6), 'the limit for a config file is 8 MiB'],
 ])('a bad file is left untouched, and does not stop the others (%#)', async ([content, reason]) => {
