@@ -3,8 +3,9 @@ import pLimit from 'p-limit';
 import which from 'which';
 import { confirmStart } from '../hosts/consent.js';
 import { currentPlace, findEntries, selectEntries } from '../hosts/discover.js';
-import { type Entry, isDisabled, whyNotLocal, wordsOf } from '../hosts/entries.js';
+import { type Entry, wordsOf } from '../hosts/entries.js';
 import { seenBy } from '../hosts/host-view.js';
+import { whySkipped } from '../hosts/skipped.js';
 import { type Overrides, subjectOfCommand, subjectOfEntry } from '../hosts/subject.js';
 import { HOSTS, type HostId } from '../hosts/table.js';
 import { findWrapper } from '../hosts/wrapper.js';
@@ -13,6 +14,7 @@ import { render } from '../render/render.js';
 import { type DiagnosedRun, exitStatusOf, type Format, type Report } from '../render/report.js';
 import { currentView, interruptible, startProgress } from '../terminal.js';
 import { createMask, maskCommand } from '../text/secrets.js';
+import { shellLine } from '../text/shell.js';
 import { ForgottenDashes, UsageError } from '../usage-error.js';
 import type { JsonObject } from '../wire/message.js';
 
@@ -52,15 +54,19 @@ async function checkConfigs(names: string[], options: CheckOptions): Promise<Rep
   const found = findEntries({ config, host, withUserFiles: true }, place);
   const [first] = names;
   const isName = found.entries.some(({ name }) => name === first);
+  if (first && !isName && /\.(?:jsonc?|toml)$/.test(first))
+    throw new UsageError(
+      `a file goes after --config. Did you mean:\n  ${shellLine(['mcp-doctor', 'check', '--config', first])}`,
+    );
   if (first && !isName && !config && (existsSync(first) || which.sync(first, { nothrow: true })))
     throw new ForgottenDashes();
-  if (found.paths.length + found.problems.length === 0) {
+  if (found.files.length + found.problems.length === 0) {
     throw new UsageError(
       'no MCP config file was found here or in your home folder. To test one server: mcp-doctor check -- COMMAND',
     );
   }
 
-  const selected = selectEntries(found, names).map((entry) => ({ entry, reason: whySkipped(entry) }));
+  const selected = whySkipped(selectEntries(found, names), found.files);
   const entries = selected.flatMap(({ entry, reason }) => (reason ? [] : [entry]));
   if (options.call !== undefined && entries.length > 1) {
     throw new UsageError(
@@ -80,10 +86,6 @@ async function checkConfigs(names: string[], options: CheckOptions): Promise<Rep
     ),
     problems: found.problems,
   };
-}
-
-function whySkipped(entry: Entry): string | undefined {
-  return whyNotLocal(entry) ?? (isDisabled(entry) ? 'disabled' : undefined);
 }
 
 function forEntry(run: DiagnosedRun, entry: Entry): DiagnosedRun {
@@ -109,7 +111,7 @@ async function examineAll(subjects: Subject[], options: CheckOptions): Promise<D
     const run = await examine(subject, { call, locate: options.locate, signal, onProgress });
     running.splice(running.indexOf(subject), 1);
     done++;
-    return [{ ...run, checkFlags: flagsOf(options) }];
+    return [{ ...run, checkFlags: flagsOf(subject, options) }];
   };
   try {
     const limit = pLimit(AT_A_TIME);
@@ -122,12 +124,14 @@ async function examineAll(subjects: Subject[], options: CheckOptions): Promise<D
   }
 }
 
-function flagsOf({ call, args, env = {}, host }: CheckOptions): string[] {
+function flagsOf({ entry, secrets }: Subject, { call, args, ...options }: CheckOptions): string[] {
+  const host = entry?.host ?? options.host;
+  const env = { ...entry?.env, ...options.env };
   const flags = [
     ...(host ? ['--host', host] : []),
     ...Object.entries(env).flatMap(([name, value]) => ['--env', `${name}=${value}`]),
     ...(call === undefined ? [] : ['--call', call]),
     ...(args ? ['--args', JSON.stringify(args)] : []),
   ];
-  return maskCommand(flags, createMask({ ...process.env, ...env }));
+  return maskCommand(flags, createMask({ ...secrets, ...env }));
 }

@@ -50,8 +50,13 @@ function logsNamed(folder: string, name: string | undefined): LogFile[] {
 }
 
 function findLog(folder: string, target: string | undefined): string {
-  const path = logsNamed(folder, target)[0]?.path;
-  if (path) return path;
+  const logs = logsNamed(folder, target);
+  // Names such as `a.b` and `a b` share a slug.
+  const log =
+    target === undefined || !slugOf(target).includes('_')
+      ? logs[0]
+      : (logs.find((file) => listedRun(file).name === target) ?? logs[0]);
+  if (log) return log.path;
   if (target !== undefined && namesFile(target)) return target;
   const known = [...new Set(listLogs(folder).map(({ slug }) => slug))];
   throw new UsageError(

@@ -55,7 +55,7 @@ export function unwrap(names: string[], options: UnwrapOptions): number {
 function change(names: string[], { config, host, dryRun }: UnwrapOptions, wish: Wish): Outcome {
   const withUserFiles = host !== undefined || names.length > 0;
   const found = findEntries({ config, host, withUserFiles }, currentPlace());
-  if (config === undefined && !withUserFiles && found.paths.length + found.problems.length === 0) {
+  if (config === undefined && !withUserFiles && found.files.length + found.problems.length === 0) {
     throw new UsageError(
       "this folder has no MCP config file. For a user-wide one, give --host HOST, --config FILE or a server's name.",
     );

@@ -38,6 +38,8 @@ const WORDING: Record<Breakage, Wording> = {
   'multi-line-json': framing((message) => `${message} is spread over several lines`),
   'missing-newline': framing((message) => `${message} has no newline after it`, 'its line never ends'),
   'content-length-framing': framing(() => 'the server sends Content-Length headers, which MCP does not use'),
+  'sse-framing': framing((message) => `${message} is framed as a server-sent event`, 'not part of the stdio transport'),
+  'double-encoded': framing((message) => `${message} is a JSON string, not an object`, 'encoded twice'),
   'byte-order-mark': framing(
     (message) => `a byte order mark (BOM) stands before ${message}`,
     'invisible in most editors',

@@ -70,6 +70,14 @@ export const CODE_GROUPS = {
       meaning: 'Messages carry Content-Length headers, as in the Language Server Protocol. MCP has none.',
       fix: `Drop the headers. ${ONE_PER_LINE}`,
     },
+    'sse-framing': {
+      meaning: 'Messages are written as server-sent events, which belong to the HTTP transport.',
+      fix: `Drop the "event:" and "data:" prefixes. ${ONE_PER_LINE}`,
+    },
+    'double-encoded': {
+      meaning: 'A message was serialised twice, so the line is a JSON string and not an object.',
+      fix: 'Serialise each message once.',
+    },
     'byte-order-mark': {
       meaning: 'A byte order mark stands before a message.',
       fix: 'Write UTF-8 without a BOM: utf-8, not utf-8-sig, in Python; new UTF8Encoding(false) in .NET.',
@@ -185,6 +193,10 @@ export const CODE_GROUPS = {
       meaning: 'The reply went to stderr.',
       fix: 'Write messages to the real stdout. If stdout is redirected to stderr, keep the original for the transport.',
     },
+    'error-without-reply': {
+      meaning: 'The server logged an error and kept running, but sent no reply.',
+      fix: 'Fix the error quoted here, and answer a request that fails with a JSON-RPC error.',
+    },
     'stdout-closed': {
       meaning: 'The server closed its stdout and kept running.',
       fix: 'Keep stdout open: do not close it, redirect it or run as a daemon.',
@@ -242,7 +254,7 @@ export const CODE_GROUPS = {
   },
   'Config entry': {
     'invalid-entry': {
-      meaning: 'A field of the entry has the wrong type.',
+      meaning: 'A field of the entry is missing, has the wrong type, or is not one that the host reads.',
       fix: '"command" is one string, and "args" is a list of strings.',
     },
     'wrong-key': { meaning: 'The servers stand under a key that this host does not read.', fix: 'Rename the key.' },
@@ -255,7 +267,7 @@ export const CODE_GROUPS = {
       fix: 'Create the file, or correct its path.',
     },
     'stale-wrapper': {
-      meaning: 'The entry starts mcp-doctor or Node from a path that no longer exists.',
+      meaning: 'The entry starts mcp-doctor or Node from a place where it is not.',
       fix: 'Run `mcp-doctor wrap` again to renew the path, or `mcp-doctor unwrap`.',
     },
     'host-environment': {

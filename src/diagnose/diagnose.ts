@@ -3,9 +3,10 @@ import { capitalize, plural } from '../text/format.js';
 import { DISCOVER } from '../wire/methods.js';
 import { brokenFaults } from './broken.js';
 import { CLIENT_ERRORS, EFFECT_WORDS } from './clients.js';
-import { CODES } from './codes.js';
+import { CODES, type Code } from './codes.js';
 import { entryFaults, withEnvironmentGap } from './entry.js';
 import { exitFaults } from './exit.js';
+import { stderrOf } from './last-words.js';
 import { protocolFaults } from './protocol.js';
 import { silenceFaults } from './silence.js';
 import { spawnFaults } from './spawn.js';
@@ -15,6 +16,7 @@ import { generalWarnings, looseEnds, warning } from './warnings.js';
 
 /** Where nothing stopped the client, the worst violation gives the verdict. */
 const WORST_FIRST: Verdict[] = ['line-merge', 'bad-framing', 'protocol-error', 'stray-output', 'healthy'];
+const LEAVES_STRAY_LINES = new Set<Code>(['utf16-output', 'content-length-framing', 'sse-framing', 'split-message']);
 const STDERR_TAIL_LINES = 20;
 
 /**
@@ -104,8 +106,7 @@ function besideCause(fault: Fault, cause: Fault | undefined): Finding[] {
   if (fault.verdict === 'stray-output' && cause?.stops) {
     // Text that is the cause's own evidence, or the rest of its broken line, is no bystander.
     const firstLine = fault.evidence.split('\n')[0]?.trim() ?? '';
-    if (cause.code === 'utf16-output' || cause.code === 'content-length-framing' || cause.code === 'split-message')
-      return [];
+    if (LEAVES_STRAY_LINES.has(cause.code)) return [];
     if (firstLine !== '' && cause.evidence.includes(firstLine.slice(0, 60))) return [];
     const message = 'This text on stdout did not cause the failure. Most clients skip it, though it belongs on stderr.';
     return [{ ...toFinding(fault, 'bystander'), message }];
@@ -139,9 +140,9 @@ function healthyHeadline(history: History, findings: Finding[]): string {
 }
 
 /** Python SDK 1.x answers the discover probe with hundreds of harmless lines, which would crowd out the rest. */
-function stderrTail({ stderr, unfinishedStderr }: History): string[] {
+function stderrTail(history: History): string[] {
   let inProbeWarning = false;
-  const lines = [...stderr, ...(unfinishedStderr ? [unfinishedStderr] : [])].filter(({ text }) => {
+  const lines = stderrOf(history).filter(({ text }) => {
     inProbeWarning =
       text.includes('Failed to validate request') || (inProbeWarning && /^(?:\s|\w{1,60}Request\.)/.test(text));
     return !inProbeWarning;

@@ -72,6 +72,15 @@ export const EXIT_CAUSES = {
       /ERR_REQUIRE_(?:ASYNC_MODULE|ESM)|is not defined in ES module scope|Cannot use (?:import statement|'import\.meta') outside a module|Unexpected token 'export'|is a CommonJS module|Named export .{1,100} not found|ERR_UNSUPPORTED_DIR_IMPORT|await is only valid in async/,
     meaning: 'ES module code was loaded as CommonJS, or the reverse.',
     fix: 'Make the file and its package agree: "type": "module" or .mjs for import, .cjs for require.',
+    fit: ({ text }) =>
+      /__(?:dir|file)name is not/.test(text)
+        ? 'In an ES module, use import.meta.dirname or import.meta.filename.'
+        : undefined,
+  },
+  'never-awaited': {
+    pattern: /coroutine .{1,200} was never awaited/,
+    meaning: 'An async function was called and never run.',
+    fix: 'Await it, or start it with asyncio.run(...).',
   },
   'runtime-too-old': {
     pattern:
@@ -90,7 +99,7 @@ export const EXIT_CAUSES = {
   },
   'missing-module': {
     pattern:
-      /No module named|Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND|ERR_PACKAGE_PATH_NOT_EXPORTED|cannot import name|ClassNotFoundException|NoClassDefFoundError|Could not find or load main class|Could not load file or assembly|no required module provides|cannot load such file/,
+      /No module named|Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND|ERR_PACKAGE_PATH_NOT_EXPORTED|cannot import name|does not provide an export named|ClassNotFoundException|NoClassDefFoundError|Could not find or load main class|Could not load file or assembly|no required module provides|cannot load such file/,
     meaning: 'The server imports something that its runtime does not have.',
     fix: 'Install the dependency, in the version that the server expects, for the runtime that the client starts.',
     fit: fitMissingModule,
@@ -139,7 +148,7 @@ export const EXIT_CAUSES = {
   },
   'inner-command-not-found': {
     pattern:
-      /env: .{1,200}No such file|command not found|: not found$|is not recognized as an internal|Failed to spawn|spawn \S{1,200} ENOENT|executable file not found/m,
+      /env: .{1,200}No such file|command not found|: not found$|is not recognized as an internal|Failed to spawn|spawn \S{1,200} ENOENT|executable file not found|child_exception_type\(.{0,80}\nFileNotFoundError/m,
     meaning: "The command started, but a program that it runs is not on the server's PATH.",
     fix: 'Call that program by its full path, or add its folder to PATH under "env" in the server\'s entry.',
   },
@@ -186,13 +195,16 @@ export function matchExitCause(text: string): (ExitCause & { code: ExitCode }) |
 
 /** The name comes from the server, and an import name need not be a package's: only known ones go into a command. */
 function fitMissingModule({ text, program }: CrashContext): string | undefined {
+  if (/is not a package|partially initialized module/.test(text)) {
+    return 'A file of yours likely has the same name as that package, and hides it. Rename the file.';
+  }
   if (/Cannot find (?:module|package)/.test(text)) {
     return "Run `npm install` in the server's folder, and check that its package.json lists that package.";
   }
   const [, module, submodule] = /No module named '?(\w{1,100})(\.)?/.exec(text) ?? [];
   if (!module) return undefined;
   if (submodule)
-    return `The installed ${module} lacks that part. Install the version of it that the server was written for.`;
+    return `The installed ${module} likely lacks that part. Install the version of it that the server was written for.`;
   const name = PYPI_NAMES.get(module) ?? 'PACKAGE';
   if (/\buvx?(?:\.exe)?$/.test(program)) return `Add it to the server's dependencies, or pass --with ${name} to uv.`;
   const python = /^[\w./-]*python[\d.]*$/.test(program) ? program : 'python';

@@ -5,7 +5,7 @@ import { DISCOVER, isOpenEnded } from '../wire/methods.js';
 import { ONLY_PROBING_CLIENTS } from './clients.js';
 import { CODES, type Code } from './codes.js';
 import { matchExitCause } from './exit-causes.js';
-import { type FatalError, findFatalError } from './fatal-error.js';
+import { type LastWords, lastWords } from './last-words.js';
 import { locationOf, writerOf } from './origins.js';
 import { runtimeOf } from './runtime.js';
 import { PATIENCE_MS } from './silence.js';
@@ -14,7 +14,6 @@ import { requestName, requestOf } from './wording.js';
 
 type Exit = EventOf<'exit'>;
 type Explanation = Pick<Fault, 'code' | 'fix' | 'likely'> & { message?: string };
-type LastWords = FatalError & { stream: 'stderr' | 'stdout' };
 
 const NATIVE_SIGNALS = new Set(['SIGSEGV', 'SIGBUS', 'SIGILL', 'SIGFPE', 'SIGABRT', 'SIGTRAP']);
 /** A shell or a container reports its child's signal as 128 plus the number. */
@@ -24,8 +23,18 @@ const SIGNAL_BY_STATUS = new Map([
   [139, 'SIGSEGV'],
   [143, 'SIGTERM'],
 ]);
-/** Stdout and stderr are separate pipes, so their order is only known to about this. */
-const STREAM_SKEW_MS = 50;
+
+const UNSETTLED_AWAIT_STATUS = 13;
+const UNSETTLED_AWAIT: Explanation = {
+  code: 'unexplained-exit',
+  likely: true,
+  message: 'Node ends with 13 when a top-level await can never finish.',
+  fix: 'Look for an await at the top level, before the server starts, on a promise that nothing settles.',
+};
+const ONLY_LAST_WORDS = {
+  message: 'This is the last thing that it wrote, which may or may not be the reason.',
+  fix: "If that line is the reason, start there. Otherwise turn on the server's own logging, to stderr.",
+};
 
 export function exitFaults(history: History): Fault[] {
   const { exit } = history;
@@ -35,7 +44,7 @@ export function exitFaults(history: History): Fault[] {
   const words = lastWords(history, exit);
   const error = words?.isError || exit.code ? words : undefined;
   const { message, ...explanation } = explain(history, exit, error);
-  const quote = error && clip(error.line, 300);
+  const quote = error && (error.isError ? `: ${clip(error.line, 300)}` : ` after writing "${clip(error.line, 300)}"`);
   const ending = exit.signal ? `was killed by ${exit.signal}` : `exited with status ${exit.code}`;
   const when = pending ? `before it answered ${requestName(pending)}` : 'while the client was still connected';
   const evidence = words ? clip(words.lines.join('\n'), 700) : '';
@@ -45,7 +54,7 @@ export function exitFaults(history: History): Fault[] {
       ...whereItFailed(history, error),
       verdict: 'server-exited',
       headline: headlineOf(exit, explanation.code, error?.isError || !exit.signal ? quote : undefined),
-      summary: `The server ${ending} ${when}${quote ? `: ${quote}` : '.'}`,
+      summary: `The server ${ending} ${when}${error?.isError ? quote : `${quote ? `,${quote}` : ''}.`}`,
       message: `It ended ${when}. ${message ?? CODES[explanation.code].meaning}`,
       evidence,
       exhibit: words && {
@@ -77,22 +86,6 @@ function endedWhileNeeded(history: History, exit: Exit): boolean {
     history.remarks.has('stdout-closed') ||
     (history.messages === 0 && exit.signal === null)
   );
-}
-
-/** An error from before the server's last reply is one that it survived. */
-function lastWords(history: History, exit: Exit): LastWords | undefined {
-  if (exit.signal === 'SIGKILL') return undefined;
-  const stderr = history.unfinishedStderr ? [...history.stderr, history.unfinishedStderr] : history.stderr;
-  const lastReplyAt = history.lastReplyAt ?? -Infinity;
-  const since = (lines: { t: number; text: string }[], t: number): string[] =>
-    lines.filter((line) => line.t > t).map(({ text }) => text);
-  const onStderr =
-    findFatalError(since(stderr, lastReplyAt)) ??
-    (exit.code ? findFatalError(since(stderr, lastReplyAt - STREAM_SKEW_MS)) : undefined);
-  if (onStderr?.isError) return { ...onStderr, stream: 'stderr' };
-  const printed = [...history.strays.all(), ...history.lateStrays.all()].sort((a, b) => a.line - b.line);
-  const onStdout = findFatalError(since(printed, lastReplyAt));
-  return onStdout?.isError ? { ...onStdout, stream: 'stdout' } : onStderr && { ...onStderr, stream: 'stderr' };
 }
 
 function explain(history: History, exit: Exit, error: LastWords | undefined): Explanation {
@@ -134,8 +127,8 @@ function explain(history: History, exit: Exit, error: LastWords | undefined): Ex
   if (error?.isError) return { code: 'fatal-error', message: `This is the last error that it wrote.` };
   if (history.lastReplyAt === undefined && isDockerWithoutStdin(command))
     return { code: 'docker-without-stdin', likely: true };
-  if (exit.code !== 0)
-    return { code: 'unexplained-exit', message: error && 'It wrote nothing that reads like an error.' };
+  if (exit.code === UNSETTLED_AWAIT_STATUS && runtimeOf(history) === 'node') return UNSETTLED_AWAIT;
+  if (exit.code !== 0) return { code: 'unexplained-exit', ...(error && ONLY_LAST_WORDS) };
   if (history.lastReplyAt === undefined)
     return {
       code: 'silent-exit',
@@ -161,8 +154,8 @@ function whereItFailed(history: History, error: LastWords | undefined): Pick<Fau
 
 function headlineOf({ code, signal }: ExitStatus, cause: Code, quote: string | undefined): string {
   const ending = signal ? `the server was killed by ${signal}` : `the server exited (${code})`;
-  if (cause === 'dies-on-probe') return `${ending} on ${DISCOVER}${quote ? `: ${quote}` : ''}`;
-  if (quote) return `${ending}: ${quote}`;
+  if (cause === 'dies-on-probe') return `${ending} on ${DISCOVER}${quote ?? ''}`;
+  if (quote) return ending + quote;
   if (cause === 'docker-without-stdin') return `${ending}, and docker run has no -i`;
   return signal ? ending : `${ending} and gave no reason`;
 }

@@ -1,4 +1,5 @@
 import stripAnsi from 'strip-ansi';
+import { matchExitCause } from './exit-causes.js';
 import { userFrame } from './stack-frames.js';
 import type { Location } from './types.js';
 
@@ -19,10 +20,15 @@ const ERROR_START =
   /^(?:Uncaught |Unhandled exception\. |Exception in thread "[^"]*" |Caused by: |\[)?[\w.$]{0,200}(?:Error|Exception|Interrupt|Rejection)(?: \[\w+\])?(?::|$)|^(?:panic|fatal error|FATAL ERROR|Fatal Python error|error(?:\[\w+\])?|docker): |^thread '.{0,200} panicked at|^\s{0,4}× |^You must install or update \.NET/;
 /** Looks like an error in any program's own words. */
 const ERROR_WORDS =
-  /error|fatal|critical|panic|exception|fail|missing|required|\brequires\b|cannot|can't|could not|couldn't|unable|\bmust\b|invalid|denied|refused|not (?:set|found|defined|a |recognized|supported|provided)|no such|no module|unknown|unsupported|unbound|already|in use|locked|abort|^\s{0,8}usage\b/i;
+  /error|fatal|critical|panic|exception|fail|missing|required|\brequires\b|cannot|can't|could not|couldn't|unable|\bmust\b|invalid|denied|refused|not (?:set|found|defined|a |recognized|supported|provided)|no such|no module|unknown|unsupported|unbound|already|in use|locked|abort|expired|please (?:set|provide|specify|install|run)|^no \w|does not exist|^\s{0,8}usage\b/i;
 /** Says that the server got over what came before. */
 const RECOVERY =
   /continu|fall(?:ing)? ?back|\busing\b|retrying|ignor|optional|skipping|without it|\bready\b|\bstarted\b|\bstarting\b|running on|listening/i;
+/** Says, ahead of an error, that the server expects to get over it. */
+const CAUGHT = /optional|fall(?:ing)? ?back|continu|ignor|skipping|, using /i;
+/** Says only that the server has ended. */
+const EPILOGUE =
+  /^.{0,40}\b(?:stopped|exit(?:ed|ing)|finished|terminat(?:ed|ing)|crashed|died|failed(?: to start(?: \w{1,20}){0,2})?)(?: with \w{1,10}(?: \w{1,10})? \d{1,3})?\W{0,3}$/i;
 /** What runtimes, launchers and SDKs say around an error, or say in every run. */
 const NOISE =
   /^Node\.js v\d|^exit status \d|^note: run with|^(?:Run|See|Try) '.{1,100}(?:--help|-h)'|^For more information|^npm (?:warn|notice|WARN)|^\(node:\d+\)|^\(Use `node|Warning: |^(?:\S{1,30} ){0,3}\[?(?:WARN(?:ING)?|INFO|DEBUG|TRACE)\b|^warning: |^(?:Aborted|Killed|Segmentation fault)|ELIFECYCLE|^error Command failed|^info Visit|^make: \*\*\*|shut(?:ting)? ?down|clean(?:ing)? ?up|^(?:exiting|goodbye|bye)\W*$|^[-=+\W]{0,200}$/i;
@@ -40,21 +46,38 @@ const MAX_LINES = 6;
 
 /** Picks the error that ended a server out of its last output, passing over earlier errors that it survived. */
 export function findFatalError(output: string[]): FatalError | undefined {
-  const lines = output.map((line) => withoutGroupMargin(stripAnsi(line)).trimEnd());
-  const start = lastErrorStart(lines);
-  if (start === -1) return lastWords(lines);
+  const lines = output.map(plainLine);
+  const start = errorStarts(lines).findLast(({ isFatal }) => isFatal)?.at;
+  if (start === undefined) return lastWords(lines);
+  const error = describeError(lines, start);
   const later = laterOutput(lines, start);
-  const successor = lastWords(later);
-  const survived = later.some((line) => RECOVERY.test(line));
-  if (
-    successor &&
-    (survived || ONE_LINE_ERROR.test(lines[start] ?? '') || /^\W{0,3}(?:error|fatal)\b/i.test(successor.line))
-  ) {
-    return survived || !ONE_LINE_ERROR.test(lines[start] ?? '') || !/install/i.test(successor.line)
-      ? successor
-      : describeError(lines, start);
-  }
-  return survived ? undefined : describeError(lines, start);
+  const successor = lastWords(later.filter((line) => !EPILOGUE.test(line)));
+  if (later.some((line) => RECOVERY.test(line))) return successor;
+  // Nothing shows for certain which of the two ended it, so both are quoted.
+  return successor && outweighs(successor, lines, start)
+    ? { ...successor, lines: [error.line, ...successor.lines] }
+    : error;
+}
+
+/** The last error with a trace, whether or not the process survived it. */
+export function findLastError(output: string[]): FatalError | undefined {
+  const lines = output.map(plainLine);
+  const start = errorStarts(lines).at(-1)?.at;
+  return start === undefined ? undefined : describeError(lines, start);
+}
+
+/** Whether a line that follows an error is a reason of its own, and not the rest of that error's text. */
+function outweighs(successor: FatalError, lines: string[], start: number): boolean {
+  const head = lines[start] ?? '';
+  const announcement = `${lines[traceStart(lines, start) - 1]} ${head.split(/Error|Exception/)[0]}`;
+  if (CAUGHT.test(announcement) || /^\W{0,3}(?:error|fatal)\b/i.test(successor.line)) return true;
+  if (/install/i.test(successor.line)) return false;
+  const followsFrames = lines.slice(start, lines.lastIndexOf(successor.line)).some((line) => FRAME.test(line));
+  return ONE_LINE_ERROR.test(head) || (followsFrames && matchExitCause(successor.line) !== undefined);
+}
+
+function plainLine(line: string): string {
+  return withoutGroupMargin(stripAnsi(line)).trimEnd();
 }
 
 /** Python draws a margin beside the members of an exception group, and the last member is the real error. */
@@ -62,8 +85,8 @@ function withoutGroupMargin(line: string): string {
   return line.replace(/^ {2,40}[|+](?: |$)/, '');
 }
 
-function lastErrorStart(lines: string[]): number {
-  const starts: number[] = [];
+function errorStarts(lines: string[]): { at: number; isFatal: boolean }[] {
+  const starts: { at: number; isFatal: boolean }[] = [];
   let inTrace = false;
   let isFatal = true;
   for (const [at, line] of lines.entries()) {
@@ -71,18 +94,19 @@ function lastErrorStart(lines: string[]): number {
       inTrace = true;
       isFatal = !lines.slice(Math.max(0, at - 2), at).some((above) => NOT_FATAL.test(above));
     } else if (inTrace ? /^\S/.test(line) : startsError(line, lines[at + 1]) || isThrownValue(lines, at)) {
-      if (isFatal && !line.includes('error Command failed')) starts.push(at);
+      if (!line.includes('error Command failed')) starts.push({ at, isFatal });
       inTrace = false;
       isFatal = true;
     }
   }
-  return starts.at(-1) ?? -1;
+  return starts;
 }
 
 function startsError(line: string, next = ''): boolean {
   return (
     ERROR_START.test(line) ||
-    (/^\S/.test(line) && /^\s+at /.test(next) && !line.startsWith('Emitted ') && /error|exception/i.test(line))
+    (/^\S/.test(line) && /^\s+at /.test(next) && !line.startsWith('Emitted ') && /error|exception/i.test(line)) ||
+    /^.{1,100}: \w{0,60}Error: Cannot find module/.test(line)
   );
 }
 

@@ -34,7 +34,9 @@ export function attribute(history: History, text: string): Attribution {
   const code = kindOf(text);
   const writer = writerOf(history, text);
   const child = writer?.file ? undefined : childSharing(history, 'sharesStdout');
-  const location = locationOf(writer, 'exact') ?? locationOf(child, 'likely');
+  // A line inside a package manager is nothing that a person could change.
+  const isLauncher = code === 'launcher-output' && writer?.package !== undefined;
+  const location = isLauncher ? undefined : (locationOf(writer, 'exact') ?? locationOf(child, 'likely'));
   return { code, location, clue: text, fix: fixFor(history, code, writer, child) };
 }
 
@@ -62,7 +64,8 @@ function fixFor(history: History, code: Code, writer: Origin | undefined, child:
   }
   const known = writer && !writer.package ? FIX_BY_WRITER.get(writer.via) : undefined;
   if (known && code !== 'blank-line') return known;
-  if (code !== 'stray-line' && code !== 'quoted-message') return CODES[code].fix;
+  const isPlain = code === 'stray-line' || code === 'quoted-message' || (isOwnWrite && code !== 'blank-line');
+  if (!isPlain) return CODES[code].fix;
   // A hook that ran and saw no such write means that native code or a launcher wrote it.
   if (!writer && history.origins.length > 0)
     return 'Write it to stderr. For native code, point descriptor 1 at stderr around the call (dup2).';

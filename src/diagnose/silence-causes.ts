@@ -3,7 +3,9 @@ import type { Experiment, TrackedRequest } from '../observe/events.js';
 import type { History } from '../observe/history.js';
 import { clip, formatDuration } from '../text/format.js';
 import { isHandshake } from '../wire/methods.js';
+import { findLastError } from './fatal-error.js';
 import { attribute } from './foreign-text.js';
+import { STREAM_SKEW_MS, stderrOf, textsSince } from './last-words.js';
 import { childSharing, locationOf } from './origins.js';
 import { idiom, runtimeOf } from './runtime.js';
 import type { Fault } from './types.js';
@@ -48,6 +50,7 @@ const DETECTORS: Detector[] = [
   flushedAtExit,
   slowReply,
   servingHttp,
+  loggedError,
   childTookStdin,
   stillStarting,
 ];
@@ -73,6 +76,11 @@ function outputOf(history: History): Said[] {
   return [...from(stdout, 'stdout'), ...from(stderr, 'stderr')]
     .filter(({ text }) => text.trim() !== '')
     .sort((a, b) => a.t - b.t);
+}
+
+/** From when the server's output may be about this request. */
+function concernedSince({ method, at }: TrackedRequest): number {
+  return isHandshake(method) ? -Infinity : at - STREAM_SKEW_MS;
 }
 
 function quote({ text, stream }: Said, label: string = stream): Pick<SilenceCause, 'evidence' | 'exhibit'> {
@@ -108,19 +116,24 @@ function replyOnStderr(_history: History, { request }: Wait, said: Said[]): Sile
   );
 }
 
-function provenByExperiment(history: History): SilenceCause | undefined {
+function provenByExperiment(history: History, { request }: Wait): SilenceCause | undefined {
   const helped = (name: Experiment): boolean =>
     history.experiments.some(({ experiment, answered }) => experiment === name && answered);
-  if (helped('unchanged')) {
+  // A server that is just slower than the timeout answers some starts and not others, whatever was changed.
+  const isPython = [undefined, ...history.origins.map(({ file }) => file)].some(
+    (file) => runtimeOf(history, file) === 'python',
+  );
+  const wasLuck = (helped('unbuffered') && !isPython) || (helped('no-probe') && request.answeredAt !== undefined);
+  if (helped('unchanged') || wasLuck) {
     return {
       code: 'still-starting',
       likely: true,
       reason: 'it answered on a second start',
-      message: 'Nothing was changed, so the first start was likely slow.',
+      message: 'Nothing that matters was changed, so the first start was likely slow.',
       evidence: 'A second start answered.',
     };
   }
-  if (helped('unbuffered')) return notFlushed(history, 'Started again with PYTHONUNBUFFERED=1, it answered.', false);
+  if (helped('unbuffered')) return notFlushed(history, 'Started again with PYTHONUNBUFFERED=1, it answered.');
   if (helped('no-probe')) {
     return {
       code: 'stalls-on-probe',
@@ -144,7 +157,7 @@ function flushedAtExit(history: History, { request }: Wait): SilenceCause | unde
   const halfSent = [history.unfinishedStdout?.seen, ...history.broken.all()].some(
     (seen) => seen?.type === 'broken' && seen.lost.length === 0 && seen.breakage === 'truncated-message',
   );
-  if (halfSent) return notFlushed(history, 'The first part of a message arrived, and the rest did not.', true);
+  if (halfSent) return heldBack(history, 'The first part of a message arrived, and the rest did not.');
   const answeredAt = request.answeredAt;
   if (!hangUp || !exit || answeredAt === undefined) return undefined;
   const isAtExit =
@@ -152,23 +165,30 @@ function flushedAtExit(history: History, { request }: Wait): SilenceCause | unde
   if (!isAtExit) return undefined;
   // A child that reads stdin is set free at the same moment.
   const child = isHandshake(request.method) ? undefined : childTookStdin(history);
-  return (
-    child ?? notFlushed(history, `The reply came ${formatDuration(answeredAt - hangUp.t)} after stdin closed.`, true)
-  );
+  return child ?? heldBack(history, `The reply came ${formatDuration(answeredAt - hangUp.t)} after stdin closed.`);
 }
 
-function notFlushed(history: History, evidence: string, likely: boolean): SilenceCause {
+function notFlushed(history: History, evidence: string): SilenceCause {
+  const writer = history.origins.find(({ via, package: name }) => via === 'message' && !name);
   return {
     code: 'reply-not-flushed',
-    likely,
-    reason: `the server ${likely ? 'likely ' : ''}does not flush stdout`,
-    message: `Output to a pipe waits in a buffer until that is full or the process ends.${likely ? ' A server that reads all its input before it answers looks the same.' : ''}`,
+    reason: 'the server does not flush stdout',
+    message: 'Output to a pipe waits in a buffer until that is full or the process ends.',
     evidence,
-    fix: `Flush stdout after each message${idiom(runtimeOf(history), 'flush')}.${likely ? ' Read stdin line by line.' : ''}`,
-    location: locationOf(
-      history.origins.find(({ via, package: name }) => via === 'message' && !name),
-      'likely',
-    ),
+    fix: `Flush stdout after each message${idiom(runtimeOf(history), 'flush')}.`,
+    location: locationOf(writer, 'likely'),
+  };
+}
+
+function heldBack(history: History, evidence: string): SilenceCause {
+  return {
+    code: 'reply-not-flushed',
+    likely: true,
+    reason: 'the reply was held back, likely in a buffer',
+    message:
+      'The server does not flush stdout, reads all its input before it answers, writes through a filter such as grep, or was just too slow.',
+    evidence,
+    fix: `Read stdin line by line, take filters out of any launcher, and flush after each message${idiom(runtimeOf(history), 'flush')}.`,
   };
 }
 
@@ -187,8 +207,8 @@ function slowReply(_history: History, { request }: Wait): SilenceCause | undefin
   };
 }
 
-function prompt(history: History, _wait: Wait, said: Said[]): SilenceCause | undefined {
-  const asked = said.slice(-3).findLast(({ text, t }) => t >= (history.lastReplyAt ?? 0) && PROMPT.test(text));
+function prompt(history: History, { request }: Wait, said: Said[]): SilenceCause | undefined {
+  const asked = said.slice(-3).findLast(({ text, t }) => t >= concernedSince(request) && PROMPT.test(text));
   if (!asked) return undefined;
   const location = asked.stream === 'stdout' ? attribute(history, asked.text).location : undefined;
   const message = 'It asked a question that nobody can answer: its stdin carries the requests.';
@@ -213,6 +233,21 @@ function servingHttp(history: History, _wait: Wait, said: Said[]): SilenceCause 
       reason: 'the server is likely serving HTTP, not stdio',
       message,
       ...quote(announced),
+    }
+  );
+}
+
+function loggedError(history: History, { request }: Wait): SilenceCause | undefined {
+  const since = concernedSince(request);
+  const error = findLastError(textsSince(stderrOf(history), since));
+  return (
+    error && {
+      code: 'error-without-reply',
+      likely: true,
+      reason: `the server logged ${clip(error.line, 200)}`,
+      message: 'It kept running, so this error likely ended the handler or the thread that should have answered.',
+      ...quote({ t: since, text: error.lines.join('\n'), stream: 'stderr' }),
+      location: error.location,
     }
   );
 }

@@ -3,6 +3,7 @@ import type { Location } from './types.js';
 /** Each gives a file and a line. */
 const FRAME_PATTERNS = [
   /^\s*File "([^"]+)", line (\d+)/, // Python
+  /^(.{1,500}\.py):(\d+): \w{1,40}Warning: /, // Python warnings
   /^\s+at \S+\(([\w$]+\.(?:java|kt|scala)):(\d+)\)/, // JVM
   /^\s+at .{1,500} in (.+):line (\d+)$/, // .NET
   /^\s+at (?:[^(]{1,300}\()?(?:async )?([^(]{1,500}):(\d+):\d+\)?(?: \{)?$/, // Node, Rust backtraces

@@ -26,7 +26,7 @@ export function strayFaults(history: History): Fault[] {
       code: stray.notUtf8 ? 'stray-not-utf8' : quoted.code,
       verdict: 'stray-output',
       headline: `the server wrote ${what} to stdout`,
-      message: `Stdout is only for JSON-RPC messages, and it had ${plural(count, 'other line')}. No message was lost.`,
+      message: `Stdout is only for JSON-RPC messages. It had ${plural(count, 'line')} of other text, and no message was lost.`,
       count,
       at: stray.t,
       effect: 'skipped-line',

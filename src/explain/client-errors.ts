@@ -1,13 +1,13 @@
 export interface ClientErrorFacts {
   pattern: RegExp;
+  /** How a connection ended, a complaint on the side that need not be why, or an error that the server sent. */
+  kind?: 'ending' | 'aside' | 'answer';
   headline: string;
   means: string;
   doesNotMean: string;
   /** What the user would see, and the cause that it points to. */
   causes: string[];
 }
-
-const TELL_APART = 'The text alone does not say which fault it is.';
 
 /** What clients and hosts say, the more telling first: a log that has a spawn error also has "Connection closed". */
 const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
@@ -33,7 +33,7 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
   },
   {
     pattern:
-      /spawn \S[^\n]{0,300} (?:ENOENT|EACCES|EINVAL)|Executable not found in|Failed to spawn process|failed to spawn command|No such file or directory \(os error 2\)|program not found|MCP process error|\[Errno 2\] (?:No such file or directory: '[\w-]+'|…)/,
+      /spawn (?:\S[^\n]{0,300} )?(?:ENOENT|EACCES|EINVAL)|Executable not found in|Failed to spawn process|failed to spawn command|No such file or directory \(os error 2\)|program not found|MCP process error|\[Errno 2\] No such file or directory: '[\w-]+'|failed to connect: \[Errno 2\]/,
     headline: 'the client could not start the command',
     means: "None of the server's code ran.",
     doesNotMean: 'That the program is not installed. Desktop apps have a shorter PATH than your terminal.',
@@ -67,6 +67,7 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
   {
     pattern:
       /is not valid JSON|Unexpected end of JSON input|Unexpected token .{1,10} in JSON|in JSON at position|Failed to parse (?:JSONRPC )?message|Ignoring non-JSON line|Unhandled JSON from context_server|serde error|Invalid MCP response|Invalid JSON: |invalid character '.{1,6}' looking for/,
+    kind: 'aside',
     headline: "the server's stdout has a line that is not a JSON-RPC message",
     means: 'Something printed to stdout. Most clients skip the line; Go and Java clients give up.',
     doesNotMean: 'That the print caused a failure nearby. Before "Connection closed", it is usually a bystander.',
@@ -79,6 +80,7 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
   {
     pattern:
       /ZodError|invalid_union|not a valid MCP response|validation errors? for JSONRPCMessage|unknown message ID/i,
+    kind: 'aside',
     headline: 'the server sent JSON that is not a valid MCP message',
     means: 'The line parsed, but has the wrong shape.',
     doesNotMean: 'That the request did not run.',
@@ -90,6 +92,7 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
   {
     pattern:
       /(?:-|^)32000\b|connection[ _]closed|transport closed|Server disconnected|Could not attach to MCP|Client closed|No server info found|exited before responding|Process exited with code|MCP process exited|server shut down|failed to write to context server|BrokenResourceError/i,
+    kind: 'ending',
     headline: "-32000 Connection closed: the server's process ended, or the client hung up on it",
     means: 'The client made this error up when the pipe closed. The reason is on stderr, which most hosts hide.',
     doesNotMean: 'That a print broke the connection. A parse error just before it is usually a bystander.',
@@ -103,6 +106,7 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
   {
     pattern:
       /(?:-|^)32001\b|timed out|REQUEST_TIMEOUT|request timeout|deadline exceeded|No result received|Waiting for server to respond|Failed to initialize server session/i,
+    kind: 'ending',
     headline: '-32001 Request timed out: no reply that the client could read came in time',
     means: 'The client made this error up. Either the server never answered, or its answer was destroyed on the way.',
     doesNotMean: 'That the server is slow. If the reply was destroyed, no timeout is long enough.',
@@ -121,21 +125,23 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
   },
   {
     pattern: /(?:-|^)32(?:700|60[0-3]|002|02[01])\b/,
+    kind: 'answer',
     headline: 'the server itself answered with a JSON-RPC error',
     means: 'The connection works: a request arrived and its reply came back.',
-    doesNotMean: 'That the server is dead or silent, unless the message starts with "mcp-doctor:" and says so.',
+    doesNotMean: 'That the server is dead or silent.',
     causes: [
       '-32601: it lacks that method, which is normal for server/discover and for lists that it does not offer.',
       '-32602 or -32002: wrong arguments, or an unknown tool, prompt or resource.',
       '-32603: its handler failed. The message and its stderr say more.',
       '-32700 or -32600: it could not read the request.',
+      '-32000 or -32001 with other words than usual: a code that this server chose for an error of its own.',
     ],
   },
   {
     pattern:
       /Failed to connect|Disconnected|MCP issues detected|Failed to get tools|tools fetch failed|request failed\. Check your|failed to start|MCP ERROR \(|Error during discovery|mcp startup failed/i,
     headline: 'the host could not use the server, and does not say why',
-    means: `It never started, it exited or it did not answer. ${TELL_APART}`,
+    means: 'It never started, it exited or it did not answer. The text alone does not say which.',
     doesNotMean: 'That the host is at fault.',
     causes: [
       'It fails at once: the command was not found, or the server exited.',
@@ -144,6 +150,15 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
   },
 ];
 
+/** One pasted line whose code, and not its words, says that the server sent it. */
+const SERVERS_OWN =
+  /^.{0,200}MCP error -32(?:700|60[0-3]|002|000: (?!Connection closed)\w|001: (?!Request timed out|Maximum total)\w).*$/i;
+
 export function matchClientError(text: string): ClientErrorFacts | undefined {
-  return CLIENT_ERROR_TEXTS.find(({ pattern }) => pattern.test(text));
+  if (SERVERS_OWN.test(text.trim())) return CLIENT_ERROR_TEXTS.find(({ kind }) => kind === 'answer');
+  const matches = CLIENT_ERROR_TEXTS.filter(({ pattern }) => pattern.test(text));
+  // A client that times out goes on to close the connection, so the first ending is the real one.
+  const endings = matches.filter(({ kind }) => kind === 'ending');
+  const [ending] = endings.sort((a, b) => text.search(a.pattern) - text.search(b.pattern));
+  return (matches[0]?.kind && ending) || matches[0];
 }

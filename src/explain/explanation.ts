@@ -11,19 +11,39 @@ export type Explanation =
   | { kind: 'client-error'; error: ClientErrorFacts; printed: string | undefined }
   | { kind: 'unknown' };
 
+const SESSION_STARTS = ['[info] Initializing server...', '[info] Starting server '];
+/** What --tell-client puts in a client's error. */
+const TOLD = /mcp-doctor: ([^\n]{1,450}?)\. More: mcp-doctor report/;
+
 /** Explains one of our own terms, a pasted log or a client's error. */
-export function explanationOf(text: string): Explanation {
+export function explanationOf(pasted: string): Explanation {
+  // A host's log holds many starts of a server, and the latest is the one in question.
+  const latest = explainText(pasted.slice(Math.max(0, ...SESSION_STARTS.map((mark) => pasted.lastIndexOf(mark)))));
+  return latest.kind === 'unknown' ? explainText(pasted) : latest;
+}
+
+function explainText(text: string): Explanation {
   const term = text.trim();
   if (isCode(term)) return { kind: 'term', term, meaning: CODES[term].meaning, fix: CODES[term].fix };
   const verdict = Object.entries(VERDICT_MEANINGS).find(([name]) => name === term);
   if (verdict) return { kind: 'term', term, meaning: verdict[1] };
-  const cause = diagnosePasted(text);
+  const told = TOLD.exec(text)?.[1];
+  const cause = diagnosePasted(told?.replace(/^the server exited \(\d+\): /, '') ?? text);
   if (cause) return { kind: 'cause', cause };
+  if (told)
+    return {
+      kind: 'term',
+      term: 'mcp-doctor sent this error for the server',
+      meaning: told,
+      fix: 'mcp-doctor report has it.',
+    };
   const error = matchClientError(text);
   const printed =
     /Unexpected token '.{1,2}', "([^\n]{1,40}?)"(?:\.\.\.)? is not valid|Failed to parse message: "([^\n]{1,60})/.exec(
       text,
     );
   const quote = printed?.[1] ?? printed?.[2]?.replace(/(?:\\n)?"$/, '');
+  // Before an exit, the print is a bystander.
+  if (error?.headline.startsWith('-32000')) return { kind: 'client-error', error, printed: undefined };
   return error ? { kind: 'client-error', error, printed: quote && clip(quote, 60) } : { kind: 'unknown' };
 }

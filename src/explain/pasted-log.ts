@@ -34,8 +34,9 @@ function mergeIn(pasted: string): PastedCause | undefined {
   const start = line.search(MESSAGE_START);
   const before = line.slice(0, Math.max(0, start));
   const isQuote =
-    !prefix &&
-    (HOST_LINE.test(line) || isLabel(before) || /^\s*[[{]"|(?:[:=(['"`] ?|^[<>] )$/.test(before.slice(-200)));
+    isLabel(before) ||
+    /^[^[]{0,80}"method"/.test(line.slice(start)) ||
+    (!prefix && (HOST_LINE.test(line) || /^\s*[[{]"|(?:[:=(['"`] ?|^[<>] )$/.test(before.slice(-200))));
   if (before.trim() === '' || isQuote) return undefined;
   const exhibit = { before: '', marked: clipStart(before, 200), after: clip(line.slice(start), 60) };
   return {
@@ -54,12 +55,9 @@ function serverStderrIn(line: string): string[] {
   if (!prefix) return HOST_LINE.test(line) ? [] : [line];
   const rest = line.slice(prefix.length);
   // A log of JSON records holds a whole traceback in one string.
-  return /^\s*(?:\{|"\w+":)/.test(prefix)
-    ? rest
-        .replace(/(?<!\\)"(?:,.*|\s*\}?)$/, '')
-        .replaceAll('\\"', '"')
-        .split('\\n')
-    : [rest];
+  if (!/^\s*(?:\{|"\w+":)/.test(prefix)) return [rest];
+  const [content = ''] = rest.split(/(?<!\\)"/, 1);
+  return content.replaceAll('\\"', '"').split('\\n').slice(-LINES_READ);
 }
 
 function crashIn(lines: string[]): PastedCause | undefined {

@@ -19,7 +19,7 @@ export interface Search {
 export interface Found {
   entries: Entry[];
   /** The files that were read. */
-  paths: string[];
+  files: ConfigFile[];
   /** Why other files could not be. */
   problems: string[];
 }
@@ -40,12 +40,13 @@ export function currentPlace(): Place {
 
 /** Reads the named file, or those of each host that exist. One bad file does not stop the others. */
 export function findEntries(search: Search, place: Place): Found {
-  const found: Found = { entries: [], paths: [], problems: [] };
+  const found: Found = { entries: [], files: [], problems: [] };
   const isNamed = search.config !== undefined;
   for (const candidate of isNamed ? [namedFile(search, place)] : existingFiles(search, place)) {
     try {
-      found.entries = found.entries.concat(entriesOf(readConfig(candidate, isNamed)));
-      found.paths.push(candidate.path);
+      const file = readConfig(candidate, isNamed);
+      found.entries = found.entries.concat(entriesOf(file));
+      found.files.push(file);
     } catch (error) {
       if (isNamed || !(error instanceof UsageError)) throw error;
       found.problems.push(error.message);
@@ -64,12 +65,13 @@ export function readConfigText(path: string): string {
 }
 
 /** Keeps the entries with these names, or all if there are none. */
-export function selectEntries({ entries, paths, problems }: Found, names: string[]): Entry[] {
+export function selectEntries({ entries, files, problems }: Found, names: string[]): Entry[] {
   const known = new Set(entries.map(({ name }) => name));
   const unknown = names.find((name) => !known.has(name));
   if (unknown === undefined && (entries.length > 0 || problems.length > 0)) {
     return entries.filter(({ name }) => names.length === 0 || names.includes(name));
   }
+  const paths = files.map(({ document }) => document.path);
   const where = paths.length > 0 ? `in ${paths.join(', ')}` : 'in any config file that was looked for';
   const others = known.size > 0 ? ` These are: ${[...known].slice(0, 50).join(', ')}.` : '';
   const missing = unknown === undefined ? 'no server' : `no server named "${unknown}"`;

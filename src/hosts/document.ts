@@ -17,7 +17,8 @@ export class ConfigDocument {
     try {
       this.root = (this.isToml ? parseToml : parseJson)(text.replace(/^\ufeff/, ' '));
     } catch (error) {
-      if (error instanceof RangeError) throw new UsageError(`${path}: it is nested too deeply to read`);
+      if (error instanceof RangeError)
+        throw new UsageError(`${path}: it is nested too deeply, or has too long a value, to read`);
       if (!(error instanceof SyntaxProblem)) throw error;
       throw new UsageError(
         `${path}:${this.lineOf(error.offset)}: not valid ${this.isToml ? 'TOML' : 'JSON'}: ${error.message}${culprit(text, error.offset)}`,

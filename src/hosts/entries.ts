@@ -1,4 +1,5 @@
-import { isObject, type JsonObject } from '../wire/message.js';
+import { UsageError } from '../usage-error.js';
+import { isObject, type JsonObject, textAt } from '../wire/message.js';
 import type { ConfigDocument } from './document.js';
 import type { Dialect } from './host.js';
 import type { HostId } from './table.js';
@@ -64,20 +65,10 @@ export function serverKeysOf(root: Node): string[][] {
 /** Why this entry is not a stdio server, if it is not. */
 export function whyNotLocal({ program, fields }: Entry): string | undefined {
   if (URL_FIELDS.some((field) => field in fields) && !program) return 'remote';
-  if (/^(?:https?|sse|ws|remote|streamable-?http)$/i.test(String(fields.type))) return 'remote';
+  if (/^(?:https?|sse|ws|remote|streamable-?http)$/i.test(textAt(fields, 'type') ?? '')) return 'remote';
   if (!program && ('settings' in fields || fields.source === 'extension')) return 'an extension starts it';
   // Hosts that merge their files let one of them only switch a server on or off.
   return !program && Object.keys(fields).join() === 'enabled' ? 'defined in another file' : undefined;
-}
-
-export function isDisabled({ fields, file, name, project }: Entry): boolean {
-  const projects = membersOf(nodeAt(file.document.root, ['projects']));
-  const switchedOff = plainValue(
-    nodeAt(projects.find(({ key }) => samePath(key, project))?.value, ['disabledMcpServers']),
-  );
-  return (
-    fields.disabled === true || fields.enabled === false || (Array.isArray(switchedOff) && switchedOff.includes(name))
-  );
 }
 
 /** The program and its arguments as written, or what is wrong with them. */
@@ -100,15 +91,23 @@ export function wordsOf({ program, args, file }: Entry): string[] | { problem: s
 /** Whether a command holds arguments too, as in "npx -y server". A path with spaces does not. */
 export function isWholeCommandLine(command: string): boolean {
   const text = command.replace(/\$?\{[^{}]*\}/g, '/').trim();
-  return /^[^\s/\\]+\s|\s-{1,2}\w/.test(text);
+  return /^[^\s/\\]+\s|\s-{1,2}\w|^\S*[/\\](?:python[\d.]*|node|npx|uvx?|bun|deno|java|docker)(?:\.exe)?\s/.test(text);
 }
 
 function entriesAt(file: ConfigFile, parent: Node, parentPath: string[], keys: string[], project: string): Entry[] {
-  const lastOfEachName = new Map(membersOf(nodeAt(parent, keys)).map((member) => [member.key, member]));
+  const servers = nodeAt(parent, keys);
+  if (servers?.kind === 'array' && servers.items.length > 0 && keys.join() === file.dialect.keys[0]?.join()) {
+    const { document } = file;
+    throw new UsageError(
+      `${document.path}:${document.lineOf(servers.start)}: "${keys.join('.')}" is a list, and should be an object with a key for each server`,
+    );
+  }
+  const lastOfEachName = new Map(membersOf(servers).map((member) => [member.key, member]));
   return [...lastOfEachName.values()].flatMap(({ key: name, value: node, start }): Entry[] => {
     // Under opencode's `mcp`, these are settings and not servers.
     const isSetting = keys.at(-1) === 'mcp' && ['servers', 'timeout'].includes(name) && !memberOf(node, 'command');
-    if (node.kind !== 'object' || isSetting) return [];
+    const isRemark = node.kind !== 'object' && (keys.at(-1) === 'mcp' || /^[/#_$]/.test(name));
+    if (isSetting || isRemark) return [];
     // Cline's CLI nests the launch fields under `transport`, and older Zed files under `command`.
     const nested = ['transport', 'command']
       .map((key) => memberOf(node, key)?.value)
@@ -140,6 +139,6 @@ function isWords(value: unknown, least: number): value is string[] {
   return Array.isArray(value) && value.length >= least && value.every((word) => typeof word === 'string');
 }
 
-function samePath(a: string, b: string): boolean {
+export function samePath(a: string, b: string): boolean {
   return a.replaceAll('\\', '/') === b.replaceAll('\\', '/');
 }

@@ -24,6 +24,10 @@ function launchText(entry: Entry): string {
   const words = Array.isArray(found) ? found : [];
   const mask = createMask({}, words);
   const hideWord = (shown: string, masked: string, at: number): string =>
-    masked === words[at] ? shown : shown.replaceAll(JSON.stringify(words[at]), () => JSON.stringify(masked));
+    masked === words[at]
+      ? shown
+      : shown
+          .replaceAll(JSON.stringify(words[at]), () => JSON.stringify(masked))
+          .replaceAll(`'${words[at]}'`, () => `'${masked}'`);
   return visibleLines(mask(maskCommand(words, mask).reduce(hideWord, text)));
 }

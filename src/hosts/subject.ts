@@ -1,12 +1,13 @@
 import { delimiter, parse, resolve } from 'node:path';
 import { parse as parseEnvFile } from 'dotenv';
+import which from 'which';
 import type { EntryMistake, MistakeCode } from '../observe/events.js';
 import type { Subject } from '../probe/examine.js';
 import { readInput } from '../read-input.js';
 import { MIB } from '../text/format.js';
 import type { Environment } from '../text/secrets.js';
 import { messageOf } from '../usage-error.js';
-import { isObject, textAt } from '../wire/message.js';
+import { isObject, textAt, valueAt } from '../wire/message.js';
 import { type Entry, isWholeCommandLine, wordsOf } from './entries.js';
 import { only } from './environments.js';
 import type { Host, Place } from './host.js';
@@ -57,6 +58,7 @@ class EntryReader {
   private readonly mistakes: EntryMistake[] = [];
   private readonly host: Host;
   private readonly expander: Expander;
+  private readonly envKey: string;
 
   constructor(
     private readonly entry: Entry,
@@ -64,21 +66,27 @@ class EntryReader {
     private readonly overrides: Overrides,
   ) {
     this.host = HOSTS[entry.file.host];
+    this.envKey = entry.file.host === 'opencode' ? 'environment' : 'env';
     this.expander = new Expander(entry, place);
   }
 
   subject(): Subject {
     const { entry, host, place, overrides } = this;
-    const command = this.command();
-    const launch = { command, cwd: this.cwd(), env: { ...this.environment(), ...overrides.env } };
+    const env = { ...this.environment(), ...overrides.env };
+    const launch = { command: this.command(env), cwd: this.cwd(), env };
     const { start = PATIENT_HOST_TIMEOUT_MS, call } = host.timeouts(entry.fields, place.env);
     this.noteKey();
+    this.noteIgnoredFields();
     this.noteUnset();
     return {
       name: entry.name,
       launch,
       timeout: overrides.timeout ?? start,
       callTimeout: overrides.timeout ?? call,
+      entry: {
+        host: entry.file.host,
+        env: only(env, (name) => valueAt(entry.fields, this.envKey, name) !== undefined),
+      },
       mistakes: this.mistakes,
       isUnstartable: this.mistakes.some(({ code, fatal }) => fatal && code !== 'stale-wrapper'),
       secrets: { ...place.env, ...this.expander.secrets },
@@ -86,7 +94,7 @@ class EntryReader {
     };
   }
 
-  private command(): string[] {
+  private command(env: Environment): string[] {
     const words = wordsOf(this.entry);
     if (!Array.isArray(words)) {
       this.note('invalid-entry', true, words.problem, words.fix, words.at?.start);
@@ -99,6 +107,11 @@ class EntryReader {
     const wrapper = findWrapper(expanded);
     const stale = wrapper && stalePathOf(wrapper);
     if (stale) this.note('stale-wrapper', true, `the entry starts mcp-doctor through ${stale}, which no longer exists`);
+    const isOnPath = which.sync(expanded[0] ?? '', { path: env.PATH ?? env.Path, nothrow: true }) !== null;
+    if (wrapper && !stale && !isOnPath) {
+      const fix = 'Install mcp-doctor where the host finds it, or unwrap and wrap again for absolute paths.';
+      this.note('stale-wrapper', false, `the entry starts ${expanded[0]}, which is not on the PATH here`, fix);
+    }
     return expanded.slice(wrapper?.length);
   }
 
@@ -106,15 +119,6 @@ class EntryReader {
     const { entry, host, overrides, place } = this;
     if (overrides.cwd !== undefined) return resolve(place.cwd, overrides.cwd);
     const own = host.reads.includes('cwd') ? textAt(entry.fields, 'cwd') : undefined;
-    if (own === undefined && 'cwd' in entry.fields) {
-      this.note(
-        'invalid-entry',
-        false,
-        `${host.label} is not known to read "cwd"`,
-        'Use absolute paths instead.',
-        this.offsetOf('cwd'),
-      );
-    }
     if (own !== undefined) return resolve(entry.project, this.path(own));
     return host.quirks?.includes('no-cwd') ? parse(place.cwd).root : entry.project;
   }
@@ -128,7 +132,7 @@ class EntryReader {
       ...only(place.env, (name) => passed.includes(name)),
       ...this.envFile(),
     };
-    const key = entry.file.host === 'opencode' ? 'environment' : 'env';
+    const key = this.envKey;
     const own = entry.fields[key] ?? {};
     if (!isObject(own))
       this.note(
@@ -140,7 +144,8 @@ class EntryReader {
       );
     for (const [name, value] of Object.entries(isObject(own) ? own : {})) {
       if (value === null) delete env[name];
-      else if (this.overrides.env?.[name] === undefined) env[name] = this.variable(name, String(value), env[name]);
+      else if (this.overrides.env?.[name] === undefined)
+        env[name] = this.variable(name, typeof value === 'string' ? value : JSON.stringify(value), env[name]);
     }
     return env;
   }
@@ -176,6 +181,21 @@ class EntryReader {
     }
   }
 
+  private noteIgnoredFields(): void {
+    const { entry, host } = this;
+    const advice = {
+      ...(host.reads.includes('cwd') ? {} : { cwd: 'Use absolute paths instead.' }),
+      ...(entry.file.host === 'opencode' && {
+        args: 'Put the arguments in "command".',
+        env: 'Rename it to "environment".',
+      }),
+    };
+    for (const [key, fix] of Object.entries(advice)) {
+      if (key in entry.fields)
+        this.note('invalid-entry', false, `${host.label} is not known to read "${key}"`, fix, this.offsetOf(key));
+    }
+  }
+
   private noteKey(): void {
     const { wrongKey, file } = this.entry;
     const right = file.dialect.keys[0]?.join('.');
@@ -190,7 +210,7 @@ class EntryReader {
     const [first] = unset;
     if (first === undefined) return;
     const fix = first.startsWith('${input:')
-      ? `${this.host.label} asks you for it. Give the check a value with --env.`
+      ? `${this.host.label} asks you for it, and the check leaves it empty. If a variable takes it, set that one with --env.`
       : undefined;
     const offset = this.entry.file.document.text.indexOf(first, this.entry.launchNode.start);
     this.note(

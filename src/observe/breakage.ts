@@ -26,6 +26,7 @@ export function breakageOf(bytes: Buffer, pieces: Piece[]): Breakage {
   const marks = foreign.map((gap) => gap.toString('utf8', 0, 16).replace(/[ \t\r\n]/g, '')).join('');
   if (foreign.length > 0) {
     if (marks === BYTE_ORDER_MARK) return 'byte-order-mark';
+    if (marks === 'data:') return 'sse-framing';
     // An escape that was written out as two characters.
     if (/^(?:\\n)+$/.test(marks)) return 'missing-newline';
     if (/^\[,*\]$/.test(marks)) return 'batch-reply';

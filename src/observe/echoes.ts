@@ -1,7 +1,7 @@
 import { KIB } from '../text/format.js';
 import { isReply, type Message } from '../wire/message.js';
 import { isClientMethod } from '../wire/methods.js';
-import type { BrokenSeen, MessageRef, Side } from './events.js';
+import type { Breakage, BrokenSeen, MessageRef, Side } from './events.js';
 import type { RequestLedger } from './ledger.js';
 
 const GRACE_MS = 100;
@@ -12,6 +12,10 @@ const COMPARED_BYTES = 4 * KIB;
 const LABEL_CHARACTERS = 80;
 const LABEL_WORD =
   /\b(?:send(?:ing)?|sent|wr[io]t(?:e|ing)|emit\w*|recv|received?|got|incoming|outgoing|out|tx|rx|req(?:uest)?|resp(?:onse)?|respond\w*|repl(?:y|ying|ied)|notif\w*|payload|example|e\.g)\b/i;
+
+/** A logger's level or time, and a text that stops where a value would follow. */
+const LOG_LEAD_IN = /(?:\b(?:trace|debug|info|log)\b|\d\d:\d\d:\d\d).{0,200}[:= ]$/i;
+const COULD_BE_LOGGED = new Set<Breakage>(['multi-line-json', 'invalid-json', 'double-encoded', 'sse-framing']);
 
 /** Whether text reads like the lead-in of a log line that quotes a message, such as `sending: ` or `--> `. */
 export function isLabel(before: string): boolean {
@@ -25,8 +29,9 @@ export function isWordedLabel(before: string): boolean {
 
 /** How long to wait for the real message before believing that this broken line was it. */
 export function quoteGraceMs({ breakage, excerpt }: BrokenSeen): number {
-  if (breakage === 'merged-line') return isLabel(excerpt.marked) ? LONGEST_GRACE_MS : GRACE_MS;
-  return breakage === 'multi-line-json' || breakage === 'invalid-json' ? GRACE_MS : 0;
+  if (breakage === 'merged-line')
+    return isLabel(excerpt.marked) || LOG_LEAD_IN.test(excerpt.marked) ? LONGEST_GRACE_MS : GRACE_MS;
+  return COULD_BE_LOGGED.has(breakage) ? GRACE_MS : 0;
 }
 
 /** Two messages with the same identity are one message and its quote. */
@@ -39,6 +44,8 @@ export function identity(message: MessageRef & Partial<Pick<Message, 'body'>>, s
 export class EchoJudge {
   private readonly recent: Record<Side, Message[]> = { client: [], server: [] };
 
+  private hasEchoed = false;
+
   constructor(private readonly clientRequests: RequestLedger) {}
 
   remember(from: Side, message: Message, size: number): void {
@@ -47,9 +54,18 @@ export class EchoJudge {
     if (recent.push(message) > RECENT_KEPT[from]) recent.shift();
   }
 
+  /** Whether a line that holds only this message repeats the client's. Either side may ping, so that takes a habit. */
+  isEcho(message: Message, size: number): boolean {
+    if (!isClientMethod(message.method)) return this.hasEchoed && this.wasSent('client', message, size);
+    this.hasEchoed = true;
+    return true;
+  }
+
   isQuote(message: Message, size: number, lead: Buffer): boolean {
     if (isClientMethod(message.method)) return true;
     const before = lead.subarray(-LABEL_CHARACTERS).toString();
+    // Other protocols use JSON-RPC too, and a server may log their messages.
+    if (message.flaw?.tolerated === false && /[:=] ?$/.test(before)) return true;
     if (isReply(message)) return !this.isAwaited(message) || (isLabel(before) && this.wasSent('client', message, size));
     return isWordedLabel(before) || this.wasSent('client', message, size) || this.wasSent('server', message, size);
   }

@@ -70,6 +70,7 @@ export type Breakage =
   | 'multi-line-json'
   | 'missing-newline'
   | 'content-length-framing'
+  | 'sse-framing'
   | 'byte-order-mark'
   | 'batch-reply'
   | DamageKind;

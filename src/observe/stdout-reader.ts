@@ -51,7 +51,7 @@ export class StdoutReader {
 
   read(frame: Frame, t: number): Reading {
     const { bytes, line } = frame;
-    if (frame.kind === 'message' && !isClientMethod(frame.message.method))
+    if (frame.kind === 'message' && !this.parts.judge.isEcho(frame.message, bytes.length))
       return this.readMessage(frame.message, frame, t);
     if (frame.kind === 'overflow') return this.readOverflow(frame.isFirst, frame, t);
     if (frame.kind === 'late-newline') {

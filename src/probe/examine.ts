@@ -16,6 +16,8 @@ export interface Subject {
   timeout: number;
   /** For the tool call, where a host gives that a time of its own. */
   callTimeout?: number;
+  /** What its config entry sets, for a command that repeats the check. */
+  entry?: { host: string; env: Environment };
   mistakes?: EntryMistake[];
   /** Its entry is too broken to start. */
   isUnstartable?: boolean;

@@ -9,10 +9,12 @@ export type Attempt = 'answered' | 'silent' | 'ended';
 
 const LONGEST_EXPERIMENT_MS = 5000;
 
+const ALL: Experiment[] = ['unchanged', 'no-probe', 'unbuffered', 'content-length'];
 /** What is worth trying, by the code of a failed handshake. A cause that is plain needs no experiment. */
 const EXPERIMENTS: Partial<Record<Code, Experiment[]>> = {
-  'no-reply': ['unchanged', 'no-probe', 'unbuffered', 'content-length'],
-  'still-starting': ['unchanged', 'no-probe', 'unbuffered', 'content-length'],
+  'no-reply': ALL,
+  'still-starting': ALL,
+  'error-without-reply': ALL,
   'reply-not-flushed': ['unchanged', 'unbuffered'],
   'dies-on-probe': ['no-probe'],
   'fatal-error': ['no-probe'],

@@ -162,7 +162,8 @@ export class Watch {
   private reportCommand(): string | undefined {
     const { logDir } = this.context.options;
     const folder = logDir === undefined ? [] : ['--log-dir', resolve(logDir)];
-    return this.log && shellLine(['mcp-doctor', 'report', this.observer.history.start.name, ...folder]);
+    const { name } = this.observer.history.start;
+    return this.log && shellLine(['mcp-doctor', 'report', ...(name.startsWith('-') ? [] : [name]), ...folder]);
   }
 
   private openLog(): void {

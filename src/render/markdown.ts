@@ -32,7 +32,7 @@ class MarkdownWriter {
       ]),
       ...(stderrTail.length > 0 ? ['### The end of stderr', this.block(stderrTail.join('\n'))] : []),
       '### To reproduce',
-      this.block(`cd ${this.word(cwd)}\n${words.map((word) => this.word(word)).join(' ')}`, 'sh'),
+      fenced(`cd ${this.word(cwd)}\n${words.map((word) => this.word(word)).join(' ')}`, 'sh'),
       `**Versions:** ${this.prose(versions)}`,
     ];
   }
@@ -53,16 +53,22 @@ class MarkdownWriter {
     ];
   }
 
-  private block(text: string, language = 'text'): string {
-    const longestRun = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
-    const fence = '`'.repeat(longestRun + 1);
-    return `${fence}${language}\n${visibleLines(shortenHome(text, this.home))}\n${fence}`;
+  private block(text: string): string {
+    return fenced(shortenHome(text, this.home), 'text');
   }
 
-  /** A shell expands `~` only outside quotes. */
+  /** A shell expands `~` only outside quotes, and only at the start of a word. */
   private word(word: string): string {
-    const short = shortenHome(word, this.home);
-    if (short === word || !short.startsWith('~')) return shellWord(word);
-    return short.length > 2 ? `~/${shellWord(short.slice(2))}` : '~';
+    if (shortenHome(word, this.home) === word) return shellWord(word);
+    const [first, ...rest] = word.split(this.home);
+    const quoted = (part = ''): string => part && shellWord(part);
+    if (first === '' && rest.length === 1) return rest[0] ? `~/${quoted(rest[0].slice(1))}` : '~';
+    return [first, ...rest].map(quoted).join('"$HOME"');
   }
+}
+
+function fenced(text: string, language: string): string {
+  const longestRun = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
+  const fence = '`'.repeat(longestRun + 1);
+  return `${fence}${language}\n${visibleLines(text)}\n${fence}`;
 }

@@ -1,5 +1,7 @@
 import { statSync } from 'node:fs';
+import { uptime } from 'node:os';
 import * as v from 'valibot';
+import { isCode } from '../diagnose/codes.js';
 import { type EventOf, LOG_FORMAT, type RunEvent } from '../observe/events.js';
 import { History } from '../observe/history.js';
 import { readInput } from '../read-input.js';
@@ -11,6 +13,10 @@ import { isRunning } from './log-folder.js';
 const MAX_LOG_BYTES = 32 * MIB;
 const DAMAGE: RunEvent = { type: 'remark', t: 0, remark: 'log-damaged' };
 const texts = v.array(v.string());
+const code = v.pipe(
+  v.string(),
+  v.check((text): boolean => isCode(text)),
+);
 const HEADER = v.object({ type: v.literal('start'), format: v.number() });
 const START = v.object({
   name: v.string(),
@@ -27,14 +33,17 @@ const EVENT_FIELDS = new Map<unknown, v.GenericSchema>([
   [
     'broken',
     v.object({
+      breakage: code,
       lost: v.array(v.object({})),
       excerpt: v.object({ before: v.string(), marked: v.string(), after: v.string() }),
     }),
   ],
-  ['violation', v.object({ problem: v.string(), evidence: v.string() })],
+  ['remark', v.object({ remark: code })],
+  ['exit', v.object({ code: v.nullable(v.number()), signal: v.nullable(v.string()) })],
+  ['violation', v.object({ violation: code, problem: v.string(), evidence: v.string() })],
   ['unfinished', v.object({ seen: v.object({}) })],
   ['stderr', v.object({ lines: texts })],
-  ['spawn-error', v.object({ problem: v.object({}) })],
+  ['spawn-error', v.object({ problem: v.object({ kind: code }) })],
   ['checkpoint', v.object({ open: v.array(v.object({})), stderr: texts })],
 ]);
 
@@ -49,7 +58,7 @@ export class RecordedRun {
     const bytes = this.readFile();
     this.offset = bytes.indexOf(LINE_FEED) + 1 || bytes.length;
     this.history = new History(readStart(path, new TextDecoder().decode(bytes.subarray(0, this.offset))));
-    this.isLive = isRunning(this.history.start.pid);
+    this.isLive = this.isProxyRunning();
     this.take(bytes);
   }
 
@@ -61,9 +70,15 @@ export class RecordedRun {
   /** The events that have been written since the last look. */
   catchUp(): RunEvent[] {
     const count = this.events.length;
-    this.isLive = isRunning(this.history.start.pid);
+    this.isLive = this.isProxyRunning();
     if ((statSync(this.path, { throwIfNoEntry: false })?.size ?? 0) > this.offset) this.take(this.readFile());
     return this.events.slice(count);
+  }
+
+  /** After a restart of the machine, the proxy's id belongs to a stranger. */
+  private isProxyRunning(): boolean {
+    const { pid, startedAt } = this.history.start;
+    return startedAt > Date.now() - 1000 * uptime() && isRunning(pid);
   }
 
   private readFile(): Buffer {

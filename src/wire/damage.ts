@@ -2,7 +2,8 @@ import { contentEnd, isBlank, OPEN_BRACE, QUOTE, skipSpace } from './bytes.js';
 import { JsonScanner } from './json-scanner.js';
 import { type Id, idFromJson } from './message.js';
 
-export type DamageKind = 'utf16-output' | 'non-finite-number' | 'split-message' | 'truncated-message' | 'invalid-json';
+export type DamageKind =
+  'utf16-output' | 'non-finite-number' | 'split-message' | 'truncated-message' | 'invalid-json' | 'double-encoded';
 
 /** What can be told about a message that is not valid JSON. Nothing here is certain enough to deliver. */
 export interface Damage {
@@ -32,6 +33,7 @@ const MAX_SPLICED_BYTES = 16 * 1024;
 export function assessDamage(bytes: Buffer, brokenAt: number | undefined): Damage | undefined {
   if (looksLikeUtf16(bytes)) return assessUtf16(bytes);
   const start = brokenAt ?? skipSpace(bytes);
+  if (bytes[start] === QUOTE) return assessString(bytes, start);
   if (bytes[start] !== OPEN_BRACE) return undefined;
   const end = contentEnd(bytes);
   const head = bytes.toString('latin1', start, Math.min(end, start + EDGE_BYTES));
@@ -76,6 +78,20 @@ function identify(head: string, tail: string): Pick<Damage, 'id' | 'isReply'> {
   return {
     id: id === undefined ? undefined : idFromJson(id.replace(/^.(.*)["']$/, '"$1"')),
     isReply: member !== 'method',
+  };
+}
+
+function assessString(bytes: Buffer, start: number): Damage | undefined {
+  const end = contentEnd(bytes) - 1;
+  const inner = (from: number, to: number): string => bytes.toString('latin1', from, to).replaceAll('\\"', '"');
+  const head = inner(start + 1, Math.min(end, start + EDGE_BYTES));
+  if (!ENVELOPE_START.test(head)) return undefined;
+  return {
+    kind: 'double-encoded',
+    start,
+    from: start,
+    to: start + 4,
+    ...identify(head, inner(Math.max(start, end - EDGE_BYTES), end)),
   };
 }
 

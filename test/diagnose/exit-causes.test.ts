@@ -105,6 +105,23 @@ const CRASHES = [
     'require',
     '/app/my server.js:1',
   ],
+  [
+    'never-awaited',
+    "/app/server.py:21: RuntimeWarning: coroutine 'main' was never awaited\n  main()",
+    'never awaited',
+    '/app/server.py:21',
+  ],
+  [
+    'missing-variable',
+    "no keychain, using a file: Error: Cannot find module 'keytar'\n    at main (/app/s.js:1:1)\nPlease set SHOP_TOKEN",
+    'SHOP_TOKEN',
+  ],
+  [
+    'missing-module',
+    "Error: Cannot find module 'keytar'\n    at main (/app/s.js:1:1)\nServer failed to start",
+    'keytar',
+    '/app/s.js:1',
+  ],
   ['lock-held', 'sqlite3.OperationalError: database is locked', 'locked'],
   ['encoding-error', "UnicodeEncodeError: 'charmap' codec can't encode character '\\u2713'", 'charmap'],
   ['usage-text', 'flag provided but not defined: -stdio\nUsage of ./shop:\n  -port int', '-stdio'],

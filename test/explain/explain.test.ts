@@ -23,6 +23,19 @@ test.for([
   ['ReadBuffer exceeded maximum size of 10485760 bytes', 'too large'],
   ["The server's response is not a valid MCP response, so it was not read.", 'not a valid MCP message'],
   ["UnicodeDecodeError: 'utf-8' codec can't decode byte 0xe9", 'not UTF-8'],
+  ['MCP error -32001: Request timed out\nClient transport closed\nServer disconnected.', '-32001'],
+  ['Unexpected token \'l\', "loading" is not valid JSON\nMCP error -32000: Connection closed', '-32000'],
+  [
+    `${TRACEBACK}\n2026-01-02T10:00:00.000Z [shop] [info] Initializing server...\nMCP error -32001: Request timed out`,
+    '-32001',
+  ],
+  ['MCP error -32603: database query timed out', 'JSON-RPC error'],
+  ['MCP error -32000: Rate limit exceeded', 'JSON-RPC error'],
+  [
+    'Failed to parse message: "INFO got {\\"jsonrpc\\":\\"2.0\\",\\"id\\":1,\\"method\\":\\"initialize\\"}"',
+    'not a JSON-RPC message',
+  ],
+  ['spawn EINVAL', 'could not start'],
   ['MCP error -32601: Method not found', 'JSON-RPC error'],
   ['MCP issues detected. Run /mcp list for status.', 'does not say why'],
   [
@@ -81,6 +94,12 @@ test.for([
   [['what is this'], undefined, /^This text has no client error/, 1],
 ])('explain %s', async ([args, input, output, status]) => {
   expect(await cli(['explain', ...args], { input })).toMatchObject({ stdout: expect.stringMatching(output), status });
+});
+
+test('our own error, pasted back, is explained by its cause', () => {
+  const text =
+    "MCP error -32603: mcp-doctor: the server exited (1): ModuleNotFoundError: No module named 'yaml' (s.py:3). More: mcp-doctor report s";
+  expect(explanationOf(text).cause.code).toBe('missing-module');
 });
 
 test('oversized input is refused', async () => {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { findEntries } from '../../src/hosts/discover.js';
@@ -109,7 +109,13 @@ test.concurrent.for([
   ['.vscode/mcp.json', config({ demo: { ...DEMO, envFile: '.env' } }, 'servers'), 'spawn-failed', ['missing-env-file']],
   ['.mcp.json', config({ demo: { ...DEMO, env: { A: '${NOT_SET}' } } }), 'healthy', ['unset-variable']],
   ['.mcp.json', config({ demo: { ...DEMO, env: { A: '${env:HOME}' } } }), 'healthy', ['unset-variable']],
-  ['.mcp.json', config({ demo: { command: 'mcp-doctor', args: ['--', NODE, 'server.js'] } }), 'healthy', []],
+  [
+    '.mcp.json',
+    config({ demo: { command: 'mcp-doctor', args: ['--', NODE, 'server.js'], env: { PATH: '/nowhere' } } }),
+    'healthy',
+    ['stale-wrapper'],
+  ],
+  ['.mcp.json', config({ demo: 'node server.js' }), 'spawn-failed', ['invalid-entry']],
   [
     '.mcp.json',
     config({ demo: { command: NODE, args: ['/gone/dist/cli.js', 'proxy', '--', NODE, 'gone.js'] } }),
@@ -119,6 +125,34 @@ test.concurrent.for([
 ])('mistakes in the entry are findings (%#)', async ([file, content, verdict, expected]) => {
   const server = await json(['check', 'demo'], { cwd: scratch({ [file]: content, 'server.js': nodeServer() }) });
   expect([server.verdict, codes(server)]).toEqual([verdict, expected]);
+});
+
+test("Claude Code's scopes and switches decide what is started", async () => {
+  const broken = { command: 'no-such-server' };
+  const cwd = scratch({
+    '.mcp.json': config({ a: broken, b: broken, c: DEMO }),
+    'server.js': nodeServer(),
+    'home/.claude.json': '',
+  });
+  const local = { mcpServers: { a: DEMO }, disabledMcpjsonServers: ['b'] };
+  writeFileSync(
+    join(cwd, 'home/.claude.json'),
+    JSON.stringify({ mcpServers: { c: broken }, projects: { [cwd]: local, '/other': { mcpServers: { d: broken } } } }),
+  );
+  const { report, status } = await json(['check', '--yes'], { cwd });
+  expect(report.skipped.map(({ name, reason }) => `${name} ${reason}`)).toEqual([
+    'a overridden',
+    'b disabled',
+    'c overridden',
+  ]);
+  expect([status, report.servers.length]).toEqual([0, 2]);
+});
+
+test("the Markdown command carries an entry's host and variables, with secrets masked", async () => {
+  const cwd = scratch({ '.mcp.json': config({ demo: { ...DEMO, env: { MODE: 'loud', API_KEY: 'abc' } } }) });
+  expect((await cli(['check', 'demo', '--format', 'markdown'], { cwd })).stdout).toContain(
+    "check --host claude-code --env MODE=loud --env 'API_KEY=***' --",
+  );
 });
 
 test('it names the variables that the host withholds, and never their values', async () => {

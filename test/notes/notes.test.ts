@@ -100,7 +100,9 @@ describe.concurrent.for(Object.keys(SERVERS))('%s', (name) => {
     expect(messages().map(({ id }) => id)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9]);
   });
 
-  test.runIf(isOurs)('notifies and pings a subscriber', async (context) => {
+  if (!isOurs) return;
+
+  test('notifies and pings a subscriber', async (context) => {
     const { ask, call, end, messages } = await open(SERVERS[name](context), { NOTES_KEEPALIVE_MS: '20' });
     const sent = () =>
       messages().flatMap(({ method, params }) => (method ? [`${method} ${params?.uri ?? ''}`.trim()] : []));

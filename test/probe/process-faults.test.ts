@@ -50,6 +50,24 @@ checkCases('server-exited', [
     'no calendar',
   ],
   [
+    'a plain reason on stdout',
+    js({ top: 'console.log("The work profile is gone"); // HERE\nprocess.exit(1);' }),
+    'unexplained-exit',
+    'work profile',
+  ],
+  [
+    'a launcher that ends with 0',
+    sh('node server.js\necho "server stopped" >&2', { 'server.js': 'require("left-behind"); // HERE' }),
+    'missing-module',
+    'left-behind',
+  ],
+  [
+    'a program that the server lacks',
+    py({ top: 'subprocess.run(["no-such-tool"])  # HERE' }),
+    'inner-command-not-found',
+    'no-such-tool',
+  ],
+  [
     'import in CommonJS',
     run([NODE, 'server.cjs'], { 'server.cjs': 'import os from "node:os"; // HERE' }),
     'esm-commonjs',

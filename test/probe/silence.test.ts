@@ -40,6 +40,12 @@ checkCases(
       'Downloading model',
     ],
     [
+      'an error that ends only the handler',
+      js({ top: 'process.on("uncaughtException", console.error);', call: 'null.rows; // HERE' }),
+      'error-without-reply',
+      'rows',
+    ],
+    [
       'a tool that hangs',
       js({ call: 'console.error("querying the index"); return;' }),
       'no-reply',

@@ -104,6 +104,25 @@ checkCases('stray-output', [
     'stray-line',
     'raw hello',
   ],
+  [
+    'a print that another line flushes',
+    py({ call: 'print("step", 1, "done")  # HERE\n        sys.stdout.flush()' }),
+    'stray-line',
+    'Add file=sys.stderr',
+  ],
+  ['requests echoed as they are', js({ each: 'console.log(line); // HERE' }), 'quoted-message'],
+  [
+    "another protocol's reply, logged",
+    js({
+      call: 'console.log("node said:", JSON.stringify({ jsonrpc: "2.0", id, result: "0x1" })); await new Promise((r) => setTimeout(r, 300));',
+    }),
+    'quoted-message',
+  ],
+  [
+    'a logged reply that is sent later',
+    js(onCall('console.log("DEBUG queued", text); setTimeout(() => console.log(text), 200);')),
+    'quoted-message',
+  ],
   ['os.write', py({ top: 'os.write(1, b"raw hello\\n")  # HERE' }), 'stray-line', 'raw hello'],
   [
     'a dependency',
@@ -243,6 +262,8 @@ checkCases('bad-framing', [
     }),
     'glued-messages',
   ],
+  ['JSON in a string', js(write('JSON.stringify(JSON.stringify(message)) + "\\n"')), 'double-encoded'],
+  ['server-sent events', js(write('`event: message\\ndata: ${JSON.stringify(message)}\\n\\n`')), 'sse-framing'],
   ['a printed dict', py({ send: 'print(message, flush=True)' }), 'invalid-json'],
 ]);
 

@@ -141,7 +141,10 @@ test.for([
 
 test('damaged lines are passed over, with a warning', async () => {
   const { log } = await recorded({ top: 'console.log("hello");' });
-  appendFileSync(log, '\0\0garbage\n{"type":"stray","t":1}\n{"type":"from-the-future","t":1}\n{"type":"mess');
+  appendFileSync(
+    log,
+    '\0\0garbage\n{"type":"stray","t":1}\n{"type":"from-the-future","t":1}\n{"type":"remark","t":1,"remark":"new"}\n{"type":"mess',
+  );
   expect(codes(await json(['report', log]))).toEqual(['stray-line', 'log-damaged']);
 });
 

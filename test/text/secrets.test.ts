@@ -13,6 +13,15 @@ test.for([
   [`Authorization: Bearer ${'ab12'.repeat(5)}`, 'Authorization: Bearer ***'],
   ['mysql://root:p%40ss@db/shop', 'mysql://root:***@db/shop'],
   [`key sk-${'Ab1'.repeat(9)}.`, 'key ***.'],
+  [`\x1b[32mghp_${'A1'.repeat(18)} a\\nsk-${'Ab1'.repeat(9)}`, '\x1b[32m*** a\\n***'],
+  ['\x1b[1mtoken\x1b[0m=abc123def', '\x1b[1mtoken\x1b[0m=***'],
+  ['SHOP_KEY=abc123def DB_PASS=abc123def', 'SHOP_KEY=*** DB_PASS=***'],
+  [
+    'Uid=sa;Pwd=abc123def; https://x/sse?key=abc123def https://0123456789abcdef@host',
+    'Uid=sa;Pwd=***; https://x/sse?key=*** https://***@host',
+  ],
+  ['{"password":"correct horse"}', '{"password":"***"}'],
+  [`${'MIIEvQ1+'.repeat(8)}\nMIIEvQ1+xyz=`, '***\n***'],
   ['{"password":"letmein1"}', '{"password":"***"}'],
 ])('masks %s', ([text, masked]) => {
   expect(mask(text)).toBe(masked);

@@ -16,6 +16,7 @@ const RECORDS_PER_SITE = 20;
 const RECORDS_IN_ALL = 1000;
 const MESSAGES_RECORDED = 3;
 const TEXT_CHARACTERS = 1000;
+const ECHOED_REQUEST = /^[^[]{0,60}"method": ?"(?:initialize|server\/discover|tools\/)/;
 const PACKAGE = /.*node_modules[/\\]((?:@[^/\\]+[/\\])?[^/\\]+)/;
 
 const traceFolder = process.env.MCP_DOCTOR_TRACE;
@@ -73,7 +74,7 @@ function recordWrite(data: unknown): void {
   const text = bytes?.toString() ?? String(data).slice(0, TEXT_CHARACTERS);
   const isMessage =
     /^\s*\{\s*"(?:jsonrpc|result|id|method|error)"/.test(text) && /"(?:jsonrpc|result|params)"/.test(text);
-  if (!isMessage) record({ via: 'write', text });
+  if (!isMessage || ECHOED_REQUEST.test(text)) record({ via: 'write', text });
   else if (++messages <= MESSAGES_RECORDED) record({ via: 'message', text: '' });
 }
 

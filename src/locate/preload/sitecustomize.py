@@ -18,12 +18,14 @@ MESSAGES_RECORDED = 3
 TEXT_CHARACTERS = 1000
 MESSAGE_STARTS = ('{"jsonrpc"', '{"id"', '{"result"', '{"method"', '{"error"')
 MESSAGE_KEYS = ('"jsonrpc"', '"result"', '"params"')
+CLIENT_METHODS = ("initialize", "server/discover", "tools/")
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 TRACE_FOLDER = os.environ.get("MCP_DOCTOR_TRACE", "")
 
 counts: "dict[object, int]" = {}
+latest: "dict[str, str]" = {}
 
 
 def counted(key: object) -> int:
@@ -87,19 +89,38 @@ def how_written(stack: "list[tuple[str, int]]", file: str, line: int) -> str:
         return "print" if b"print(" in source.readlines()[line - 1] else "write"
 
 
+def is_message(text: str) -> bool:
+    compact = "".join(text[:100].split())
+    is_echo = any('"method":"' + method in compact for method in CLIENT_METHODS)
+    return compact.startswith(MESSAGE_STARTS) and any(key in text for key in MESSAGE_KEYS) and not is_echo
+
+
+def is_flush(data: "str | bytes", text: str) -> bool:
+    """Text reaches the binary layer when it is flushed, often by quite another line than the one that wrote it."""
+    if isinstance(data, str):
+        latest.setdefault("unflushed", text[:20])
+        return False
+    return "unflushed" in latest and text.startswith(latest["unflushed"]) and latest.pop("unflushed") is not None
+
+
 def record_write(data: "str | bytes") -> None:
     head = data[:TEXT_CHARACTERS]
     text = head if isinstance(head, str) else bytes(head).decode("utf-8", "replace")
-    site = next((frame.f_code.co_filename, frame.f_lineno) for frame in callers() if frame.f_globals is not globals())
-    if "".join(text[:40].split()).startswith(MESSAGE_STARTS) and any(key in text for key in MESSAGE_KEYS):
-        counts[("spoke", site)] = 1
-        if counted("messages") <= MESSAGES_RECORDED:
-            record("message", text="")
-    elif text.strip():
-        counts[("spoke", site)] = 1
-        record("write", text=text)
-    elif ("spoke", site) not in counts:  # print() writes its separator and its newline on their own
-        record("write", text=text)
+    if is_flush(data, text):
+        return
+    site = next(
+        f"{frame.f_code.co_filename}:{frame.f_lineno}" for frame in callers() if frame.f_globals is not globals()
+    )
+    # print() writes each value, its separator and its newline on their own.
+    before = latest["line"] if latest.get("site") == site else ""
+    line = (before + text)[:TEXT_CHARACTERS]
+    latest.update(site=site, line="" if text.endswith("\n") else line)
+    if before and not text.strip():
+        return
+    if not is_message(line):
+        record("write", text=line)
+    elif counted("messages") <= MESSAGES_RECORDED:
+        record("message", text="")
 
 
 def quietly(action: "Callable[..., object]", *args: object) -> None:
