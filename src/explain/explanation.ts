@@ -35,7 +35,7 @@ function explainText(text: string): Explanation {
       kind: 'term',
       term: 'mcp-doctor sent this error for the server',
       meaning: told,
-      fix: 'mcp-doctor report has it.',
+      fix: 'Run mcp-doctor report, which has the evidence and the fix.',
     };
   const error = matchClientError(text);
   const printed =

@@ -1,5 +1,5 @@
 import { appendFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { CLI, cli, codes, json, line, NODE, NOTES, read, scratch, start, startCli } from '../support/run.js';
 import { CALL, INITIALIZE, nodeServer } from '../support/servers.js';
@@ -158,4 +158,15 @@ test.for([
   writeFileSync(join(cwd, 'run.ndjson'), content);
   const { status, stdout, stderr } = await cli(['report', 'run.ndjson'], { cwd });
   expect([status, stdout, stderr.trimEnd().split('\n')]).toEqual([2, '', [expect.stringContaining(message)]]);
+});
+
+test('a stored log of format 1 opens, whole', async () => {
+  const report = await json(['report', resolve('test/fixtures/format-1.ndjson')]);
+  expect(report).toMatchObject({
+    name: 'shop',
+    verdict: 'line-merge',
+    exit: { code: 0 },
+    stderrTail: ['listening on stdio'],
+  });
+  expect(codes(report)).toEqual(['merged-line', 'stray-line']);
 });
