@@ -1,4 +1,3 @@
-import stripAnsi from 'strip-ansi';
 import type { Experiment, TrackedRequest } from '../observe/events.js';
 import type { History } from '../observe/history.js';
 import { clip, formatDuration } from '../text/format.js';
@@ -8,8 +7,8 @@ import { attribute } from './foreign-text.js';
 import { STREAM_SKEW_MS, stderrOf, textsSince } from './last-words.js';
 import { childSharing, locationOf } from './origins.js';
 import { idiom, runtimeOf } from './runtime.js';
+import { lastSignOfLife, outputOf, quote, type Said } from './signs-of-life.js';
 import type { Fault } from './types.js';
-import { messageName } from './wording.js';
 
 export interface Wait {
   request: TrackedRequest;
@@ -23,12 +22,6 @@ export type SilenceCause = Pick<
   /** Completes the headline. */
   reason?: string;
 };
-
-interface Said {
-  t: number;
-  text: string;
-  stream: 'stdout' | 'stderr';
-}
 
 type Detector = (history: History, wait: Wait, said: Said[]) => SilenceCause | undefined;
 
@@ -64,28 +57,9 @@ export function explainSilence(history: History, wait: Wait): SilenceCause {
   return unexplained(history, wait, said);
 }
 
-function outputOf(history: History): Said[] {
-  const unfinished = history.unfinishedStdout;
-  const stdout = [
-    ...history.strays.all(),
-    ...(unfinished?.seen.type === 'stray' ? [{ ...unfinished.seen, t: unfinished.t }] : []),
-  ];
-  const stderr = [...history.stderr, ...(history.unfinishedStderr ? [history.unfinishedStderr] : [])];
-  const from = (lines: { t: number; text: string }[], stream: Said['stream']): Said[] =>
-    lines.map(({ t, text }) => ({ t, text: stripAnsi(text), stream }));
-  return [...from(stdout, 'stdout'), ...from(stderr, 'stderr')]
-    .filter(({ text }) => text.trim() !== '')
-    .sort((a, b) => a.t - b.t);
-}
-
 /** From when the server's output may be about this request. */
 function concernedSince({ method, at }: TrackedRequest): number {
   return isHandshake(method) ? -Infinity : at - STREAM_SKEW_MS;
-}
-
-function quote({ text, stream }: Said, label: string = stream): Pick<SilenceCause, 'evidence' | 'exhibit'> {
-  const evidence = clip(text.trim(), 300);
-  return { evidence, exhibit: { label, before: evidence, marked: '', after: '' } };
 }
 
 function stdoutClosed(history: History): SilenceCause | undefined {
@@ -280,26 +254,14 @@ function stillStarting(history: History, _wait: Wait, said: Said[]): SilenceCaus
 }
 
 function unexplained(history: History, { until }: Wait, said: Said[]): SilenceCause {
-  const last = said.at(-1);
-  const message = history.lastServerMessage;
   const tried =
     history.experiments.length > 0 ? ' Starting it again with other buffering, framing or no probe did not help.' : '';
-  const opening = `The process was alive, and nothing shows why it did not answer.${tried}`;
-  const ago = (t: number): string => formatDuration(Math.max(0, until - t));
   const child = childSharing(history, 'sharesStdin');
-  const hint = child && {
+  const hint = child ? ' It started a child process that shares its stdin.' : '';
+  return {
+    code: 'no-reply',
+    message: `The process was alive, and nothing shows why it did not answer.${tried}${hint}`,
     location: locationOf(child, 'likely'),
-    message: `${opening} It started a child process that shares its stdin.`,
+    ...lastSignOfLife(history, said.at(-1), until),
   };
-  if (last && last.t >= (message?.t ?? 0))
-    return {
-      code: 'no-reply',
-      message: opening,
-      ...quote(last, `last sign of life, on ${last.stream} ${ago(last.t)} earlier`),
-      ...hint,
-    };
-  const evidence = message
-    ? `Last sign of life: ${messageName(message)}, ${ago(message.t)} earlier.`
-    : 'It wrote nothing at all.';
-  return { code: 'no-reply', message: opening, evidence, ...hint };
 }

@@ -49,6 +49,7 @@ export class History {
   protocol: string | undefined;
   messages = 0;
   omittedStrays = 0;
+  lastOmittedAt: number | undefined;
   lastRequest: TrackedRequest | undefined;
   lastServerMessage: EventOf<'message'> | undefined;
   lastReplyAt: number | undefined;
@@ -92,6 +93,7 @@ export class History {
         break;
       case 'strays-omitted':
         this.omittedStrays += event.count;
+        this.lastOmittedAt = event.t;
         break;
       case 'stderr':
         this.onStderr(event);

@@ -1,6 +1,7 @@
-const KEPT_PER_KIND = 20;
+const FIRST_KEPT = 20;
+const LATEST_KEPT = 20;
 
-/** The first few items of each kind, and how many there were. */
+/** The first and the latest few items of each kind, and how many there were. */
 export class Samples<Item> {
   private readonly kinds = new Map<string, { items: Item[]; count: number }>();
 
@@ -10,7 +11,8 @@ export class Samples<Item> {
     const kind = this.kinds.get(this.kindOf(item)) ?? { items: [], count: 0 };
     this.kinds.set(this.kindOf(item), kind);
     kind.count++;
-    if (kind.items.length < KEPT_PER_KIND) kind.items.push(item);
+    kind.items.push(item);
+    if (kind.items.length > FIRST_KEPT + LATEST_KEPT) kind.items.splice(FIRST_KEPT, 1);
   }
 
   remove(matches: (item: Item) => boolean): Item | undefined {

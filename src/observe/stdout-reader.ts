@@ -153,8 +153,11 @@ export class StdoutReader {
       const description = quoted
         ? describeDamage(bytes, frame.damage, quoter)
         : { breakage: frame.damage.kind, excerpt: NO_EXCERPT };
-      // Output that just stops has lost nothing by its framing: the request is still open, for the exit or the silence to explain.
-      const justStops = description.breakage === 'truncated-message' && bytes.at(-1) !== LINE_FEED;
+      // Output that just stops leaves the request open, for the exit or the silence to explain. So does a merged
+      // line that stops before it shows what it holds, which may be no reply at all.
+      const { from, to, isReply: holdsReply } = frame.damage;
+      const isUndecided = from === to && holdsReply === undefined;
+      const justStops = bytes.at(-1) !== LINE_FEED && (description.breakage === 'truncated-message' || isUndecided);
       return { type: 'broken', line, ...description, lost: justStops ? [] : [lost], recoverable: false };
     }
     if (!isFramingHeader(bytes)) return undefined;
@@ -164,7 +167,7 @@ export class StdoutReader {
 
   /** A damaged message that nobody waits for is most likely a log line with a shortened quote. */
   private lostInDamage({ damage, bytes }: Frame & { kind: 'damaged' }): MessageRef | undefined {
-    if (!damage.isReply) {
+    if (damage.isReply === false) {
       const isOwnLine = damage.start === 0 && !bytes.subarray(0, 64).includes("'");
       return isOwnLine && damage.id === undefined ? { kind: 'notification' } : undefined;
     }

@@ -14,7 +14,8 @@ export interface Damage {
   from: number;
   to: number;
   id: Id | undefined;
-  isReply: boolean;
+  /** Not known where no member shows the kind. */
+  isReply: boolean | undefined;
 }
 
 /** The id and the kind of a message stand near one of its ends. */
@@ -77,7 +78,7 @@ function identify(head: string, tail: string): Pick<Damage, 'id' | 'isReply'> {
   const member = /["'](result|error|method)["']\s{0,8}:/.exec(head)?.[1];
   return {
     id: id === undefined ? undefined : idFromJson(id.replace(/^.(.*)["']$/, '"$1"')),
-    isReply: member !== 'method',
+    isReply: member === undefined ? undefined : member !== 'method',
   };
 }
 

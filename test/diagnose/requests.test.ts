@@ -117,3 +117,33 @@ test('past the limit on open requests, the report says what it did not track', (
   const { findings } = run.server({ id: 10_050, result: {} }).diagnosis();
   expect(findings.map(({ code }) => code)).toEqual(['still-waiting', 'not-inspected']);
 });
+
+test('wherever a merged notification is cut off, no reply is said to be lost', () => {
+  const merged = 'tick{"jsonrpc":"2.0","method":"notifications/message","params":{}}';
+  for (let length = 1; length <= merged.length; length++) {
+    const run = opened().client(CALL).server(merged.slice(0, length)).wait(MINUTE).hangUp().exit();
+    expect(run.diagnosis().verdict, merged.slice(0, length)).toBe('no-response');
+  }
+});
+
+test('a merged reply that is cut off once it shows its kind is lost', () => {
+  const run = opened().client(CALL).server('tick{"jsonrpc":"2.0","id":1,"result":{"con').wait(MINUTE).hangUp().exit();
+  expect(run.diagnosis().verdict).toBe('line-merge');
+});
+
+test('a silent server whose only output was broken is not said to have written nothing', () => {
+  const run = pipeline().client(INITIALIZE).server('tick{"jsonrpc":"2.0","method":"notifications/message"}\n');
+  const [cause] = run.wait(MINUTE).hangUp().exit().diagnosis().findings;
+  expect([cause.code, cause.evidence]).toEqual(['no-reply', expect.stringContaining('an unreadable message')]);
+});
+
+test('the end of a long banner still explains a silence', () => {
+  const run = pipeline().client(INITIALIZE).server('= banner =\n'.repeat(200));
+  const { findings } = run.server('Listening on http://127.0.0.1:8000\n').wait(MINUTE).hangUp().exit().diagnosis();
+  expect(findings[0].code).toBe('serving-http');
+});
+
+test('in a flood of text, an early line is not called the last sign of life', () => {
+  const run = pipeline().client(INITIALIZE).server('early\n'.repeat(2000)).wait(MINUTE).server('late\n').stderr('');
+  expect(run.wait(1000).hangUp().exit().diagnosis().findings[0].evidence).toMatch(/a flood of text on stdout, 1 s/);
+});
