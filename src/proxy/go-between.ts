@@ -11,6 +11,7 @@ import { visibleLines } from '../text/visible.js';
 import { isBlank, LINE_FEED, NEWLINE } from '../wire/bytes.js';
 import { isReply } from '../wire/message.js';
 import { DISCOVER } from '../wire/methods.js';
+import { ByteBatch } from './byte-batch.js';
 import type { WatchContext } from './context.js';
 import { Gate } from './gate.js';
 import { errorReply } from './tell.js';
@@ -33,8 +34,8 @@ const MAX_MOVED_BYTES = 256 * KIB;
 /** Runs the gate in time: batches what it lets through, and answers for a server that has gone. */
 export class GoBetween {
   private readonly gate: Gate;
-  private forClient: Buffer[] = [];
-  private forStderr: Buffer[] = [];
+  private readonly forClient = new ByteBatch();
+  private readonly forStderr = new ByteBatch();
   private releaseTimer: NodeJS.Timeout | undefined;
   private newlineTimer: NodeJS.Timeout | undefined;
   private readonly findings = new WeakMap<Fault, Finding>();
@@ -46,8 +47,8 @@ export class GoBetween {
     private readonly parts: GoBetweenParts,
   ) {
     this.gate = new Gate(parts.observer.history, {
-      toClient: (bytes) => this.forClient.push(bytes),
-      toStderr: (bytes) => this.forStderr.push(bytes),
+      toClient: (bytes) => this.forClient.add(bytes),
+      toStderr: (bytes) => this.moveToStderr(bytes),
       explain: (request, fault) => this.explain(request, fault),
     });
   }
@@ -82,11 +83,10 @@ export class GoBetween {
   /** Writes what the gate has let through. */
   flush(): void {
     this.onCaughtUp?.();
-    const [first, second] = this.forClient;
-    if (first) this.context.toClient(second ? Buffer.concat(this.forClient) : first);
-    if (this.forStderr.length > 0) this.moveToStderr();
-    this.forClient = [];
-    this.forStderr = [];
+    const passed = this.forClient.take();
+    if (passed) this.context.toClient(passed);
+    const moved = this.forStderr.take();
+    if (moved) this.context.stderr.write(Buffer.from(visibleLines(this.parts.mask(moved.toString()))));
     clearTimeout(this.releaseTimer);
     const deadline = this.gate.nextDeadline;
     if (deadline !== undefined)
@@ -131,16 +131,10 @@ export class GoBetween {
     return errorReply(request, { fault, finding, more: more(), reachedServer });
   }
 
-  private moveToStderr(): void {
-    const { stderr } = this.context;
-    if (stderr.isFull) return;
-    const texts = this.forStderr.filter((bytes) => !isBlank(bytes));
-    const ended = texts.flatMap((bytes) =>
-      bytes.at(-1) === LINE_FEED && bytes.length <= MAX_MOVED_BYTES
-        ? [bytes]
-        : [bytes.subarray(0, MAX_MOVED_BYTES), NEWLINE],
-    );
-    stderr.write(Buffer.from(visibleLines(this.parts.mask(Buffer.concat(ended).toString()))));
+  private moveToStderr(bytes: Buffer): void {
+    if (this.context.stderr.isFull || isBlank(bytes)) return;
+    const isWholeLine = bytes[bytes.length - 1] === LINE_FEED && bytes.length <= MAX_MOVED_BYTES;
+    this.forStderr.add(isWholeLine ? bytes : Buffer.concat([bytes.subarray(0, MAX_MOVED_BYTES), NEWLINE]));
   }
 
   private after(ms: number, step: () => void): NodeJS.Timeout {
