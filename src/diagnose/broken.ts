@@ -6,7 +6,7 @@ import { DISCOVER } from '../wire/methods.js';
 import { clientFacts } from './clients.js';
 import { CODES } from './codes.js';
 import { attribute } from './foreign-text.js';
-import { locationOf } from './origins.js';
+import { messageWriter } from './origins.js';
 import type { Fault, Verdict } from './types.js';
 import { messageName, requestOf } from './wording.js';
 
@@ -99,10 +99,7 @@ export function brokenFault(history: History, broken: Broken): Fault {
     message: CODES[breakage].meaning,
     evidence: excerpt.before + excerpt.marked + excerpt.after,
     exhibit: { ...excerpt, label: `stdout, line ${line}`, note: wording.note },
-    location: locationOf(
-      history.origins.find(({ via, package: name }) => via === 'message' && !name),
-      'likely',
-    ),
+    location: messageWriter(history),
     request: isReplyLost ? requestOf(lost) : undefined,
     at: broken.t,
     effect: isReplyLost ? 'timeout' : 'skipped-line',
@@ -159,8 +156,8 @@ function gotPastProbe(history: History): boolean {
 
 /** A whole message whose newline has still not come, in a run that has not ended. */
 function stalledOutput({ unfinishedStdout: unfinished, hangUp }: History, now: number): Broken | undefined {
-  if (unfinished?.seen.type !== 'broken' || unfinished.seen.breakage === 'truncated-message') return undefined;
-  return hangUp || now - unfinished.t >= NEWLINE_PATIENCE_MS ? { ...unfinished.seen, t: unfinished.t } : undefined;
+  if (unfinished?.type !== 'broken' || unfinished.breakage === 'truncated-message') return undefined;
+  return hangUp || now - unfinished.t >= NEWLINE_PATIENCE_MS ? unfinished : undefined;
 }
 
 /** A process that ends in the middle of a write leaves half a message. The end is the story, not the half. */

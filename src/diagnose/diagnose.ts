@@ -6,7 +6,6 @@ import { CLIENT_ERRORS, EFFECT_WORDS } from './clients.js';
 import { CODES, type Code } from './codes.js';
 import { entryFaults, withEnvironmentGap } from './entry.js';
 import { exitFaults } from './exit.js';
-import { stderrOf } from './last-words.js';
 import { protocolFaults } from './protocol.js';
 import { silenceFaults } from './silence.js';
 import { spawnFaults } from './spawn.js';
@@ -142,7 +141,7 @@ function healthyHeadline(history: History, findings: Finding[]): string {
 /** Python SDK 1.x answers the discover probe with hundreds of harmless lines, which would crowd out the rest. */
 function stderrTail(history: History): string[] {
   let inProbeWarning = false;
-  const lines = stderrOf(history).filter(({ text }) => {
+  const lines = history.stderrSoFar().filter(({ text }) => {
     inProbeWarning =
       text.includes('Failed to validate request') || (inProbeWarning && /^(?:\s|\w{1,60}Request\.)/.test(text));
     return !inProbeWarning;

@@ -10,7 +10,7 @@ import { locationOf, writerOf } from './origins.js';
 import { runtimeOf } from './runtime.js';
 import { PATIENCE_MS } from './silence.js';
 import type { Fault } from './types.js';
-import { requestName, requestOf } from './wording.js';
+import { plainExhibit, requestName, requestOf } from './wording.js';
 
 type Exit = EventOf<'exit'>;
 type Explanation = Pick<Fault, 'code' | 'fix' | 'likely'> & { message?: string };
@@ -39,7 +39,7 @@ const ONLY_LAST_WORDS = {
 export function exitFaults(history: History): Fault[] {
   const { exit } = history;
   if (!exit || !endedWhileNeeded(history, exit)) return [];
-  const open = history.requests.client.oldest(20).filter(({ method }) => !isOpenEnded(method));
+  const open = history.openRequests().filter(({ method }) => !isOpenEnded(method));
   const pending = open.find(({ method }) => method !== DISCOVER) ?? open[0];
   const words = lastWords(history, exit);
   const error = words?.isError || exit.code ? words : undefined;
@@ -57,12 +57,7 @@ export function exitFaults(history: History): Fault[] {
       summary: `The server ${ending} ${when}${error?.isError ? quote : `${quote ? `,${quote}` : ''}.`}`,
       message: `It ended ${when}. ${message ?? CODES[explanation.code].meaning}`,
       evidence,
-      exhibit: words && {
-        label: words.isError ? words.stream : `last on ${words.stream}`,
-        before: evidence,
-        marked: '',
-        after: '',
-      },
+      exhibit: words && plainExhibit(words.isError ? words.stream : `last on ${words.stream}`, evidence),
       request: requestOf(pending),
       at: exit.t,
       effect: exit.stdoutHeld ? 'timeout' : 'closed',

@@ -17,7 +17,7 @@ const NEVER_AWAITED = /RuntimeWarning: coroutine .{1,200} was never awaited/;
 /** What a server said as it ended. An error from before its last reply is one that it survived. */
 export function lastWords(history: History, exit: EventOf<'exit'>): LastWords | undefined {
   if (exit.signal === 'SIGKILL') return undefined;
-  const stderr = stderrOf(history);
+  const stderr = history.stderrSoFar();
   const printed = [...history.strays.all(), ...history.lateStrays.all()].sort((a, b) => a.line - b.line);
   const lastReplyAt = history.lastReplyAt ?? -Infinity;
   const find = (lines: Said[], stream: LastWords['stream'], t: number): LastWords | undefined => {
@@ -32,10 +32,6 @@ export function lastWords(history: History, exit: EventOf<'exit'>): LastWords | 
   // After a failure, a print may be the reason though it does not read like one.
   const isPrintLast = exit.code && (!onStderr || (printed.at(-1)?.t ?? 0) > (stderr.at(-1)?.t ?? 0));
   return error ?? (isPrintLast ? onStdout : undefined) ?? onStderr;
-}
-
-export function stderrOf({ stderr, unfinishedStderr }: History): Said[] {
-  return unfinishedStderr ? [...stderr, unfinishedStderr] : stderr;
 }
 
 export function textsSince(lines: Said[], t: number): string[] {

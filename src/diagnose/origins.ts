@@ -17,6 +17,12 @@ export function writerOf(history: History, text: string): Origin | undefined {
   return best?.origin;
 }
 
+/** Where the server's own code writes its messages, if no SDK does that for it. */
+export function messageWriter({ origins }: History): Location | undefined {
+  const writer = origins.find(({ via, package: name }) => via === 'message' && !name);
+  return locationOf(writer, 'likely');
+}
+
 /** The latest child that shares a stream with the server. Sharing is no proof that it used the stream. */
 export function childSharing(history: History, stream: 'sharesStdout' | 'sharesStdin'): Origin | undefined {
   return history.origins.findLast((origin) => origin[stream]);

@@ -7,7 +7,7 @@ import { UNSUPPORTED_VERSION } from '../wire/methods.js';
 import { clientFacts } from './clients.js';
 import { CODES } from './codes.js';
 import type { Effect, Fault } from './types.js';
-import { messageName, requestOf } from './wording.js';
+import { messageName, plainExhibit, requestOf } from './wording.js';
 
 const WORDING: Record<Violation, { headline(message: string): string; effect: Effect; effectNote?: string }> = {
   'malformed-message': { headline: (message) => `${message} is not valid JSON-RPC`, effect: 'timeout' },
@@ -66,8 +66,7 @@ export function violationFault({ violation, problem, evidence, request, fatal, l
     headline: needsDetail ? `${title}: ${problem}` : title,
     message: CODES[violation].meaning,
     evidence,
-    exhibit:
-      line === undefined ? undefined : { label: `stdout, line ${line}`, before: evidence, marked: '', after: '' },
+    exhibit: line === undefined ? undefined : plainExhibit(`stdout, line ${line}`, evidence),
     request,
     at: t,
     effect: effect === 'timeout' && !request ? 'skipped-line' : effect,

@@ -2,7 +2,7 @@ import stripAnsi from 'strip-ansi';
 import type { History } from '../observe/history.js';
 import { clip, formatDuration } from '../text/format.js';
 import type { Fault } from './types.js';
-import { messageName } from './wording.js';
+import { messageName, plainExhibit } from './wording.js';
 
 export interface Said {
   t: number;
@@ -15,21 +15,17 @@ type Evidence = Pick<Fault, 'evidence' | 'exhibit'>;
 /** The text that a server wrote to either stream, in order. */
 export function outputOf(history: History): Said[] {
   const unfinished = history.unfinishedStdout;
-  const stdout = [
-    ...history.strays.all(),
-    ...(unfinished?.seen.type === 'stray' ? [{ ...unfinished.seen, t: unfinished.t }] : []),
-  ];
-  const stderr = [...history.stderr, ...(history.unfinishedStderr ? [history.unfinishedStderr] : [])];
+  const stdout = [...history.strays.all(), ...(unfinished?.type === 'stray' ? [unfinished] : [])];
   const from = (lines: { t: number; text: string }[], stream: Said['stream']): Said[] =>
     lines.map(({ t, text }) => ({ t, text: stripAnsi(text), stream }));
-  return [...from(stdout, 'stdout'), ...from(stderr, 'stderr')]
+  return [...from(stdout, 'stdout'), ...from(history.stderrSoFar(), 'stderr')]
     .filter(({ text }) => text.trim() !== '')
     .sort((a, b) => a.t - b.t);
 }
 
 export function quote({ text, stream }: Said, label: string = stream): Evidence {
   const evidence = clip(text.trim(), 300);
-  return { evidence, exhibit: { label, before: evidence, marked: '', after: '' } };
+  return { evidence, exhibit: plainExhibit(label, evidence) };
 }
 
 export function lastSignOfLife(history: History, lastSaid: Said | undefined, until: number): Evidence {
@@ -43,8 +39,8 @@ export function lastSignOfLife(history: History, lastSaid: Said | undefined, unt
 
 /** The latest output that `outputOf` leaves out: a message, readable or not, or a line of a flood. */
 function lastUnquoted(history: History, until: number): { t: number; name: string } | undefined {
-  const { lastServerMessage: whole, unfinishedStdout: unfinished, lastOmittedAt } = history;
-  const broken = [...history.broken.all(), ...(unfinished?.seen.type === 'broken' ? [unfinished] : [])];
+  const { lastServerMessage: whole, lastOmittedAt } = history;
+  const broken = history.brokenSoFar();
   const signs = [
     ...broken.filter(({ t }) => t <= until).map(({ t }) => ({ t, name: 'an unreadable message on stdout' })),
     ...(whole ? [{ t: whole.t, name: messageName(whole) }] : []),

@@ -4,8 +4,8 @@ import { clip, formatDuration } from '../text/format.js';
 import { isHandshake } from '../wire/methods.js';
 import { findLastError } from './fatal-error.js';
 import { attribute } from './foreign-text.js';
-import { STREAM_SKEW_MS, stderrOf, textsSince } from './last-words.js';
-import { childSharing, locationOf } from './origins.js';
+import { STREAM_SKEW_MS, textsSince } from './last-words.js';
+import { childSharing, locationOf, messageWriter } from './origins.js';
 import { idiom, runtimeOf } from './runtime.js';
 import { lastSignOfLife, outputOf, quote, type Said } from './signs-of-life.js';
 import type { Fault } from './types.js';
@@ -128,9 +128,9 @@ function provenByExperiment(history: History, { request }: Wait): SilenceCause |
 /** A slow server answers whenever it is ready. One that does not flush answers just as it exits. */
 function flushedAtExit(history: History, { request }: Wait): SilenceCause | undefined {
   const { hangUp, exit } = history;
-  const halfSent = [history.unfinishedStdout?.seen, ...history.broken.all()].some(
-    (seen) => seen?.type === 'broken' && seen.lost.length === 0 && seen.breakage === 'truncated-message',
-  );
+  const halfSent = history
+    .brokenSoFar()
+    .some(({ lost, breakage }) => lost.length === 0 && breakage === 'truncated-message');
   if (halfSent) return heldBack(history, 'The first part of a message arrived, and the rest did not.');
   const answeredAt = request.answeredAt;
   if (!hangUp || !exit || answeredAt === undefined) return undefined;
@@ -143,14 +143,13 @@ function flushedAtExit(history: History, { request }: Wait): SilenceCause | unde
 }
 
 function notFlushed(history: History, evidence: string): SilenceCause {
-  const writer = history.origins.find(({ via, package: name }) => via === 'message' && !name);
   return {
     code: 'reply-not-flushed',
     reason: 'the server does not flush stdout',
     message: 'Output to a pipe waits in a buffer until that is full or the process ends.',
     evidence,
     fix: `Flush stdout after each message${idiom(runtimeOf(history), 'flush')}.`,
-    location: locationOf(writer, 'likely'),
+    location: messageWriter(history),
   };
 }
 
@@ -213,7 +212,7 @@ function servingHttp(history: History, _wait: Wait, said: Said[]): SilenceCause 
 
 function loggedError(history: History, { request }: Wait): SilenceCause | undefined {
   const since = concernedSince(request);
-  const error = findLastError(textsSince(stderrOf(history), since));
+  const error = findLastError(textsSince(history.stderrSoFar(), since));
   return (
     error && {
       code: 'error-without-reply',

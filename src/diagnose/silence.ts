@@ -60,7 +60,7 @@ function silentSince({ handshake }: History, request: TrackedRequest): number {
 
 /** Whether silence on this request means anything. */
 export function isOwedReply(history: History, request: TrackedRequest): boolean {
-  const stalled = history.unfinishedStdout?.seen;
+  const stalled = history.unfinishedStdout;
   const isExplained =
     request.outcome === 'lost' || (stalled?.type === 'broken' && stalled.lost.some(({ id }) => id === request.id));
   // Servers may ignore the probe, and clients then go on to initialize, some in another process.
@@ -74,7 +74,7 @@ function longestWait(history: History, now: number): Wait | undefined {
   const { hangUp, exit } = history;
   if (hangUp?.waitingOnClient ?? history.isWaitingOnClient()) return undefined;
   if (!hangUp && exit) return undefined;
-  const owed = (hangUp?.open ?? history.requests.client.oldest(20)).filter((request) => isOwedReply(history, request));
+  const owed = (hangUp?.open ?? history.openRequests()).filter((request) => isOwedReply(history, request));
   const waits = owed.map((request) => ({ request, until: waitedUntil(history, request, now) }));
   return waits.find((wait) => isTooLong(history, wait));
 }

@@ -3,12 +3,13 @@ import type { History } from '../observe/history.js';
 import { clip, plural } from '../text/format.js';
 import { attribute } from './foreign-text.js';
 import type { Fault, Finding } from './types.js';
+import { plainExhibit } from './wording.js';
 
 export function strayFaults(history: History): Fault[] {
   const kinds = history.strays.firsts();
   const unfinished = history.unfinishedStdout;
-  if (kinds.length === 0 && unfinished?.seen.type === 'stray' && !history.hangUp) {
-    kinds.push({ item: { ...unfinished.seen, t: unfinished.t }, count: 1 });
+  if (kinds.length === 0 && unfinished?.type === 'stray' && !history.hangUp) {
+    kinds.push({ item: unfinished, count: 1 });
   }
   // An empty line says least about who wrote it, and stray bytes that are not UTF-8 cost the most.
   const stray = (
@@ -61,6 +62,6 @@ function quoteStray(
   return {
     ...attribution,
     evidence,
-    exhibit: { label: `stdout, line ${stray.line}`, before: evidence || '(empty)', marked: '', after: '' },
+    exhibit: plainExhibit(`stdout, line ${stray.line}`, evidence || '(empty)'),
   };
 }

@@ -35,8 +35,8 @@ export function generalWarnings(history: History): Finding[] {
 export function looseEnds(history: History, now: number): Finding[] {
   const { exit, hangUp } = history;
   const warnings: Finding[] = [];
-  const waiting = history.requests.client
-    .oldest(20)
+  const waiting = history
+    .openRequests()
     .find((request) => isOwedReply(history, request) && request.progressAt === undefined);
   if (waiting && !history.isWaitingOnClient()) {
     const waited = formatDuration((hangUp?.t ?? now) - waiting.at);

@@ -1,5 +1,6 @@
 import { isBlank, LINE_FEED, withoutLineEnd } from '../wire/bytes.js';
 import type { Damage } from '../wire/damage.js';
+import { type Id, isReply } from '../wire/message.js';
 import { gapsAround, type Piece } from '../wire/recover.js';
 import type { Breakage, BrokenSeen, Excerpt } from './events.js';
 import type { Quoter } from './quoter.js';
@@ -18,6 +19,10 @@ export function isFramingHeader(bytes: Buffer): boolean {
     ((bytes[0] ?? 0) | 0x20) === 0x63 &&
     HEADER.test(bytes.toString('latin1'))
   );
+}
+
+export function holdsReplyTo({ lost }: BrokenSeen, id: Id | undefined): boolean {
+  return lost.some((message) => isReply(message) && message.id === id);
 }
 
 /** Why a client cannot read these whole messages. */

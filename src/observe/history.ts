@@ -45,7 +45,7 @@ export class History {
   readonly handshake = new Map<string, TrackedRequest>();
   stderr: StderrLine[] = [];
   unfinishedStderr: StderrLine | undefined;
-  unfinishedStdout: EventOf<'unfinished'> | undefined;
+  unfinishedStdout: EventOf<'stray' | 'broken'> | undefined;
   protocol: string | undefined;
   messages = 0;
   omittedStrays = 0;
@@ -89,7 +89,7 @@ export class History {
         this.onViolation(event);
         break;
       case 'unfinished':
-        this.unfinishedStdout = event;
+        this.unfinishedStdout = { ...event.seen, t: event.t };
         break;
       case 'strays-omitted':
         this.omittedStrays += event.count;
@@ -155,9 +155,30 @@ export class History {
 
   /** What a reader needs to carry on from here without the routine events so far. */
   checkpoint(): EventOf<'checkpoint'> {
-    const open = this.requests.client.oldest(REQUESTS_KEPT);
+    const open = this.openRequests();
     const stderr = this.stderr.slice(-60).map(({ text }) => text);
     return { type: 'checkpoint', t: this.lastEventAt, open, stderr, messages: this.messages };
+  }
+
+  /** The oldest of the client's requests that are still open. */
+  openRequests(): TrackedRequest[] {
+    return this.requests.client.oldest(REQUESTS_KEPT);
+  }
+
+  /** The broken lines, with one that has not ended yet. */
+  brokenSoFar(): EventOf<'broken'>[] {
+    const unfinished = this.unfinishedStdout;
+    return [...this.broken.all(), ...(unfinished?.type === 'broken' ? [unfinished] : [])];
+  }
+
+  /** The lines of stderr, with one that has not ended yet. */
+  stderrSoFar(): StderrLine[] {
+    return this.unfinishedStderr ? [...this.stderr, this.unfinishedStderr] : this.stderr;
+  }
+
+  /** A server that sends Content-Length headers ends no message with a newline. */
+  sendsHeaders(): boolean {
+    return this.broken.all().some(({ breakage }) => breakage === 'content-length-framing');
   }
 
   /** Whether the server has asked the client something, such as to question its user. */
@@ -259,7 +280,7 @@ export class History {
     this.hangUp = {
       t,
       how,
-      open: this.requests.client.oldest(REQUESTS_KEPT),
+      open: this.openRequests(),
       waitingOnClient: this.isWaitingOnClient(),
     };
   }
@@ -269,7 +290,7 @@ export class History {
     for (const request of [...ledger.open.values()]) ledger.settle(request, 'answered');
     this.requests.server.open.clear();
     for (const request of open) ledger.add({ ...request });
-    if (this.hangUp) this.hangUp.open = ledger.oldest(REQUESTS_KEPT);
+    if (this.hangUp) this.hangUp.open = this.openRequests();
   }
 }
 

@@ -62,7 +62,7 @@ async function talk(session: Session, subject: Subject, options: ExamineOptions)
   const conversation = new Conversation(session, timeout);
   const progress = setInterval(() => {
     const phase = history.hangUp ? 'shutting down' : `waiting for ${conversation.request?.method ?? 'the start'}`;
-    const lastLine = (history.unfinishedStderr ?? history.stderr.at(-1))?.text;
+    const lastLine = history.stderrSoFar().at(-1)?.text;
     onProgress(
       `${history.start.name}: ${phase} (${Math.floor(session.now / 1000)} s)${lastLine ? ` · ${lastLine}` : ''}`,
     );

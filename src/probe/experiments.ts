@@ -1,7 +1,7 @@
 import type { Code } from '../diagnose/codes.js';
+import { holdsReplyTo } from '../observe/breakage.js';
 import type { Experiment } from '../observe/events.js';
 import type { Launch } from '../run/server.js';
-import { isReply } from '../wire/message.js';
 import { Conversation } from './conversation.js';
 import { Session } from './session.js';
 
@@ -51,11 +51,8 @@ export async function tryHandshake(
   const conversation = new Conversation(session, timeout);
   const opened = await (withHeaders || experiment === 'no-probe' ? conversation.initialize() : conversation.open());
   const { request } = conversation;
-  const { broken, unfinishedStdout } = session.observer.history;
   // A server that wants headers also sends them, and its reply then counts as lost.
-  const gotBrokenReply = [...broken.all(), unfinishedStdout?.seen].some(
-    (seen) => seen?.type === 'broken' && seen.lost.some((lost) => isReply(lost) && lost.id === request?.id),
-  );
+  const gotBrokenReply = session.observer.history.brokenSoFar().some((broken) => holdsReplyTo(broken, request?.id));
   const attempt = opened || gotBrokenReply ? 'answered' : session.isOver ? 'ended' : 'silent';
   await session.close('eof', opened ? 200 : 0);
   return attempt;

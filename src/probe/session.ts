@@ -1,7 +1,8 @@
 import { recordOrigins } from '../locate/record-origins.js';
 import { startTrace, type Trace } from '../locate/trace.js';
+import { holdsReplyTo } from '../observe/breakage.js';
 import { quoteGraceMs } from '../observe/echoes.js';
-import type { BrokenSeen, EventBody, EventOf, RunEvent, TrackedRequest } from '../observe/events.js';
+import type { EventBody, EventOf, RunEvent, TrackedRequest } from '../observe/events.js';
 import { Observer } from '../observe/observer.js';
 import type { Reading } from '../observe/stdout-reader.js';
 import { type Launch, type Server, startServer } from '../run/server.js';
@@ -114,16 +115,15 @@ export class Session {
 
   /** A broken line gets a moment, since it may only quote a reply that is about to come. */
   isLost(request: TrackedRequest): boolean {
-    const { broken, unfinishedStdout: unfinished } = this.observer.history;
-    const holdsReply = ({ lost }: BrokenSeen): boolean => lost.some((ref) => isReply(ref) && ref.id === request.id);
+    const { history } = this.observer;
+    const unfinished = history.unfinishedStdout;
     if (request.outcome === 'lost') {
-      const seen = broken.all().findLast(holdsReply);
+      const seen = history.broken.all().findLast((broken) => holdsReplyTo(broken, request.id));
       return !seen || this.now - seen.t >= quoteGraceMs(seen);
     }
-    if (unfinished?.seen.type !== 'broken' || !holdsReply(unfinished.seen)) return false;
-    const hasHeaders = broken.all().some(({ breakage }) => breakage === 'content-length-framing');
-    const mayYetEnd = unfinished.seen.breakage === 'missing-newline' && !hasHeaders;
-    return this.now - unfinished.t >= (mayYetEnd ? PATIENCE_MS : quoteGraceMs(unfinished.seen));
+    if (unfinished?.type !== 'broken' || !holdsReplyTo(unfinished, request.id)) return false;
+    const mayYetEnd = unfinished.breakage === 'missing-newline' && !history.sendsHeaders();
+    return this.now - unfinished.t >= (mayYetEnd ? PATIENCE_MS : quoteGraceMs(unfinished));
   }
 
   async pause(ms: number): Promise<void> {

@@ -75,8 +75,7 @@ export class GoBetween {
       if (this.context.isBackedUp()) this.newlineTimer = this.after(NEWLINE_PATIENCE_MS, giveUp);
       else observer.flushStdout();
     };
-    const hasHeaders = observer.history.broken.all().some(({ breakage }) => breakage === 'content-length-framing');
-    if (seen.recoverable && (repair || hasHeaders)) observer.flushStdout();
+    if (seen.recoverable && (repair || observer.history.sendsHeaders())) observer.flushStdout();
     else if (tellClient && seen.lost.some(isReply)) this.newlineTimer = this.after(NEWLINE_PATIENCE_MS, giveUp);
   }
 
