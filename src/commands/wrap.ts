@@ -8,7 +8,7 @@ import { isTrackedByGit, saveConfig } from '../hosts/save.js';
 import { HOSTS, type HostId } from '../hosts/table.js';
 import { ownCommand } from '../installation.js';
 import type { ProxyOptions } from '../proxy/options.js';
-import { paragraphs, wrap as wrapText } from '../render/layout.js';
+import { paragraphs, statusMark, wrap as wrapText } from '../render/layout.js';
 import type { View } from '../render/report.js';
 import { currentView } from '../terminal.js';
 import { plural, shortenHome } from '../text/format.js';
@@ -97,7 +97,7 @@ function show(outcome: Outcome, verb: string, dryRun: boolean | undefined, advic
   const done =
     count === 0 ? 'nothing was changed' : `${verb} ${plural(count, 'server')} in ${plural(files.length, 'file')}`;
   const restarts = dryRun ? [] : [...new Set(files.map(({ host }) => HOSTS[host].restart))];
-  const mark = problems.length > 0 ? chalk.red('✖') : chalk.green('✔');
+  const mark = statusMark(problems.length === 0);
   process.stdout.write(
     paragraphs(
       [`${mark} ${chalk.bold(done + (problems.length > 0 ? `, with ${plural(problems.length, 'problem')}` : ''))}`],

@@ -5,8 +5,8 @@ import { shellLine } from '../text/shell.js';
 import { visible } from '../text/visible.js';
 import { STYLE } from './html-style.js';
 import { escapeMarkup as html } from './markup.js';
-import { besideCause, causeOf, factsOf, placeOf, repairCommand, roleLabel, versionsLabel } from './phrases.js';
-import type { DiagnosedRun, Report } from './report.js';
+import { besideCause, causeOf, factsOf, notesOf, placeOf, repairCommand, roleLabel, versionsLabel } from './phrases.js';
+import { type DiagnosedRun, hasFailed, type Report } from './report.js';
 import { type Step, stepsOf } from './steps.js';
 
 /** Rows come in groups that the browser lays out only when they scroll into view. */
@@ -16,9 +16,9 @@ const ROWS_AT_EACH_END = 12_500;
 const PAYLOAD_CHARACTERS = 300;
 
 /** One page that needs no script and makes no request. */
-export function renderHtml({ runs, skipped = [], problems = [] }: Report): string {
-  const failedFirst = runs.toSorted((a, b) => Number(isHealthy(a)) - Number(isHealthy(b)));
-  const notes = [...skipped.map(({ name, reason }) => `Skipped ${name}: ${reason}`), ...problems];
+export function renderHtml(report: Report): string {
+  const failedFirst = report.runs.toSorted((a, b) => Number(hasFailed(b)) - Number(hasFailed(a)));
+  const notes = notesOf(report);
   const title = failedFirst.map(({ diagnosis }) => `${diagnosis.name}: ${diagnosis.verdict}`).join(', ');
   return `<!doctype html>
 <html lang="en">
@@ -38,10 +38,6 @@ ${notes.map((note) => `<p class="quiet">${html(note)}</p>`).join('\n')}
 `;
 }
 
-function isHealthy({ diagnosis }: DiagnosedRun): boolean {
-  return diagnosis.verdict === 'healthy';
-}
-
 function article(run: DiagnosedRun, index: number): string {
   const { diagnosis } = run;
   const cause = causeOf(diagnosis);
@@ -53,7 +49,7 @@ function article(run: DiagnosedRun, index: number): string {
     ...besideCause(diagnosis).map((finding) => entry(roleLabel(finding), html(finding.message) + evidence(finding))),
     entry('Command', `<code>${html(shellLine(diagnosis.command))}</code>`),
   ];
-  return `<article class="${isHealthy(run) ? 'good' : 'bad'}">
+  return `<article class="${hasFailed(run) ? 'bad' : 'good'}">
 <p class="verdict">${html(diagnosis.verdict)}</p>
 <h1>${html(visible(`${diagnosis.name}: ${diagnosis.headline}`))}</h1>
 ${cause ? `<p>${html(cause.message)}</p>${evidence(cause)}` : ''}

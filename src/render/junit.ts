@@ -1,7 +1,7 @@
 import type { Finding } from '../diagnose/types.js';
 import { escapeMarkup as xml } from './markup.js';
 import { placeOf, roleLabel } from './phrases.js';
-import type { DiagnosedRun, Report } from './report.js';
+import { type DiagnosedRun, hasFailed, type Report } from './report.js';
 
 /** One test case for each server. */
 export function renderJunit({ runs, skipped = [], problems = [] }: Report): string {
@@ -10,7 +10,7 @@ export function renderJunit({ runs, skipped = [], problems = [] }: Report): stri
     ...skipped.map(({ name, reason }) => testCase(name, 0, [`<skipped message="${xml(reason)}"/>`])),
     ...problems.map((problem) => testCase('config file', 0, [`<error message="${xml(problem)}"/>`])),
   ];
-  const failures = runs.filter(({ diagnosis }) => diagnosis.verdict !== 'healthy').length;
+  const failures = runs.filter(hasFailed).length;
   const totals = `name="mcp-doctor" tests="${cases.length}" failures="${failures}" errors="${problems.length}"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',

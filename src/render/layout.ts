@@ -21,6 +21,10 @@ export function fit(text: string, width: number, keep: 'start' | 'end' = 'start'
   return keep === 'end' ? `…${kept.reverse().join('')}` : `${kept.join('')}…`;
 }
 
+export function statusMark(isGood: boolean): string {
+  return isGood ? chalk.green('✔') : chalk.red('✖');
+}
+
 export function pad(text: string, width: number): string {
   return text + ' '.repeat(Math.max(0, width - stringWidth(text)));
 }

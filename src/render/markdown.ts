@@ -2,15 +2,15 @@ import type { Finding } from '../diagnose/types.js';
 import { shortenHome } from '../text/format.js';
 import { shellWord } from '../text/shell.js';
 import { visible, visibleLines } from '../text/visible.js';
-import { besideCause, causeOf, factsOf, placeOf, roleLabel, serverLabel, versionsLabel } from './phrases.js';
+import { besideCause, causeOf, factsOf, notesOf, placeOf, roleLabel, serverLabel, versionsLabel } from './phrases.js';
 import type { DiagnosedRun, Report, View } from './report.js';
 
 /** Text for a bug report to the server's author. */
-export function renderMarkdown({ runs, skipped = [], problems = [] }: Report, { home }: View): string {
+export function renderMarkdown(report: Report, { home }: View): string {
   const writer = new MarkdownWriter(home);
-  const notes = [...skipped.map(({ name, reason }) => `Skipped ${name}: ${reason}`), ...problems];
+  const notes = notesOf(report);
   const list = notes.map((note) => `- ${writer.prose(note)}`).join('\n');
-  return `${[...runs.flatMap((run) => writer.run(run)), list].filter(Boolean).join('\n\n')}\n`;
+  return `${[...report.runs.flatMap((run) => writer.run(run)), list].filter(Boolean).join('\n\n')}\n`;
 }
 
 class MarkdownWriter {

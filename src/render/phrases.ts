@@ -1,6 +1,6 @@
 import type { Diagnosis, Finding, Location } from '../diagnose/types.js';
 import { shellLine } from '../text/shell.js';
-import type { DiagnosedRun } from './report.js';
+import type { DiagnosedRun, Report } from './report.js';
 
 // What the formats say in the same words.
 
@@ -42,6 +42,11 @@ function toolLabel({ toolOutcome: outcome }: Diagnosis): string | undefined {
 
 export function versionsLabel({ versions }: Diagnosis): string {
   return `mcp-doctor ${versions.mcpDoctor}, Node ${versions.node}, ${versions.platform}`;
+}
+
+/** What a report leaves unchecked, a line for each. */
+export function notesOf({ skipped = [], problems = [] }: Report): string[] {
+  return [...skipped.map(({ name, reason }) => `Skipped ${name}: ${reason}`), ...problems];
 }
 
 /** The labelled facts that end a report. Commands are not among them. */

@@ -35,7 +35,11 @@ export interface View {
   home: string;
 }
 
+export function hasFailed({ diagnosis }: DiagnosedRun): boolean {
+  return diagnosis.verdict !== 'healthy';
+}
+
 export function exitStatusOf({ runs, problems = [] }: Report): number {
-  if (runs.some(({ diagnosis }) => diagnosis.verdict !== 'healthy')) return 1;
+  if (runs.some(hasFailed)) return 1;
   return problems.length > 0 ? 2 : 0;
 }

@@ -11,12 +11,13 @@ import {
   markedLines,
   pad,
   paragraphs,
+  statusMark,
   table,
   wrap,
   wrapQuote,
 } from './layout.js';
 import { besideCause, causeOf, factsOf, placeOf, repairCommand, roleLabel } from './phrases.js';
-import type { DiagnosedRun, Report, View } from './report.js';
+import { type DiagnosedRun, hasFailed, type Report, type View } from './report.js';
 
 const EVIDENCE_LINES = 8;
 
@@ -50,7 +51,7 @@ export function causeBlocks(cause: Finding, width: number): string[][] {
 }
 
 export function verdictMark(verdict: Verdict): string {
-  return verdict === 'healthy' ? chalk.green('✔') : chalk.red('✖');
+  return statusMark(verdict === 'healthy');
 }
 
 function titleLines({ name, verdict, headline }: Diagnosis, { width, isTerminal }: View): string[] {
@@ -95,12 +96,12 @@ function sideFinding(finding: Finding, width: number): string[] {
 }
 
 function overview({ runs, skipped = [], problems = [] }: Report, { width, home }: View): string {
-  const failed = runs.filter(({ diagnosis }) => diagnosis.verdict !== 'healthy');
+  const failed = runs.filter(hasFailed);
   const names = visible(failed.map(({ diagnosis }) => diagnosis.name).join(', '));
   const unread = problems.length > 0 ? `; ${plural(problems.length, 'config file')} could not be read` : '';
   const passed = runs.length === 0 ? 'no server was started' : `no fault in ${plural(runs.length, 'server')}`;
   const answer = failed.length > 0 ? `${failed.length} of ${plural(runs.length, 'server')} failed: ${names}` : passed;
-  const mark = verdictMark(failed.length + problems.length > 0 ? 'spawn-failed' : 'healthy');
+  const mark = statusMark(failed.length + problems.length === 0);
   const name = (text: string): string => fit(visible(text), 24);
   const place = (file = ''): string => fit(visible(shortenHome(file, home)), 32, 'end');
   const rows = [
