@@ -2,6 +2,8 @@ export interface ClientErrorFacts {
   pattern: RegExp;
   /** How a connection ended, a complaint on the side that need not be why, or an error that the server sent. */
   kind?: 'ending' | 'aside' | 'answer';
+  /** A print that the same text quotes did not cause this error. */
+  printIsBystander?: boolean;
   headline: string;
   means: string;
   doesNotMean: string;
@@ -93,6 +95,7 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
     pattern:
       /(?:-|^)32000\b|connection[ _]closed|transport closed|Server disconnected|Could not attach to MCP|Client closed|No server info found|exited before responding|Process exited with code|MCP process exited|server shut down|failed to write to context server|BrokenResourceError/i,
     kind: 'ending',
+    printIsBystander: true,
     headline: "-32000 Connection closed: the server's process ended, or the client hung up on it",
     means: 'The client made this error up when the pipe closed. The reason is on stderr, which most hosts hide.',
     doesNotMean: 'That a print broke the connection. A parse error just before it is usually a bystander.',

@@ -38,12 +38,15 @@ function explainText(text: string): Explanation {
       fix: 'Run mcp-doctor report, which has the evidence and the fix.',
     };
   const error = matchClientError(text);
+  if (!error) return { kind: 'unknown' };
+  return { kind: 'client-error', error, printed: error.printIsBystander ? undefined : quotedPrint(text) };
+}
+
+function quotedPrint(text: string): string | undefined {
   const printed =
     /Unexpected token '.{1,2}', "([^\n]{1,40}?)"(?:\.\.\.)? is not valid|Failed to parse message: "([^\n]{1,60})/.exec(
       text,
     );
   const quote = printed?.[1] ?? printed?.[2]?.replace(/(?:\\n)?"$/, '');
-  // Before an exit, the print is a bystander.
-  if (error?.headline.startsWith('-32000')) return { kind: 'client-error', error, printed: undefined };
-  return error ? { kind: 'client-error', error, printed: quote && clip(quote, 60) } : { kind: 'unknown' };
+  return quote && clip(quote, 60);
 }

@@ -107,8 +107,7 @@ class EntryReader {
     const wrapper = findWrapper(expanded);
     const stale = wrapper && stalePathOf(wrapper);
     if (stale) this.note('stale-wrapper', true, `the entry starts mcp-doctor through ${stale}, which no longer exists`);
-    const isOnPath = which.sync(expanded[0] ?? '', { path: env.PATH ?? env.Path, nothrow: true }) !== null;
-    if (wrapper && !stale && !isOnPath) {
+    if (wrapper && !stale && !which.sync(expanded[0] ?? '', { path: env.PATH ?? env.Path, nothrow: true })) {
       const fix = 'Install mcp-doctor where the host finds it, or unwrap and wrap again for absolute paths.';
       this.note('stale-wrapper', false, `the entry starts ${expanded[0]}, which is not on the PATH here`, fix);
     }

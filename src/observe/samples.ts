@@ -8,8 +8,9 @@ export class Samples<Item> {
   constructor(private readonly kindOf: (item: Item) => string) {}
 
   add(item: Item): void {
-    const kind = this.kinds.get(this.kindOf(item)) ?? { items: [], count: 0 };
-    this.kinds.set(this.kindOf(item), kind);
+    const name = this.kindOf(item);
+    const kind = this.kinds.get(name) ?? { items: [], count: 0 };
+    this.kinds.set(name, kind);
     kind.count++;
     kind.items.push(item);
     if (kind.items.length > FIRST_KEPT + LATEST_KEPT) kind.items.splice(FIRST_KEPT, 1);
