@@ -40,7 +40,9 @@ export async function play(scenario: Scenario, python: Python | undefined, repai
     scenario.server === 'notes'
       ? [node, script, 'notes-server']
       : [python?.executable ?? '', packageFile('scenarios/hello.py')];
-  const isReady: IsReady = (stderr) => existsSync(readyFile) || stderr.includes('notes: ready');
+  // The proxy opens its log once its analysis has loaded, which on a busy machine can outlast the client's clock.
+  const isReady: IsReady = (stderr) =>
+    (existsSync(readyFile) || stderr.includes('notes: ready')) && listLogs(folder).length > 0;
   try {
     const client = await callThrough(
       {
