@@ -17,8 +17,8 @@ type Broken = Reading & { kind: 'broken' };
 export interface GateOutput {
   toClient(bytes: Buffer): void;
   toStderr(bytes: Buffer): void;
-  /** The error reply that explains this fault. */
-  explain(request: TrackedRequest, fault: Fault): Buffer;
+  /** The error reply that explains this fault. The server's own reply is given where it could be read. */
+  explain(request: TrackedRequest, fault: Fault, lostReply: Message | undefined): Buffer;
 }
 
 const MAX_HELD_LINES = 100;
@@ -72,10 +72,10 @@ export class Gate {
   }
 
   /** Answers a request in the server's place, unless it has had a response. */
-  answer(request: TrackedRequest | undefined, fault: Fault): void {
+  answer(request: TrackedRequest | undefined, fault: Fault, lostReply?: Message): void {
     if (!request || this.answered.has(request) || !this.history.start.tellClient) return;
     this.answered.add(request);
-    const reply = this.output.explain(request, fault);
+    const reply = this.output.explain(request, fault, lostReply);
     if (this.midLine) this.postponed.push(reply);
     else this.output.toClient(reply);
   }
@@ -100,7 +100,7 @@ export class Gate {
     if (isDuplicate || (bytes.length > MIB && this.refuseOversized(bytes.length))) return;
     const isUnreadable = message.flaw?.tolerated === false;
     if (isUnreadable && request && violation?.violation === 'malformed-message' && this.history.start.tellClient) {
-      this.answer(request, violationFault(violation));
+      this.answer(request, violationFault(violation), message);
     } else if (!repair || !(isUnreadable || violation?.violation === 'repeated-id')) {
       this.send(bytes);
     }
@@ -146,25 +146,29 @@ export class Gate {
     const isRepaired = (this.history.start.repair || isModernProbe) && seen.recoverable;
     // A damaged message is a message body, which has no place in a host's log.
     if (pieces.length > 0) this.output.toStderr(Buffer.concat(gapsAround(bytes, pieces)));
-    if (isRepaired)
+    if (isRepaired) {
       for (const { start, end, message } of pieces) this.deliver(bytes.subarray(start, end), message, seen);
-    else for (const lost of seen.lost.filter(isReply)) this.answerLost(lost.id, seen);
+      return;
+    }
+    // The lost messages are listed in the order of the pieces.
+    for (const [at, lost] of seen.lost.entries())
+      if (isReply(lost)) this.answerLost(lost.id, seen, pieces[at]?.message);
   }
 
   private deliver(bytes: Buffer, message: Message, seen: Broken['seen']): void {
     const request = isReply(message) ? this.request(message.id) : undefined;
     if (request && (this.answered.has(request) || request.outcome === 'answered')) return;
     if (message.flaw?.tolerated === false) {
-      this.answerLost(request?.id, seen);
+      this.answerLost(request?.id, seen, message);
       return;
     }
     if (request) this.answered.add(request);
     this.send(asOneLine(bytes));
   }
 
-  private answerLost(id: Id | undefined, seen: Broken['seen']): void {
+  private answerLost(id: Id | undefined, seen: Broken['seen'], reply: Message | undefined): void {
     const request = this.request(id);
-    if (request?.outcome === 'lost') this.answer(request, brokenFault(this.history, seen));
+    if (request?.outcome === 'lost') this.answer(request, brokenFault(this.history, seen), reply);
   }
 
   /** A client with a known cap would hang up on this line, so its request gets the reason instead. */

@@ -9,7 +9,7 @@ import { KIB } from '../text/format.js';
 import type { Mask } from '../text/secrets.js';
 import { visibleLines } from '../text/visible.js';
 import { isBlank, LINE_FEED, NEWLINE } from '../wire/bytes.js';
-import { isReply } from '../wire/message.js';
+import { isReply, type Message } from '../wire/message.js';
 import { DISCOVER } from '../wire/methods.js';
 import { ByteBatch } from './byte-batch.js';
 import type { WatchContext } from './context.js';
@@ -49,7 +49,7 @@ export class GoBetween {
     this.gate = new Gate(parts.observer.history, {
       toClient: (bytes) => this.forClient.add(bytes),
       toStderr: (bytes) => this.moveToStderr(bytes),
-      explain: (request, fault) => this.explain(request, fault),
+      explain: (request, fault, lostReply) => this.explain(request, fault, lostReply),
     });
   }
 
@@ -121,13 +121,13 @@ export class GoBetween {
     this.flush();
   }
 
-  private explain(request: TrackedRequest, fault: Fault): Buffer {
+  private explain(request: TrackedRequest, fault: Fault, lostReply: Message | undefined): Buffer {
     const { observer, locate, more } = this.parts;
     const finding = this.findings.get(fault) ?? locate(toFinding(fault, 'cause'));
     this.findings.set(fault, finding);
     observer.record({ type: 'told-client', t: this.context.now(), id: request.id });
     const reachedServer = fault.verdict !== 'spawn-failed' && request.at <= fault.at;
-    return errorReply(request, { fault, finding, more: more(), reachedServer });
+    return errorReply(request, { fault, finding, more: more(), reachedServer, lostReply });
   }
 
   private moveToStderr(bytes: Buffer): void {

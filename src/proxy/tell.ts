@@ -3,7 +3,7 @@ import type { TrackedRequest } from '../observe/events.js';
 import { findingJson } from '../render/json.js';
 import { baseName, clip, clipStart } from '../text/format.js';
 import { visible } from '../text/visible.js';
-import { idToJson } from '../wire/message.js';
+import { idToJson, type Message, valueAt } from '../wire/message.js';
 import { CALL_TOOL, INTERNAL_ERROR } from '../wire/methods.js';
 
 /** Claude Code cuts an error at 500 characters, its code included. */
@@ -16,6 +16,7 @@ export interface Tidings {
   more: string | undefined;
   /** Whether the server was there to read the request. */
   reachedServer: boolean;
+  lostReply: Message | undefined;
 }
 
 /** The line that answers a request in the server's place. */
@@ -26,14 +27,14 @@ export function errorReply(request: TrackedRequest, tidings: Tidings): Buffer {
   return Buffer.from(`{"jsonrpc":"2.0","id":${idToJson(request.id)},"error":${JSON.stringify(error)}}\n`);
 }
 
-function errorMessage({ method }: TrackedRequest, { fault, finding, more, reachedServer }: Tidings): string {
+function errorMessage({ method }: TrackedRequest, { fault, finding, more, reachedServer, lostReply }: Tidings): string {
   const { location } = finding;
   const marked = fault.verdict === 'line-merge' ? fault.exhibit?.marked.trim() : undefined;
   const cause = `mcp-doctor: ${fault.headline}${marked ? `: "${clipStart(marked, 80)}"` : ''}`;
   const place = location
     ? ` (${location.certainty === 'likely' ? 'likely ' : ''}${clipStart(baseName(location.file), 80)}:${location.line})`
     : '';
-  const ran = fault.verdict === 'server-exited' ? 'may have run' : 'did run';
+  const ran = fault.verdict === 'server-exited' || mayBeRefusal(lostReply) ? 'may have run' : 'did run';
   const sideEffects =
     method === CALL_TOOL && reachedServer ? ` The tool ${ran}, so check its effects before calling it again.` : '';
   const rest = visible(`${place}.${sideEffects}${more ? ` More: ${clip(more, 140)}` : ''}`);
@@ -41,4 +42,9 @@ function errorMessage({ method }: TrackedRequest, { fault, finding, more, reache
     clip(visible(cause.replace(/\.$/, '')), Math.max(100, MAX_MESSAGE_CHARACTERS - rest.length)) + rest,
     MAX_MESSAGE_CHARACTERS,
   );
+}
+
+/** Servers refuse an unknown tool or bad arguments with an error or with `isError`, as they report a tool's failure. */
+function mayBeRefusal(reply: Message | undefined): boolean {
+  return reply?.kind === 'error' || valueAt(reply?.body, 'result', 'isError') === true;
 }

@@ -62,6 +62,22 @@ test.for([
 });
 
 test.for([
+  ['a result', 'did run', ''],
+  ['an error', 'may have run', 'result = undefined;'],
+  ['a failed result', 'may have run', 'result.isError = true;'],
+])('when the lost reply to a call is %s, the tool %s', async ([, ran, call]) => {
+  const proxy = told({ call: `${call} process.stdout.write("adding");` });
+  expect((await replyTo(proxy, CALL)).error.message).toContain(`The tool ${ran},`);
+  await proxy.end();
+});
+
+test('a malformed error does not show that the tool ran', async () => {
+  const proxy = told({ call: 'return send({ jsonrpc: "2.0", id, error: "no such tool" });' });
+  expect((await replyTo(proxy, CALL)).error.message).toContain('The tool may have run,');
+  await proxy.end();
+});
+
+test.for([
   ['a modern server is delivered, since an error would send the client to initialize', 'result'],
   ['an older server is answered with the diagnosis', 'error'],
 ])('the merged reply to the probe of %s', async ([, member]) => {
