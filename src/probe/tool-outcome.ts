@@ -1,12 +1,11 @@
 import type { ToolOutcome } from '../observe/events.js';
-import { type Message, textAt, valueAt } from '../wire/message.js';
+import { type Message, reportsFailure, textAt, valueAt } from '../wire/message.js';
 
 /** What to show of the reply to a call. */
 export function toolOutcomeOf(reply: Message, tool: string, listed: string[]): Omit<ToolOutcome, 'tool'> {
-  const { result, error } = reply.body;
-  const isError = reply.kind === 'error' || valueAt(result, 'isError') === true;
+  const isError = reportsFailure(reply);
   const hint = isError && listed.length > 0 && !listed.includes(tool) ? ` (its tools are ${listed.join(', ')})` : '';
-  return { isError, text: (textAt(error, 'message') ?? textOf(reply)) + hint };
+  return { isError, text: (textAt(reply.body, 'error', 'message') ?? textOf(reply)) + hint };
 }
 
 function textOf({ body: { result }, shallow }: Message): string {

@@ -3,7 +3,7 @@ import type { TrackedRequest } from '../observe/events.js';
 import { findingJson } from '../render/json.js';
 import { baseName, clip, clipStart } from '../text/format.js';
 import { visible } from '../text/visible.js';
-import { idToJson, type Message, valueAt } from '../wire/message.js';
+import { idToJson, type Message, reportsFailure } from '../wire/message.js';
 import { CALL_TOOL, INTERNAL_ERROR } from '../wire/methods.js';
 
 /** Claude Code cuts an error at 500 characters, its code included. */
@@ -34,7 +34,9 @@ function errorMessage({ method }: TrackedRequest, { fault, finding, more, reache
   const place = location
     ? ` (${location.certainty === 'likely' ? 'likely ' : ''}${clipStart(baseName(location.file), 80)}:${location.line})`
     : '';
-  const ran = fault.verdict === 'server-exited' || mayBeRefusal(lostReply) ? 'may have run' : 'did run';
+  // Servers refuse an unknown tool or bad arguments in the same way as they report a tool's failure.
+  const ran =
+    fault.verdict === 'server-exited' || (lostReply && reportsFailure(lostReply)) ? 'may have run' : 'did run';
   const sideEffects =
     method === CALL_TOOL && reachedServer ? ` The tool ${ran}, so check its effects before calling it again.` : '';
   const rest = visible(`${place}.${sideEffects}${more ? ` More: ${clip(more, 140)}` : ''}`);
@@ -42,9 +44,4 @@ function errorMessage({ method }: TrackedRequest, { fault, finding, more, reache
     clip(visible(cause.replace(/\.$/, '')), Math.max(100, MAX_MESSAGE_CHARACTERS - rest.length)) + rest,
     MAX_MESSAGE_CHARACTERS,
   );
-}
-
-/** Servers refuse an unknown tool or bad arguments with an error or with `isError`, as they report a tool's failure. */
-function mayBeRefusal(reply: Message | undefined): boolean {
-  return reply?.kind === 'error' || valueAt(reply?.body, 'result', 'isError') === true;
 }

@@ -43,6 +43,11 @@ export function isReply({ kind }: { kind: MessageKind }): boolean {
   return kind === 'result' || kind === 'error';
 }
 
+/** An error reply, or a tool's result that is marked as one. */
+export function reportsFailure({ kind, body }: Message): boolean {
+  return kind === 'error' || valueAt(body, 'result', 'isError') === true;
+}
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
