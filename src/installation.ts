@@ -1,5 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { basename, delimiter, isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+
+/** Version managers and package managers make such links for one shell or one script. */
+const SHORT_LIVED = /multishell|[/\\](?:node_modules|xfs-\w+|yarn--[\d.-]+)[/\\]|^\/run\/user\//;
 
 /** The absolute path of a file that ships in this package. */
 export function packageFile(relativePath: string): string {
@@ -12,5 +16,17 @@ export function ownVersion(): string {
 
 /** The words that start this copy of mcp-doctor, whatever the PATH is. */
 export function ownCommand(): [node: string, script: string] {
-  return [process.execPath, packageFile('dist/cli.js')];
+  return [lastingNode(), packageFile('dist/cli.js')];
+}
+
+/** An upgrade removes the versioned folder that Node runs from, and moves the link to it on the PATH. */
+function lastingNode(): string {
+  const links = (process.env.PATH ?? '')
+    .split(delimiter)
+    .filter(isAbsolute)
+    .map((folder) => join(folder, basename(process.execPath)));
+  const leadsHere = (link: string): boolean => existsSync(link) && realpathSync(link) === process.execPath;
+  return (
+    links.find((link) => link !== process.execPath && !SHORT_LIVED.test(link) && leadsHere(link)) ?? process.execPath
+  );
 }

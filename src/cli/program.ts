@@ -39,6 +39,8 @@ export function createProgram(server: ServerWords): Command {
     program.commandsGroup(heading);
     for (const add of commands) add(program, server);
   }
+  for (const command of program.commands)
+    if (command.registeredArguments[0]?.name().startsWith('NAME')) addServerOption(command);
   program.helpCommand('help [command]', 'show the help for a command');
   return program;
 }
@@ -202,6 +204,16 @@ function configCommand(program: Command, name: string, description: string): Com
     .option('--config <FILE>', 'change this file')
     .addOption(hostOption("change this host's files, user-wide ones too"))
     .option('--dry-run', 'show the change, and write nothing');
+}
+
+/** A name that starts with a dash cannot stand among the operands, so this option adds it to them. */
+function addServerOption(command: Command): void {
+  const names: string[] = [];
+  command.option('--server <NAME>', 'a NAME that starts with a dash', (name) => void names.push(name));
+  command.hook('preAction', ({ processedArgs }) => {
+    if (Array.isArray(processedArgs[0])) processedArgs[0].push(...names);
+    else processedArgs[0] ??= names[0];
+  });
 }
 
 function proxyOptions(): Option[] {

@@ -13,6 +13,7 @@ import { render } from '../render/render.js';
 import { type DiagnosedRun, exitStatusOf, type Report } from '../render/report.js';
 import { currentView, interruptible, startProgress } from '../terminal.js';
 import { capitalize } from '../text/format.js';
+import { nameWord } from '../text/shell.js';
 import { UsageError } from '../usage-error.js';
 import { askedSteps } from './agenda.js';
 import { flagsOf, withFixCommand } from './next-command.js';
@@ -87,7 +88,7 @@ function forEntry(run: DiagnosedRun, entry: Entry, options: CheckOptions): Diagn
     clientSees: 'Nothing wrong: the entry has --repair, which mends this.',
   };
   const seen = { ...run, diagnosis: { ...run.diagnosis, ...mended }, config: { file: document.path, host: host.id } };
-  const words = [entry.name, '--config', document.path, ...flagsOf(options, {})];
+  const words = [nameWord(entry.name), '--config', document.path, ...flagsOf(options, {})];
   return isMended && run.diagnosis.findings[0]?.fix.changes[0]?.kind === 'repair'
     ? seen
     : withFixCommand(seen, words, entry.project);

@@ -1,9 +1,10 @@
+import { configuredMask } from '../config/configured-mask.js';
+import { currentPlace } from '../config/discover.js';
 import { explanationOf } from '../explain/explanation.js';
 import { namedServer } from '../explain/mentions.js';
 import { renderExplanation } from '../render/explanation.js';
 import { currentView } from '../terminal.js';
 import { formatSize, MIB } from '../text/format.js';
-import { createMask } from '../text/secrets.js';
 import { UsageError } from '../usage-error.js';
 
 const MAX_INPUT_BYTES = 4 * MIB;
@@ -11,7 +12,7 @@ const MAX_INPUT_BYTES = 4 * MIB;
 export async function explain(words: string[]): Promise<number> {
   const text = words.length > 0 && words.join() !== '-' ? words.join(' ') : await readStdin();
   if (text.trim() === '') throw new UsageError('give the error to explain, as in: mcp-doctor explain -32000');
-  const masked = createMask(process.env)(text);
+  const masked = configuredMask(currentPlace())(text);
   const explanation = explanationOf(masked);
   process.stdout.write(renderExplanation(explanation, currentView(), namedServer(masked)));
   return explanation.kind === 'unknown' ? 1 : 0;

@@ -7,8 +7,9 @@ import { targetOfCommand, targetOfEntry } from '../config/target.js';
 import { runBuild } from '../fix/build.js';
 import { type Clinic, type Cure, cure } from '../fix/cure.js';
 import { Journal } from '../fix/journal.js';
+import { exclusively } from '../fix/lock.js';
 import { patchOf } from '../fix/patch.js';
-import { commandPatient, entryPatient, type Patient } from '../fix/patient.js';
+import { commandPatient, entryPatient, type Patient, projectOf } from '../fix/patient.js';
 import { cureJson, maskOf, showCure, showPlan } from '../fix/show.js';
 import { examine } from '../probe/examine.js';
 import { type Step, subjectOf } from '../probe/steps.js';
@@ -28,7 +29,7 @@ interface FixOptions extends CheckOptions {
 export async function fix(names: string[], server: string[] | undefined, options: FixOptions): Promise<number> {
   if (server) requireLoneCommand('fix', names, server, options);
   const steps = askedSteps(options);
-  if (!options.dryRun) await offerToRestore(options);
+
   const { entries = [], skipped = [], problems = [] } = server ? {} : await chooseEntries('fix', names, options);
   const patients = server
     ? [(): Patient => commandPatient(targetOfCommand(server, options.host, currentPlace(), options))]
@@ -44,8 +45,13 @@ export async function fix(names: string[], server: string[] | undefined, options
   await interruptible(async (signal) => {
     for (const next of patients) {
       if (signal.aborted) break;
-      const patient = next();
-      const result = await cure(patient, clinicFor(patient, steps, signal, out, options));
+      const treat = async (): Promise<Cure> => {
+        if (!options.dryRun) await offerToRestore(next(), options);
+        const patient = next();
+        return cure(patient, clinicFor(patient, steps, signal, out, options));
+      };
+      const result = await (options.dryRun ? treat() : exclusively(pathsOf(next()), signal, sayWaiting, treat));
+      if (!result) break;
       cures.push(result);
       if (!options.dryRun || result.outcome !== 'declined') out.write(showCure(result, currentView()));
       else if (options.format !== 'json') printPatch(result);
@@ -106,17 +112,33 @@ function patientOf(chosen: Entry, options: FixOptions): Patient {
 }
 
 function printPatch({ files, patient }: Cure): void {
-  const patch = Buffer.from(files.map((file) => patchOf(file, process.cwd())).join(''), 'latin1');
-  const masked = maskOf(patient)(patch.toString());
-  if (masked !== patch.toString())
+  const patches = files.map((file) => patchOf(file, process.cwd(), maskOf(patient)));
+  if (patches.some(({ isMasked }) => isMasked))
     process.stderr.write(
-      'A secret next to the change is masked, so git will not apply this diff. Run fix without --dry-run.\n',
+      'A value in the changed lines is masked, so git will not apply this diff. Run fix without --dry-run.\n',
     );
-  process.stdout.write(process.stdout.isTTY ? visibleLines(masked) : masked === patch.toString() ? patch : masked);
+  else if (patches.some(({ lacksContext }) => lacksContext))
+    process.stderr.write(
+      'A line next to the change may hold a secret, and is left out. Apply this with: git apply --unidiff-zero\n',
+    );
+  const patch = Buffer.concat(patches.map(({ bytes }) => bytes));
+  process.stdout.write(process.stdout.isTTY ? visibleLines(patch.toString()) : patch);
 }
 
-async function offerToRestore({ yes }: FixOptions): Promise<void> {
-  for (const journal of Journal.abandoned()) {
+function pathsOf(patient: Patient): string[] {
+  return [projectOf(patient), ...(patient.entry ? [patient.entry.file.document.path] : [])];
+}
+
+function sayWaiting(pid: number): void {
+  process.stderr.write(`Waiting for another fix of these files (process ${pid}) to end. Ctrl-C stops.\n`);
+}
+
+async function offerToRestore(patient: Patient, { yes }: FixOptions): Promise<void> {
+  const sayDamaged = (file: string): void =>
+    void process.stderr.write(
+      `The undo record of an earlier fix is cut short, so nothing was restored from it. It is kept as ${visible(file)}\n`,
+    );
+  for (const journal of Journal.abandoned(projectOf(patient), sayDamaged)) {
     const files = visible(journal.net.map(({ path }) => path).join(', '));
     process.stderr.write(`An earlier fix did not finish, and left unproven changes in ${files}.\n`);
     if (!yes && !canAsk()) throw new UsageError('nothing was changed. To restore those files and go on, add --yes.');

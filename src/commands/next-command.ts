@@ -2,7 +2,7 @@ import { REAL_DISK } from '../gather/disk.js';
 import type { CheckTarget } from '../probe/target.js';
 import type { DiagnosedRun } from '../render/report.js';
 import { isBuiltFirst, languageOfFile } from '../runtimes/index.js';
-import { createMask, MASKED, maskCommand } from '../text/secrets.js';
+import { createMask, MASKED, maskCommand, secretsUnderKeys } from '../text/secrets.js';
 import { shellLine } from '../text/shell.js';
 import type { CallOptions } from './agenda.js';
 import type { CheckOptions } from './selection.js';
@@ -40,7 +40,7 @@ export function flagsOf(options: CheckOptions, { secrets }: Pick<CheckTarget, 's
     ...(timeout === undefined ? [] : ['--timeout', timeout % 1000 === 0 ? `${timeout / 1000}s` : `${timeout}ms`]),
     ...callFlags(options),
   ];
-  return maskCommand(flags, createMask({ ...secrets, ...env }));
+  return maskCommand(flags, createMask({ ...secrets, ...env }, [], secretsUnderKeys(options.call)));
 }
 
 function callFlags({ call = [], calls, exercise, scan }: CallOptions): string[] {

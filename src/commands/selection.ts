@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import which from 'which';
 import type { Host } from '../clients/client.js';
-import { confirmStart } from '../config/consent.js';
+import { confirmStart, narrowNamesakes } from '../config/consent.js';
 import { currentPlace, findEntries, selectEntries } from '../config/discover.js';
 import type { Entry } from '../config/entries.js';
 import { type Standing, standingsOf } from '../config/skipped.js';
@@ -54,7 +54,8 @@ export async function chooseEntries(
     );
   }
 
-  const selected = standingsOf(selectEntries(found, names), found.files, place);
+  const all = standingsOf(selectEntries(found, names), found.files, place);
+  const selected = names.length > 0 && config === undefined ? await narrowNamesakes(all, place.home, yes) : all;
   const entries = selected.flatMap(({ entry, reason }) => (reason ? [] : [entry]));
   if ((options.call || options.calls !== undefined) && entries.length > 1) {
     throw new UsageError(

@@ -14,7 +14,7 @@ import { paragraphs, statusMark, wrap as wrapText } from '../render/layout.js';
 import type { View } from '../render/report.js';
 import { currentView } from '../terminal.js';
 import { plural, shortenHome } from '../text/format.js';
-import { shellLine } from '../text/shell.js';
+import { nameWord, shellLine } from '../text/shell.js';
 import { visible } from '../text/visible.js';
 import { UsageError } from '../usage-error.js';
 
@@ -24,7 +24,7 @@ interface UnwrapOptions {
   dryRun?: boolean;
 }
 
-type WrapOptions = UnwrapOptions & ProxyOptions & { portable?: boolean };
+type WrapOptions = UnwrapOptions & ProxyOptions & { portable?: boolean; server?: string };
 
 interface Outcome {
   edits: (FileEdit & { file: ConfigFile })[];
@@ -33,7 +33,7 @@ interface Outcome {
 }
 
 export function wrap(names: string[], options: WrapOptions): number {
-  const { config: _config, host: _host, dryRun, portable = false, ...flags } = options;
+  const { config: _config, host: _host, server: _server, dryRun, portable = false, ...flags } = options;
   const logDir = flags.logDir && !portable ? resolve(flags.logDir) : flags.logDir;
   // Commander gives --no-log a default, which must not undo an earlier wrap's choice.
   const proxyOptions = { ...flags, logDir, log: flags.log === false ? false : undefined };
@@ -110,7 +110,12 @@ function leftOut(
   };
   const advice = (entries: Entry[], where: string, flags: string[]): string[] => {
     const left = [...new Set(entries.filter(isUndone).map(({ name }) => name))];
-    const command = shellLine(['mcp-doctor', verb, ...names.filter((name) => left.includes(name)), ...flags]);
+    const command = shellLine([
+      'mcp-doctor',
+      verb,
+      ...names.filter((name) => left.includes(name)).map(nameWord),
+      ...flags,
+    ]);
     return left.length > 0 ? [`Left as they are, in ${where}: ${left.join(', ')}. For those, run: ${command}`] : [];
   };
   const { entries, files } =

@@ -31,7 +31,9 @@ export const UNWRAP: Wish = (_entry, wrapper) => wrapper?.settings ?? [];
 export function wrapWith(launcher: string[], options: ProxyOptions, replacesLauncher: boolean): Wish {
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   return ({ name }, wrapper, words) => {
-    const kept = wrapper && !replacesLauncher && !stalePathOf(wrapper) ? wrapper.launcher : undefined;
+    const hasVersionedNode = wrapper?.launcher[0] === process.execPath && launcher[0] !== process.execPath;
+    const kept =
+      wrapper && !replacesLauncher && !hasVersionedNode && !stalePathOf(wrapper) ? wrapper.launcher : undefined;
     if (kept && given.length === 0) return words.slice(0, wrapper?.length);
     const merged = {
       tellClient: true,

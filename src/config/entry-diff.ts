@@ -1,9 +1,13 @@
 import chalk from 'chalk';
 import { diffLines } from 'diff';
 import { clip } from '../text/format.js';
-import { createMask, maskCommand } from '../text/secrets.js';
+import { createMask, MASKED, maskCommand } from '../text/secrets.js';
 import { visibleLines } from '../text/visible.js';
 import { type Entry, wordsOf } from './entries.js';
+import type { Splice } from './splices.js';
+import { applySplices } from './splices.js';
+import type { Node } from './tree.js';
+import { nodeAt } from './tree.js';
 
 const LINE_CHARACTERS = 1000;
 
@@ -30,4 +34,19 @@ function launchText(entry: Entry): string {
           .replaceAll(JSON.stringify(words[at]), () => JSON.stringify(masked))
           .replaceAll(`'${words[at]}'`, () => `'${masked}'`);
   return visibleLines(mask(maskCommand(words, mask).reduce(hideWord, text)));
+}
+
+/** The text of an entry's file, with every string outside that entry masked. Its lines stay where they are. */
+export function hidingOtherValues({ file: { document }, path, launchNode }: Entry): string {
+  const own = nodeAt(document.root, path) ?? launchNode;
+  const hide = (node: Node): Splice[] => {
+    if (node === own || node === launchNode) return [];
+    if (node.kind === 'array') return node.items.flatMap(hide);
+    if (node.kind === 'object') return node.members.flatMap(({ value }) => hide(value));
+    const lineEnds = document.slice(node).match(/\r?\n/g) ?? [];
+    return typeof node.value === 'string'
+      ? [{ start: node.start, end: node.end, text: `"${MASKED}"${lineEnds.join('')}` }]
+      : [];
+  };
+  return applySplices(document.text, hide(document.root));
 }

@@ -1,18 +1,19 @@
 import { accessSync, closeSync, constants, openSync, readSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
-import writeFileAtomic from 'write-file-atomic';
+import { writeWholeFile } from '../platform/write-file.js';
+
 import { messageOf, UsageError } from '../usage-error.js';
 import type { ConfigDocument } from './document.js';
 
 const PART_BYTES = 32 * 1024;
 
-/** Replaces a file atomically, through any symlink and with its permissions, unless it has changed since it was read. */
+/** Writes a config file, unless it has changed since it was read. */
 export function saveConfig({ path, text: read }: ConfigDocument, text: string): void {
   try {
     if (!holds(path, read)) throw new Error('it changed while it was being edited. Try again.');
     // A rename would replace even a file that was made read-only on purpose.
     accessSync(path, constants.W_OK);
-    writeFileAtomic.sync(path, text);
+    writeWholeFile(path, Buffer.from(text));
   } catch (error) {
     throw new UsageError(`cannot write ${path}: ${messageOf(error)}`);
   }

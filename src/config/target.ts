@@ -11,7 +11,7 @@ import { serversEnvironment } from '../proxy/options.js';
 import { readInput } from '../read-input.js';
 import { MIB } from '../text/format.js';
 import type { Environment } from '../text/secrets.js';
-import { shellLine } from '../text/shell.js';
+import { nameWord, shellLine } from '../text/shell.js';
 import { messageOf } from '../usage-error.js';
 import { isObject, textAt, valueAt } from '../wire/message.js';
 import { type Entry, envKeyOf, scopeOf, wordsOf } from './entries.js';
@@ -114,7 +114,7 @@ class EntryReader {
         'stale-wrapper',
         true,
         `the entry starts mcp-doctor through ${stale}, which no longer exists`,
-        `Renew the path: ${shellLine(['mcp-doctor', 'wrap', this.entry.name, '--config', this.entry.file.document.path])}`,
+        `Renew the path: ${shellLine(['mcp-doctor', 'wrap', nameWord(this.entry.name), '--config', this.entry.file.document.path])}`,
       );
     if (wrapper && !stale && !which.sync(expanded[0] ?? '', { path: env.PATH, nothrow: true })) {
       const fix = 'Install mcp-doctor where the host finds it, or unwrap and wrap again for absolute paths.';

@@ -1,8 +1,11 @@
 import { basename, dirname, resolve, sep } from 'node:path';
 import type { Place, VariableSyntax } from '../clients/client.js';
+import { literally } from '../clients/log.js';
 import { readInput } from '../read-input.js';
 import { MIB } from '../text/format.js';
 import type { Environment } from '../text/secrets.js';
+import { splitWords } from '../text/shell.js';
+import { currentPlace } from './discover.js';
 import type { Entry } from './entries.js';
 
 const REFERENCE = /\$\{([^{}]{1,500})\}|\$([A-Za-z_]\w*)|\{((?:env|file):[^{}]{1,500})\}/g;
@@ -76,4 +79,22 @@ export class Expander {
 
 export function expandTilde(text: string, home: string): string {
   return /^~(?:[/\\]|$)/.test(text) ? home + text.slice(1) : text;
+}
+
+/** Puts back the references of these written texts, where a new text has their values. A config file may be shared. */
+export function withReferences(text: string, written: string[], entry: Entry, place: Place = currentPlace()): string {
+  const expander = new Expander(entry, place);
+  const references = written.flatMap((one) => one.match(REFERENCE) ?? []);
+  const byValue = new Map(references.map((reference) => [expander.expand(reference), reference]));
+  const values = [...byValue.keys()].filter(Boolean).sort((a, b) => b.length - a.length);
+  const anyValue = new RegExp(`(?<!\\w)(?:${values.map(literally).join('|')})(?!\\w)`, 'g');
+  return values.length === 0 ? text : text.replace(anyValue, (value) => byValue.get(value) ?? value);
+}
+
+/** Splits a command line as it is written. Each reference stays whole, whatever its value. */
+export function splitWritten(line: string): string[] | undefined {
+  const references = line.match(REFERENCE) ?? [];
+  return splitWords(line.replace(REFERENCE, '\0'))?.map((word) =>
+    word.replaceAll('\0', () => references.shift() ?? ''),
+  );
 }

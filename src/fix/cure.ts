@@ -1,9 +1,9 @@
 import type { Diagnosis } from '../model/finding.js';
 import type { CheckTarget } from '../probe/target.js';
 import type { DiagnosedRun } from '../render/report.js';
-import { messageOf, UsageError } from '../usage-error.js';
+import { BuildOutput } from './build-output.js';
 import { type FileChange, Journal } from './journal.js';
-import { behindRepair, type Patient } from './patient.js';
+import { behindRepair, type Patient, projectOf } from './patient.js';
 import { type Limits, type Plan, planRound } from './plan.js';
 import { isQuieter } from './suspects.js';
 
@@ -27,6 +27,8 @@ export interface Cure {
   files: FileChange[];
   steps: string[];
   notes: string[];
+  /** What is left on the disk of a fix that did not stay. */
+  leftBehind?: 'edits' | 'build' | 'failed-build';
 }
 
 const MAX_ROUNDS = 10;
@@ -37,13 +39,14 @@ export async function cure(patient: Patient, clinic: Clinic): Promise<Cure> {
 }
 
 class Treatment {
-  private readonly journal = new Journal();
+  private readonly journal: Journal;
   private readonly notes = new Set<string>();
   private readonly steps: string[] = [];
   private readonly tools = new Set<string>();
   private readonly limits: Limits;
   private current: DiagnosedRun;
-  private wasBuilt = false;
+  private buildOutput: BuildOutput | undefined;
+  private leftBehind: Cure['leftBehind'];
 
   constructor(
     private patient: Patient,
@@ -51,6 +54,7 @@ class Treatment {
     private readonly clinic: Clinic,
   ) {
     this.current = before;
+    this.journal = new Journal(projectOf(patient));
     this.limits = {
       tried: new Set(),
       canBuild: clinic.build !== undefined,
@@ -70,10 +74,21 @@ class Treatment {
       signal.removeEventListener('abort', restore);
       if (result?.outcome === 'fixed') this.journal.forget();
       else restore();
-      if (result?.outcome !== 'fixed' && this.wasBuilt && (await this.clinic.build?.()))
-        this.notes.add('The build failed after the undo too.');
-      if (result) result.notes = [...this.notes];
+      if (result?.outcome !== 'fixed') await this.rebuild();
+      this.buildOutput?.discard();
+      if (result) Object.assign(result, { notes: [...this.notes], leftBehind: this.leftBehind });
     }
+  }
+
+  private async rebuild(): Promise<void> {
+    if (!this.buildOutput) return;
+    const hasFailed = await this.clinic.build?.();
+    this.leftBehind ??= hasFailed ? 'failed-build' : 'build';
+    if (!hasFailed) return;
+    this.buildOutput.restoreMissing();
+    this.notes.add(
+      'The build failed after the undo too. What it had deleted of the files that the server runs from was put back.',
+    );
   }
 
   private async treat(): Promise<Cure> {
@@ -114,30 +129,27 @@ class Treatment {
     const hint = plan.editsSource && !clinic.build ? ' If the server is built from that file, give --build.' : '';
     if (problem || !plan.isTrial) this.notes.add(problem ?? `This made no difference: ${plan.steps.join(' ')}${hint}`);
     this.undo(mark);
-    if (plan.editsSource) await this.build();
+    if (plan.editsSource && (await this.build())) this.buildOutput?.restoreMissing();
   }
 
   private write({ files }: Plan): string | undefined {
-    try {
-      for (const file of files) this.journal.apply(file);
-      return undefined;
-    } catch (error) {
-      if (error instanceof UsageError) return messageOf(error);
-      throw error;
-    }
+    return files.reduce<string | undefined>((obstacle, file) => obstacle ?? this.journal.apply(file), undefined);
   }
 
   private async build(): Promise<string | undefined> {
-    this.wasBuilt = true;
-    const output = await this.clinic.build?.();
+    if (!this.clinic.build) return undefined;
+    this.buildOutput ??= new BuildOutput(this.patient.target.launch, this.patient.root);
+    const output = await this.clinic.build();
     return output && `The build failed: ${output}`;
   }
 
   private undo(kept: number): void {
-    for (const path of this.journal.undo(kept))
+    for (const path of this.journal.undo(kept)) {
+      this.leftBehind = 'edits';
       this.notes.add(
         `${path} was not restored: it has changed meanwhile, or cannot be written. Its original is in ${this.journal.file}.`,
       );
+    }
   }
 
   private ending(outcome: Cure['outcome'], offered?: Plan): Cure {

@@ -1,14 +1,19 @@
-import { accessSync, constants, mkdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { isWithin } from '../clients/common.js';
+import { parseJson } from '../clients/log.js';
 import { REAL_DISK } from '../gather/disk.js';
+import { writeWholeFile } from '../platform/write-file.js';
 import { defaultLogFolder, isRunning } from '../run/log-folder.js';
 import { messageOf, UsageError } from '../usage-error.js';
+import { valueAt } from '../wire/message.js';
 
 /** A file as it was read. The bytes are held as Latin-1, which loses none. */
 export interface FileState {
   bytes: string;
   mode: number;
+  /** The same lines for a diff, where some hold values that are not ours to show. */
+  shown?: string;
 }
 
 export interface FileChange {
@@ -19,6 +24,8 @@ export interface FileChange {
 
 interface Stored {
   pid: number;
+  /** The folder of the project whose fix wrote it. */
+  project?: string;
   /** In the order in which they were made. */
   changes: FileChange[];
 }
@@ -33,16 +40,26 @@ export class Journal {
   private readonly stranded: FileChange[] = [];
 
   constructor(
+    private readonly project: string,
     readonly file = join(journalFolder(), `${Date.now()}-${process.pid}.json`),
     readonly changes: FileChange[] = [],
   ) {}
 
-  /** Those that an earlier `fix` left behind. */
-  static abandoned(): Journal[] {
-    return REAL_DISK.list(journalFolder()).flatMap((name) => {
+  /** Those that an earlier `fix` left behind in this project. One that cannot be read is set aside, and reported once. */
+  static abandoned(project: string, onDamaged: (file: string) => void): Journal[] {
+    const names = REAL_DISK.list(journalFolder()).filter((name) => name.endsWith('.json'));
+    return names.flatMap((name) => {
       const file = join(journalFolder(), name);
-      const stored: Stored | undefined = name.endsWith('.json') ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
-      return stored && !isRunning(stored.pid) ? [new Journal(file, stored.changes)] : [];
+      const stored = readStored(file);
+      if (!stored) {
+        renameSync(file, `${file}.damaged`);
+        onDamaged(`${file}.damaged`);
+        return [];
+      }
+      const isHere = stored.project
+        ? stored.project === project
+        : stored.changes.some(({ path }) => isWithin(path, project));
+      return isHere && !isRunning(stored.pid) ? [new Journal(project, file, stored.changes)] : [];
     });
   }
 
@@ -54,17 +71,17 @@ export class Journal {
     return [...byPath.values()];
   }
 
-  apply(change: FileChange): void {
+  /** Gives the reason why a file is not ours to change. A disk that refuses is an error. */
+  apply(change: FileChange): string | undefined {
     const { path, before, after } = change;
-    if (!isInState(path, before))
-      throw new UsageError(`${path} changed while it was being fixed, so it was left alone`);
+    if (!isInState(path, before)) return `${path} changed while it was being fixed, so it was left alone`;
+    if (before.bytes !== after.bytes && !isWritable(path)) return `${path} is read-only, so it was left alone`;
     try {
-      // A rename would replace even a file that was made read-only on purpose.
-      if (before.bytes !== after.bytes) accessSync(path, constants.W_OK);
       mkdirSync(journalFolder(), { recursive: true, mode: 0o700 });
       this.store([...this.changes, change]);
       this.changes.push(change);
       write(path, after);
+      return undefined;
     } catch (error) {
       throw new UsageError(`cannot change ${path}: ${messageOf(error)}`);
     }
@@ -87,8 +104,27 @@ export class Journal {
   }
 
   private store(changes: FileChange[]): void {
-    const stored: Stored = { pid: process.pid, changes: [...this.stranded, ...changes] };
-    writeFileAtomic.sync(this.file, JSON.stringify(stored), { mode: 0o600 });
+    const stored: Stored = { pid: process.pid, project: this.project, changes: [...this.stranded, ...changes] };
+    writeWholeFile(
+      this.file,
+      Buffer.from(JSON.stringify(stored, (key, value) => (key === 'shown' ? undefined : value))),
+      0o600,
+    );
+  }
+}
+
+function readStored(file: string): Stored | undefined {
+  const stored = parseJson(readFileSync(file, 'utf8'));
+  return Array.isArray(valueAt(stored, 'changes')) ? (stored as Stored) : undefined;
+}
+
+/** A rename would replace even a file that was made read-only on purpose. */
+function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
   }
 }
 
@@ -101,7 +137,7 @@ function takeBack({ path, before, after }: FileChange): boolean {
   }
 }
 
-function journalFolder(): string {
+export function journalFolder(): string {
   return join(defaultLogFolder(), 'undo');
 }
 
@@ -111,7 +147,7 @@ function isInState(path: string, { bytes }: FileState): boolean {
 
 function write(path: string, { bytes, mode }: FileState): void {
   const { mtimeMs } = statSync(path);
-  writeFileAtomic.sync(path, Buffer.from(bytes, 'latin1'), { mode });
+  writeWholeFile(path, Buffer.from(bytes, 'latin1'), mode);
   // Python takes a file of the same size and second for unchanged, and `stdout` is as long as `stderr`.
   const time = new Date(Math.max(Date.now(), mtimeMs + 1000));
   utimesSync(path, time, time);

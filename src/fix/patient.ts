@@ -1,13 +1,16 @@
 import { delimiter } from 'node:path';
 import { withEdits, withVariable, withWords } from '../config/change-entry.js';
 import { editFile, wrapWith } from '../config/edit.js';
-import { type Entry, wordsOf } from '../config/entries.js';
+import { type Entry, envKeyOf, wordsOf } from '../config/entries.js';
+import { splitWritten, withReferences } from '../config/variables.js';
 import { findWrapper, hasRepair } from '../config/wrapper.js';
+import { REAL_DISK } from '../gather/disk.js';
 import { ownCommand } from '../installation.js';
 import type { Change } from '../model/finding.js';
 import type { CheckTarget } from '../probe/target.js';
 import { changedWords } from '../rules/wording.js';
 import type { Environment } from '../text/secrets.js';
+import { MASKED } from '../text/secrets.js';
 import { textAt } from '../wire/message.js';
 
 export type LaunchFix = Exclude<Change, { file: string }>;
@@ -33,13 +36,20 @@ export function entryPatient(entry: Entry, targetOf: (entry: Entry) => CheckTarg
     if (fix.kind === 'entry-text') return withEdits(entry, fix.edits);
     if (!Array.isArray(words) || entry.isManifest) return undefined;
     const wrapper = findWrapper(words);
-    if (fix.kind === 'words')
-      return withWords(
-        entry,
-        changedWords(words, { ...fix, at: fix.at + (wrapper ? wrapper.length - wrapper.settings.length : 0) }),
-      );
-    if (fix.kind === 'variable')
-      return host.drops?.test(fix.name) ? undefined : withVariable(entry, fix.name, fix.value);
+    if (fix.kind === 'words') {
+      const at = fix.at + (wrapper ? wrapper.length - wrapper.settings.length : 0);
+      const replaced = words.slice(at, at + fix.remove);
+      const insert = fix.isSplit
+        ? splitWritten(replaced.join(' '))
+        : fix.insert.map((word) => withReferences(word, replaced, entry));
+      return insert && withWords(entry, changedWords(words, { ...fix, at, insert }));
+    }
+    if (fix.kind === 'variable') {
+      const written = [textAt(entry.fields, envKeyOf(entry), fix.name) ?? '', ...words];
+      return host.drops?.test(fix.name)
+        ? undefined
+        : withVariable(entry, fix.name, withReferences(fix.value, written, entry));
+    }
     if (fix.kind === 'repair')
       return editFile(entry.file, [entry], wrapWith(ownCommand(), { repair: true }, false)).changed[0]?.after;
     const path = textAt(entry.fields, host.envField ?? 'env', 'PATH') ?? target.launch.env.PATH;
@@ -51,7 +61,7 @@ export function entryPatient(entry: Entry, targetOf: (entry: Entry) => CheckTarg
     root: entry.project,
     hasRepair: hasRepair(entry),
     changed(fix) {
-      const next = change(fix);
+      const next = holdsMask(fix) ? undefined : change(fix);
       return next && entryPatient(next, targetOf);
     },
   };
@@ -71,14 +81,13 @@ export function commandPatient(target: CheckTarget, variables: Environment = {},
     root: launch.cwd,
     hasRepair,
     changed(fix) {
-      if (fix.kind === 'entry-text') return undefined;
+      if (fix.kind === 'entry-text' || holdsMask(fix)) return undefined;
       if (fix.kind === 'repair') return commandPatient(target, variables, true);
-      if (fix.kind === 'words')
-        return commandPatient(
-          { ...target, launch: { ...launch, command: changedWords(launch.command, fix) } },
-          variables,
-          hasRepair,
-        );
+      if (fix.kind === 'words') {
+        const insert = fix.isSplit ? splitWritten(launch.command[fix.at] ?? '') : fix.insert;
+        const command = insert && changedWords(launch.command, { ...fix, insert });
+        return command && commandPatient({ ...target, launch: { ...launch, command } }, variables, hasRepair);
+      }
       return withEnv(
         fix.kind === 'variable' ? { [fix.name]: fix.value } : { PATH: [fix.folder, launch.env.PATH].join(delimiter) },
       );
@@ -92,4 +101,15 @@ export function behindRepair({ launch, ...target }: CheckTarget): CheckTarget {
     ...target,
     launch: { ...launch, command: [...ownCommand(), 'proxy', '--repair', '--no-log', '--', ...launch.command] },
   };
+}
+
+/** The folder that an unfinished fix belongs to, however it was reached. */
+export function projectOf({ root }: Patient): string {
+  return REAL_DISK.realPath(root) ?? root;
+}
+
+/** The rules see secrets masked, and a mask must never be written in a secret's place. */
+function holdsMask(fix: LaunchFix): boolean {
+  const texts = fix.kind === 'variable' ? [fix.value] : fix.kind === 'words' && !fix.isSplit ? fix.insert : [];
+  return texts.some((text) => text.includes(MASKED));
 }

@@ -1,8 +1,11 @@
 import { basename, isAbsolute, relative, resolve } from 'node:path';
+import type { Entry } from '../config/entries.js';
+import { hidingOtherValues } from '../config/entry-diff.js';
 import { REAL_DISK } from '../gather/disk.js';
 import { Project } from '../locate/project.js';
 import type { Change, Diagnosis, Finding } from '../model/finding.js';
 import { isBuiltFirst } from '../runtimes/index.js';
+import type { FileState } from './journal.js';
 import { type FileChange, readState } from './journal.js';
 import type { LaunchFix, Patient } from './patient.js';
 import { type FileFix, mendFile } from './source.js';
@@ -36,6 +39,7 @@ const BANDAGE = 'Run it behind mcp-doctor --repair. That is a bandage: the serve
 export async function planRound(diagnosis: Diagnosis, patient: Patient, limits: Limits): Promise<Plan | undefined> {
   const { findings, verdict, repairWouldHelp } = diagnosis;
   const cause = findings.findLast(({ role, fix }) => role === 'cause' && fix.changes.length > 0);
+  for (const { fix } of findings) if (fix.obstacle) limits.onObstacle(fix.obstacle);
   const isEdit = ({ fix }: Finding): boolean =>
     fix.changes.length > 0 && fix.changes.every(({ kind }) => kind === 'source');
   const isWanted = ({ code }: Finding): boolean => verdict !== 'healthy' || code === 'unreached-write';
@@ -116,8 +120,13 @@ function configChange({ entry: old }: Patient, { entry }: Patient): FileChange[]
   if (!old || !entry || old.file.document.text === entry.file.document.text) return [];
   const { path } = entry.file.document;
   const { mode } = readState(path);
-  const stateOf = (text: string): FileChange['before'] => ({ bytes: Buffer.from(text).toString('latin1'), mode });
-  return [{ path, before: stateOf(old.file.document.text), after: stateOf(entry.file.document.text) }];
+  const latin1 = (text: string): string => Buffer.from(text).toString('latin1');
+  const stateOf = (one: Entry): FileState => ({
+    bytes: latin1(one.file.document.text),
+    mode,
+    shown: latin1(hidingOtherValues(one)),
+  });
+  return [{ path, before: stateOf(old), after: stateOf(entry) }];
 }
 
 function whyNotOurs(file: string, { root, target: { launch } }: Patient): string | undefined {

@@ -5,8 +5,9 @@ import { field, fieldLines, paragraphs, statusMark, wrap } from '../render/layou
 import { exercisedOf } from '../render/phrases.js';
 import type { DiagnosedRun, View } from '../render/report.js';
 import { renderRun, titleLines } from '../render/text.js';
+import { launchMask } from '../run/launch-mask.js';
 import { clip, plural } from '../text/format.js';
-import { createMask, type Mask, maskCommand } from '../text/secrets.js';
+import { type Mask, maskCommand } from '../text/secrets.js';
 import { shellLine, shellSettings } from '../text/shell.js';
 import { visible } from '../text/visible.js';
 import type { Cure } from './cure.js';
@@ -16,9 +17,15 @@ import type { Patient } from './patient.js';
 import type { Plan } from './plan.js';
 
 const LINES_SHOWN = 40;
+const LEFT_BEHIND = {
+  nothing: 'Every file is as it was',
+  edits: 'Not every file could be restored',
+  build: 'The source is as it was, and was built again',
+  'failed-build': "The source is as it was, but the build's output may not be",
+};
 
-export function maskOf({ target: { launch, secrets } }: Patient): Mask {
-  return createMask({ ...secrets, ...launch.env }, launch.command);
+export function maskOf({ target }: Patient): Mask {
+  return launchMask(target.launch, target.secrets);
 }
 
 /** The fault, and the changes that would mend it. */
@@ -51,9 +58,7 @@ export function showCure(cure: Cure, view: View): string {
       ...notes,
     ]);
   }
-  const state = cure.notes.some((note) => note.includes('was not restored'))
-    ? 'Not every file could be restored'
-    : 'Every file is as it was';
+  const state = LEFT_BEHIND[cure.leftBehind ?? 'nothing'];
   if (outcome === 'interrupted') return paragraphs(title(false, `${name}: stopped. ${state}.`), notes);
   if (outcome === 'declined')
     return paragraphs(title(false, `${name}: not changed. To apply this without a question, add --yes.`), notes);
@@ -66,7 +71,7 @@ export function cureJson({ outcome, before, after, files, steps, notes, patient 
   const mask = maskOf(patient);
   const edits = files.map((file) => ({
     file: file.path,
-    diff: mask(Buffer.from(patchOf(file, process.cwd()), 'latin1').toString()),
+    diff: patchOf(file, process.cwd(), mask).bytes.toString(),
   }));
   return {
     name: before.diagnosis.name,

@@ -1,4 +1,5 @@
 import { REAL_DISK } from '../gather/disk.js';
+import { Callers } from '../locate/callers.js';
 import { Project } from '../locate/project.js';
 import { type FileUse, Uses } from '../locate/uses.js';
 import type { Diagnosis } from '../model/finding.js';
@@ -10,7 +11,11 @@ const STRAY = /^(?:stray-output|line-merge)$/;
 export async function suspectsOf({ verdict, findings }: Diagnosis, { command, cwd }: Launch): Promise<FileUse[]> {
   const unplaced = findings.filter(({ role, location, fix }) => role !== 'warning' && !location && !fix.changes.length);
   if (!STRAY.test(verdict) || unplaced.length === 0) return [];
-  return new Uses(new Project(command, cwd, REAL_DISK)).couldWrite(unplaced.map(({ evidence }) => evidence).join('\n'));
+  const project = new Project(command, cwd, REAL_DISK);
+  const callers = new Callers(project);
+  const uses = await new Uses(project).couldWrite(unplaced.map(({ evidence }) => evidence).join('\n'));
+  const others = await Promise.all(uses.map((use) => callers.otherUseOf(use)));
+  return uses.filter((_, at) => !others[at]);
 }
 
 /** Moving the write that carries the protocol also ends the noise, so the server has to get as far as before. */

@@ -1,5 +1,5 @@
-import { isAbsolute, parse, relative } from 'node:path';
-import type { Installation } from '../model/events.js';
+import { basename, isAbsolute, parse, relative } from 'node:path';
+import type { Frame, Installation } from '../model/events.js';
 import type { Location, Site } from '../model/finding.js';
 import type { History } from '../observe/history.js';
 import type { Detection, Setting } from '../rules/rule.js';
@@ -7,6 +7,7 @@ import { languageOf, languageOfFile, RUNTIMES } from '../runtimes/index.js';
 import type { Disk } from '../runtimes/runtime.js';
 import { clip } from '../text/format.js';
 import type { Mask } from '../text/secrets.js';
+import { Callers } from './callers.js';
 import { type Place, placeOfStacks } from './frames.js';
 import { Project } from './project.js';
 import { findLiteral } from './search.js';
@@ -21,6 +22,7 @@ export type Located = Pick<Setting, 'location' | 'use' | 'language' | 'installat
 export class Locator {
   readonly project: Project;
   readonly uses: Uses;
+  readonly callers: Callers;
   private readonly surveyed: Installation | undefined;
 
   constructor(
@@ -31,6 +33,8 @@ export class Locator {
     this.surveyed = run.latest('installation');
     this.project = new Project(run.start.command, run.start.cwd, disk, this.surveyed?.script);
     this.uses = new Uses(this.project);
+    const started = run.all('origin').flatMap(({ via, file }) => (via === 'start' && file) || []);
+    this.callers = new Callers(this.project, started);
   }
 
   /** By stacks and, if `search` is on, by text. */
@@ -43,13 +47,24 @@ export class Locator {
     const { site = {} } = detection;
     const place = this.placeOf(site, true);
     const isAboutUse = site.seeks || site.writer || site.isGuess || site.isHang;
-    const use = isAboutUse ? await this.uses.behind(site, place) : undefined;
+    const found = isAboutUse ? await this.uses.behind(site, place) : undefined;
+    const use = found && site.seeks === 'stray' ? await this.sparingOthers(found, site) : found;
     const isThere = !use || (use.file === place?.file && use.line <= place.line && place.line <= use.endLine);
     return this.describe(
       detection,
       isThere ? place : { file: use.file, line: use.line, certainty: 'likely', isOwn: true },
       use,
     );
+  }
+
+  /** Moving a write that is also another command's output would empty that output. */
+  private async sparingOthers(use: FileUse, { writer }: Site): Promise<FileUse> {
+    const other = await this.callers.otherUseOf(use);
+    if (!other) return use;
+    const at = ({ file, line }: Frame): string => `${basename(file)}:${line}`;
+    const obstacle = `The write at ${at(use)} is also the output of ${at(other)}, so it must stay on stdout.`;
+    const advice = `${obstacle} Make the server's own call${writer?.caller ? `, at ${at(writer.caller)},` : ''} write to stderr instead.`;
+    return { ...use, advice, obstacle, edits: {} };
   }
 
   private placeOf(site: Site, search: boolean): Place | undefined {

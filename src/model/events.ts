@@ -231,6 +231,7 @@ export type Remark =
   | 'not-inspected'
   | 'ignores-eof'
   | 'slow-exit'
+  | 'left-running'
   | 'stdout-closed'
   | 'list-refused'
   | 'log-damaged';

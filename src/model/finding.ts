@@ -66,7 +66,14 @@ export type Change =
   | { kind: 'source'; file: string; edits: TextEdit[] }
   | { kind: 'line-ends' | 'executable'; file: string }
   /** Replaces `remove` words of the server's command, from this index. The program is word 0. */
-  | { kind: 'words'; at: number; remove: number; insert: string[] }
+  | {
+      kind: 'words';
+      at: number;
+      remove: number;
+      insert: string[];
+      /** It splits one word. `insert` only shows that, and the word as it is written is what gets split. */
+      isSplit?: boolean;
+    }
   | { kind: 'variable'; name: string; value: string }
   | { kind: 'path-entry'; folder: string }
   | { kind: 'entry-text'; edits: TextEdit[] }
@@ -78,6 +85,8 @@ export interface Fix {
   changes: Change[];
   /** A reader who did not write the server can follow it, though its rule mostly needs the author. */
   isForUser?: boolean;
+  /** Why the edit that would cure it is not safe to make. */
+  obstacle?: string;
   /** A second run has shown that it works. */
   proven?: boolean;
 }

@@ -1,9 +1,10 @@
 import type { BrokenSeen, EventOf, RunEvent, Side, StraySeen } from '../model/events.js';
 import type { Mask } from '../text/secrets.js';
+import { secretsUnderKeys } from '../text/secrets.js';
 import { isBlank } from '../wire/bytes.js';
 import { Framer } from '../wire/framer.js';
 import { LineSplitter } from '../wire/lines.js';
-import { type Message, readMessage } from '../wire/message.js';
+import { type Message, readMessage, valueAt } from '../wire/message.js';
 import { recoverMessages } from '../wire/recover.js';
 import { breakageOf } from './breakage.js';
 import { MessageDescriber } from './describe-message.js';
@@ -137,7 +138,12 @@ export class Observer {
   }
 
   private recordMessage(from: Side, message: Message, bytes: Buffer): void {
-    if (from === 'client') this.checker.noteClientMessage(message);
+    if (from === 'client') {
+      this.checker.noteClientMessage(message);
+      // A server may echo the password that a call, or the user's answer to its question, gave it.
+      const given = valueAt(message.body, 'params', 'arguments') ?? valueAt(message.body, 'result', 'content');
+      if (given) this.options.mask.learn?.(secretsUnderKeys(given));
+    }
     this.judge.remember(from, message, bytes.length);
     this.record(this.describer.describe(from, message, bytes, this.t));
   }

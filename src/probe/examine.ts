@@ -3,8 +3,8 @@ import { REAL_DISK } from '../gather/disk.js';
 import { scan } from '../locate/scan.js';
 import type { History } from '../observe/history.js';
 import type { DiagnosedRun } from '../render/report.js';
+import { launchMask } from '../run/launch-mask.js';
 import { NO_DISK } from '../runtimes/runtime.js';
-import { createMask } from '../text/secrets.js';
 import { tryHandshake } from './experiments.js';
 import { investigate } from './investigate.js';
 import { Session } from './session.js';
@@ -25,7 +25,7 @@ const MAX_RESTARTS = 10;
 export async function examine(target: CheckTarget, options: ExamineOptions): Promise<DiagnosedRun> {
   const { name, launch, host, mistakes = [] } = target;
   const { locate, signal } = options;
-  const mask = createMask({ ...target.secrets, ...launch.env }, launch.command);
+  const mask = launchMask(launch, target.secrets);
   const settings = { name, mask, locate, signal, host: host?.id };
   const session = new Session(launch, settings);
   const { history } = session;

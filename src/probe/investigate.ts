@@ -34,7 +34,7 @@ export async function investigate(
   if (!['spawn-failed', 'server-exited', 'no-response'].includes(cause.verdict)) return;
   if (host && terminalEnv) {
     onProgress("trying this terminal's environment");
-    const gap = await findEnvironmentGap(launch, terminalEnv, timeout, conditions);
+    const gap = await findEnvironmentGap(target, conditions);
     if (gap) return session.record({ type: 'environment-gap', host: host.label, ...gap });
   }
   onProgress('starting it again with one thing changed');

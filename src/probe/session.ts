@@ -8,10 +8,11 @@ import type { History } from '../observe/history.js';
 import { Observer } from '../observe/observer.js';
 import type { Reading } from '../observe/stdout-reader.js';
 import type { Launch } from '../run/child.js';
+import { launchMask } from '../run/launch-mask.js';
 import { spawnErrorEvent, startEvent } from '../run/start-event.js';
 import { startStopwatch } from '../run/stopwatch.js';
 import { MIB } from '../text/format.js';
-import { createMask, type Mask } from '../text/secrets.js';
+import type { Mask } from '../text/secrets.js';
 import { type Id, idToJson, isReply, type JsonObject, type Message } from '../wire/message.js';
 import { METHOD_NOT_FOUND } from '../wire/methods.js';
 import { Inspector } from './inspector.js';
@@ -57,7 +58,7 @@ export class Session {
     private readonly launch: Launch,
     private readonly options: SessionOptions,
   ) {
-    this.mask = options.mask ?? createMask(launch.env, launch.command);
+    this.mask = options.mask ?? launchMask(launch);
     const { name, host, isSecondEra } = options;
     const start = startEvent(launch, { client: 'check', startedAt: Date.now(), name, host, isSecondEra }, this.mask);
     this.observer = new Observer(start, {
@@ -161,6 +162,7 @@ export class Session {
     if (server) {
       this.hangUp(how);
       if (wantsStacks) await this.recordStacks(this.history.exchange.lastReplyAt !== undefined);
+      server.processes();
       server.stdin.end();
       await this.pause(graceMs);
       if (wantsStacks) await this.recordStacks(true);
@@ -171,7 +173,9 @@ export class Session {
         server.signalGroup(signal);
         await this.pause(SHUTDOWN.grace);
       }
-      const ending = await server.ended;
+      const { leftRunning, ...ending } = await server.ended;
+      if (leftRunning.length > 0)
+        this.record({ type: 'remark', remark: 'left-running', detail: leftRunning.join(', ') });
       observer.flushStdout();
       this.record({ type: 'exit', ...ending });
     }

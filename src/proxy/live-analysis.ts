@@ -8,8 +8,9 @@ import { PROXY } from '../model/timing.js';
 import { quoteGraceMs } from '../observe/echoes.js';
 import { Observer } from '../observe/observer.js';
 import type { Detection } from '../rules/rule.js';
+import { launchMask } from '../run/launch-mask.js';
 import { spawnErrorEvent, startEvent } from '../run/start-event.js';
-import { createMask, type Mask } from '../text/secrets.js';
+import type { Mask } from '../text/secrets.js';
 import type { Message } from '../wire/message.js';
 import { isOpenEnded } from '../wire/methods.js';
 import type { Clock, Happening, ProxyRun } from './context.js';
@@ -40,7 +41,7 @@ export class LiveAnalysis {
     private readonly clock: Clock,
   ) {
     const { launch, options, stderr } = run;
-    const mask = createMask(launch.env, launch.command);
+    const mask = launchMask(launch);
     const { name, repair, tellClient } = options;
     const start = startEvent(launch, { client: 'proxy', startedAt: clock.startedAt, name, repair, tellClient }, mask);
     this.mask = mask;

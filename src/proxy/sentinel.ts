@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { PROXY } from '../model/timing.js';
+import { statOf } from '../platform/processes.js';
 
 /** A trap makes `read` fail just as the end of input does, so `hit` tells the two apart. */
 const SCRIPT = `for name in INT TERM HUP QUIT USR1 USR2; do trap "echo SIG$name; hit=1" $name; done
@@ -40,20 +40,12 @@ export class Sentinel {
     });
     const wasHeard = this.heard.includes(signal);
     this.heard = this.heard.replace(signal, '').replaceAll('asked', '').trim();
-    return wasHeard && groupOf(this.serverPid) === groupOf(process.pid);
+    // Programs such as `timeout` move to a group of their own. Only Linux shows that.
+    return wasHeard && statOf(this.serverPid)?.group === statOf(process.pid)?.group;
   }
 
   /** Once the server has gone, its id can belong to a stranger. */
   dismiss(): void {
     this.input.end('leave\n');
-  }
-}
-
-/** Programs such as `timeout` move to a group of their own. Only Linux shows that. */
-function groupOf(pid: number): string | undefined {
-  try {
-    return readFileSync(`/proc/${pid}/stat`, 'latin1').split(') ').at(-1)?.split(' ')[2];
-  } catch {
-    return undefined;
   }
 }

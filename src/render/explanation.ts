@@ -1,7 +1,7 @@
 import chalk from 'chalk';
 import type { Explanation } from '../explain/explanation.js';
 import { capitalize } from '../text/format.js';
-import { shellLine } from '../text/shell.js';
+import { nameWord, shellLine } from '../text/shell.js';
 import { visible } from '../text/visible.js';
 import { field, fieldLines, LABEL_COLUMNS, paragraphs, wrap } from './layout.js';
 import type { View } from './report.js';
@@ -48,7 +48,7 @@ function nextCommands(explanation: Explanation, server: string | undefined): str
   const about = explanation.kind === 'client-error' ? explanation.error.about : undefined;
   if (about === 'config' || about === 'no-command' || about === 'not-approved') return ['mcp-doctor status'];
   return server && about !== 'remote' && about !== 'sign-in'
-    ? [shellLine(['mcp-doctor', 'check', server])]
+    ? [shellLine(['mcp-doctor', 'check', nameWord(server)])]
     : [
         'mcp-doctor check              for the servers in your configs',
         'mcp-doctor check -- COMMAND   for one command',

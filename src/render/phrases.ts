@@ -2,7 +2,7 @@ import { isWholeName } from '../hostlog/retell.js';
 import type { ToolOutcome } from '../model/events.js';
 import type { Diagnosis, Finding, Location } from '../model/finding.js';
 import { clip, formatDuration, plural } from '../text/format.js';
-import { shellLine } from '../text/shell.js';
+import { nameWord, shellLine } from '../text/shell.js';
 import { CALL_TOOL } from '../wire/methods.js';
 import { type DiagnosedRun, hasFailed, type Report } from './report.js';
 
@@ -47,9 +47,9 @@ export function roleLabel({ role }: Finding): string {
 export function repairCommand({ diagnosis, config, hostLog }: DiagnosedRun): string | undefined {
   const { name, command, repairWouldHelp } = diagnosis;
   if (!repairWouldHelp) return undefined;
-  if (config) return shellLine(['mcp-doctor', 'wrap', name, '--repair', '--config', config.file]);
+  if (config) return shellLine(['mcp-doctor', 'wrap', nameWord(name), '--repair', '--config', config.file]);
   // A host's log seldom has the whole command.
-  if (hostLog && isWholeName(name)) return shellLine(['mcp-doctor', 'wrap', name, '--repair']);
+  if (hostLog && isWholeName(name)) return shellLine(['mcp-doctor', 'wrap', nameWord(name), '--repair']);
   return hostLog && command.length < 2 ? undefined : shellLine(['mcp-doctor', 'proxy', '--repair', '--', ...command]);
 }
 

@@ -67,8 +67,8 @@ const hostEnvironment: Rule<EnvironmentGap> = {
       .join(' and ');
     return {
       headline: `it needs this terminal's ${missing}`,
-      summary: `It starts once it has this terminal's ${missing}.`,
-      message: `It starts with this terminal's ${missing}, and fails with the environment that ${host} is expected to give it.`,
+      summary: `It starts once it has ${missing}, which this terminal has.`,
+      message: `It starts once it has ${missing}, and fails with the environment that ${host} is expected to give it.`,
     };
   },
   fix({ variables, pathEntry }, { run, command }) {

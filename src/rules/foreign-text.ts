@@ -52,7 +52,7 @@ export function fixForText(text: string, code: string, setting: Setting<unknown>
   if (shellAdvice) return shellAdvice;
   if (!isAuthor) return bandage(`Ask ${authorOf(setting)} to write it to stderr.`);
   const edit = editFor(setting, 'to-stderr');
-  if (use && (edit || !location?.package)) return fixWith(use.advice, edit);
+  if (use && (edit || !location?.package)) return { ...fixWith(use.advice, edit), obstacle: use.obstacle };
   if (location?.package) {
     const how = language?.language?.silenceCall;
     return {

@@ -1,6 +1,7 @@
 import type { SpawnProblem } from '../model/events.js';
 import type { Fix } from '../model/finding.js';
 import { clip } from '../text/format.js';
+import { MASKED } from '../text/secrets.js';
 import { shellLine, shellWord, splitWords } from '../text/shell.js';
 import { mendPath } from './bad-paths.js';
 import { type Family, fixWith, type Rule, raise, type Setting } from './rule.js';
@@ -56,10 +57,10 @@ const RULES = [
       `No program is named ${shellWord(program)}`,
     ],
     fix({ program }) {
-      const insert = splitWords(program);
+      const insert = splitWords(program.replaceAll(MASKED, `'${MASKED}'`));
       const text = 'Put only the program in "command", and each argument as its own string in "args".';
       const more = ASSIGNMENT.test(program) ? ' Each NAME=VALUE before the program goes under "env".' : '';
-      return fixWith(text + more, insert && { kind: 'words', at: 0, remove: 1, insert });
+      return fixWith(text + more, insert && { kind: 'words', at: 0, remove: 1, insert, isSplit: true });
     },
   }),
   spawnRule('not-executable', {

@@ -10,7 +10,10 @@ export const unreachedWrite: Rule<StdoutUse> = {
     message: `${{ logger: 'This logger writes to', child: 'This child process shares', write: 'This line writes to', banner: 'This call writes to' }[kind]} stdout. Nothing came of it in this run.`,
     evidence: location?.source,
   }),
-  fix: ({ advice }, setting) => fixWith(advice, editFor(setting, 'to-stderr')),
+  fix: (use, setting) => ({
+    ...fixWith((setting.use ?? use).advice, editFor(setting, 'to-stderr')),
+    obstacle: setting.use?.obstacle,
+  }),
 };
 
 /** No run shows these, so `locate/scan.ts` raises them. */

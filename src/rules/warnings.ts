@@ -42,6 +42,7 @@ const REMARKED = [
     'Save state sooner, or finish saving on SIGTERM too.',
     true,
   ),
+  warning('left-running', 'The server started a process that the check could not end.', 'End that process yourself.'),
   warning(
     'client-not-json',
     'The client sent a line that is not a JSON-RPC message.',

@@ -3,6 +3,7 @@ import type { Readable, Writable } from 'node:stream';
 import type { ExitStatus } from '../model/events.js';
 import { POLL, SHUTDOWN } from '../model/timing.js';
 import { platform } from '../platform/index.js';
+import { realTimeSignalOf } from '../platform/signals.js';
 import type { Environment } from '../text/secrets.js';
 import type { Pipe } from './pipes.js';
 
@@ -56,11 +57,19 @@ export async function startChild(
     for (const stream of [stdin, stdout, stderr]) stream.on('error', () => {});
     // Node closes a child's stdin when it exits, though the child's own child may be reading it.
     child.stdin = null;
+    const { pid } = child;
+    let unnamedSignal: string | undefined;
+    for (const stream of [stdout, stderr])
+      stream.once('end', () => {
+        if (child.exitCode === null) unnamedSignal ??= realTimeSignalOf(pid);
+      });
     const exited = new Promise<ExitStatus>((resolve) => {
-      child.on('exit', (code, signal) => resolve({ code, signal }));
+      child.on('exit', (code, signal) =>
+        resolve(code === 0 && unnamedSignal ? { code: null, signal: unnamedSignal } : { code, signal }),
+      );
       child.on('error', () => resolve({ code: 1, signal: null }));
     });
-    return { pid: child.pid, stdin, stdout, stderr, exited, kill: (signal) => void child.kill(signal) };
+    return { pid, stdin, stdout, stderr, exited, kill: (signal) => void child.kill(signal) };
   } catch (error) {
     return { errno: (error as NodeJS.ErrnoException).code ?? 'UNKNOWN' };
   }

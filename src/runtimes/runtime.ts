@@ -114,6 +114,8 @@ export interface StdoutUse {
   endLine: number;
   /** How to move it to stderr, in a sentence. */
   advice: string;
+  /** Why it is not safe to edit. */
+  obstacle?: string;
   /** The fixed parts of its text. */
   literals: string[];
   /** How its output starts, where that is set by the function and not by its text. */
@@ -121,6 +123,8 @@ export interface StdoutUse {
   looksLikeTransport: boolean;
   /** A logger with its library's defaults, which another file may well have changed. */
   isDefault?: boolean;
+  /** Where it starts in its file's syntax tree. */
+  offset?: number;
   /** It only runs when its file is the program. */
   isForScript?: boolean;
   /** It writes to a buffer that nothing in its file flushes. */

@@ -134,7 +134,17 @@ export function useAt(node: Node, kind: StdoutUse['kind'], advice: string, edits
   const hasProse = literals.some((text) => /\p{L}{2}[ :]|[ ]\p{L}{2}/u.test(text) && !/^[^a-z]*jsonrpc/.test(text));
   const looksLikeTransport = kind === 'write' && !hasProse && (SENDER.test(owner) || MESSAGE.test(node.text));
   const [line, endLine] = [node.startPosition.row + 1, node.endPosition.row + 1];
-  return { kind, line, endLine, advice, literals, looksLikeTransport, isForScript: isUnderMainGuard(node), edits };
+  return {
+    kind,
+    line,
+    endLine,
+    advice,
+    literals,
+    looksLikeTransport,
+    isForScript: isUnderMainGuard(node),
+    offset: node.startIndex,
+    edits,
+  };
 }
 
 function isUnderMainGuard(node: Node): boolean {

@@ -1,8 +1,9 @@
 import type { Place } from '../clients/client.js';
+import { isTrusted } from '../config/consent.js';
 import { findEntries } from '../config/discover.js';
-import { type Entry, scopeOf, whyNotLocal } from '../config/entries.js';
+import { type Entry, whyNotLocal } from '../config/entries.js';
 import { standingsOf } from '../config/skipped.js';
-import { shellLine } from '../text/shell.js';
+import { nameWord, shellLine } from '../text/shell.js';
 import { UsageError } from '../usage-error.js';
 
 /** The entry of this name that a caller may start. A project's config is someone else's code until the user says otherwise. */
@@ -13,14 +14,11 @@ export function startableEntry(name: string, host: string | undefined, allowed: 
   );
   if (named.length === 0)
     throw new UsageError('No stdio server of that name is configured. The status tool lists those that are.');
-  const permitted = named.filter(
-    ({ layers, isApproved }) =>
-      isApproved || allowed.includes(name) || layers.every((layer) => scopeOf(layer) !== 'project'),
-  );
+  const permitted = named.filter((standing) => isTrusted(standing) || allowed.includes(name));
   const chosen = permitted.find(({ reason }) => !reason) ?? permitted.find(({ reason }) => reason === 'overridden');
   if (chosen) return chosen.entry;
   if (permitted.length > 0) throw new UsageError('That server is switched off in its host, so it was not started.');
   throw new UsageError(
-    `That entry is in a project's file and the user has not approved it, so it was not started. Ask them to approve it in their host, or to start this server as: ${shellLine(['mcp-doctor', 'serve', name])}`,
+    `That entry is in a project's file and the user has not approved it, so it was not started. Ask them to approve it in their host, or to start this server as: ${shellLine(['mcp-doctor', 'serve', nameWord(name)])}`,
   );
 }

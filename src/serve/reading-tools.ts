@@ -1,6 +1,7 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
 import { explain, readRun } from '../api.js';
+import { configuredMask } from '../config/configured-mask.js';
 import { currentPlace } from '../config/discover.js';
 import { serverJson } from '../render/json.js';
 import { isFailing } from '../render/status.js';
@@ -125,7 +126,7 @@ function addExplain(server: McpServer): void {
       annotations: READS_ONLY,
     },
     ({ text }) => {
-      const found = explain(text);
+      const found = explain(configuredMask(currentPlace())(text));
       const findings = found?.finding ? [findingAnswer(found.finding)] : [];
       // A meaning may quote the text, unless the text was only one of our own terms.
       const isTerm = found?.headline === text.trim();

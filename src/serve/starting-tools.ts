@@ -67,7 +67,7 @@ export function addStartingTools(server: McpServer, allowed: string[]): void {
       const { before, files } = await cure(patient, clinic);
       const edits = files.map((file) => ({
         file: file.path,
-        untrustedDiff: clip(maskOf(patient)(Buffer.from(patchOf(file, patient.root), 'latin1').toString()), 8000),
+        untrustedDiff: clip(patchOf(file, patient.root, maskOf(patient)).bytes.toString(), 8000),
       }));
       const more =
         edits.length > 0

@@ -1,5 +1,6 @@
 import { HOSTS } from '../clients/index.js';
 import { diagnose, diagnoseWithSyntax } from '../conclude/diagnose.js';
+import { configuredMask } from '../config/configured-mask.js';
 import { currentPlace, findEntries } from '../config/discover.js';
 import type { Entry } from '../config/entries.js';
 import { targetOfEntry } from '../config/target.js';
@@ -11,8 +12,7 @@ import { withLead } from '../hostlog/leads.js';
 import { isWholeName, retell } from '../hostlog/retell.js';
 import type { DiagnosedRun } from '../render/report.js';
 import { capitalize } from '../text/format.js';
-import { createMask } from '../text/secrets.js';
-import { shellLine } from '../text/shell.js';
+import { nameWord, shellLine } from '../text/shell.js';
 import { UsageError } from '../usage-error.js';
 
 // The runs of a server that the proxy has not recorded, from its host's own log.
@@ -37,10 +37,8 @@ export async function diagnoseAttempt(
     throw new UsageError(
       `${file} is the log of a remote server, over HTTP, and mcp-doctor only examines stdio servers`,
     );
-  const { launch, secrets } = entry
-    ? targetOfEntry(entry, currentPlace(), {})
-    : { launch: undefined, secrets: process.env };
-  const mask = createMask({ ...secrets, ...launch?.env }, launch?.command);
+  const { launch } = entry ? targetOfEntry(entry, currentPlace(), {}) : {};
+  const mask = configuredMask(currentPlace());
   const run = retell(attempt, mask, {
     name,
     command: launch?.command,
@@ -51,7 +49,7 @@ export async function diagnoseAttempt(
     source: { disk: REAL_DISK, mask, search: entry !== undefined },
   });
   const diagnosis = withLead(found, attempt, history);
-  const check = shellLine(['mcp-doctor', 'check', ...(name && isWholeName(name) ? [name] : [])]);
+  const check = shellLine(['mcp-doctor', 'check', ...(name && isWholeName(name) ? [nameWord(name)] : [])]);
   const doubt = diagnosis.verdict === 'healthy' ? doubtAbout(run, host.label) : undefined;
   if (doubt) Object.assign(diagnosis, { headline: doubt, summary: `${capitalize(doubt)}.` });
   if (attempt.isFollowed) diagnosis.headline += '. A later start shows no outcome';
@@ -73,7 +71,7 @@ export function whyNoLog(name: string): string | undefined {
     : `${host?.label} keeps no log that we can read the reason from`;
   return (
     host &&
-    `${reason}, and the proxy has recorded no run of it. Start it now, as the host would: ${shellLine(['mcp-doctor', 'check', name])}`
+    `${reason}, and the proxy has recorded no run of it. Start it now, as the host would: ${shellLine(['mcp-doctor', 'check', nameWord(name)])}`
   );
 }
 

@@ -8,8 +8,9 @@ import { targetOfEntry } from '../config/target.js';
 import { findWrapper } from '../config/wrapper.js';
 import { isFailing, type ServerStatus, type Status } from '../render/status.js';
 import { listed } from '../rules/wording.js';
+import { launchMask } from '../run/launch-mask.js';
 import { createMask } from '../text/secrets.js';
-import { shellLine } from '../text/shell.js';
+import { nameWord, shellLine } from '../text/shell.js';
 import { lastRunOf } from './last-run.js';
 import { filesAbove, otherProjects } from './out-of-sight.js';
 import { whyUnstartable } from './unstartable.js';
@@ -40,7 +41,7 @@ function serverStatus({ entry, reason, overriddenBy, offBy, waitsFor }: Standing
   const { name, file, line } = entry;
   const words = wordsOf(entry);
   const target = reason ? undefined : targetOfEntry(entry, place, {});
-  const mask = createMask({ ...target?.secrets, ...target?.launch.env }, target?.launch.command);
+  const mask = target ? launchMask(target.launch, target.secrets) : createMask(place.env);
   const missing = target && !target.isUnstartable ? whyUnstartable(target) : undefined;
   const mistakes = [
     ...(target?.mistakes ?? []).map((one) => (one === entry.stopper ? { ...one, code: 'other-entry' } : one)),
@@ -80,10 +81,11 @@ function nextCommand(servers: ServerStatus[], problems: string[]): string {
   // What is left has to be mended by hand.
   if (!server && failing.length + problems.length > 0) return 'mcp-doctor status';
   if (!server) return servers.length > 0 ? 'mcp-doctor check' : 'mcp-doctor check -- COMMAND';
-  if (has(server, 'stale-wrapper')) return shellLine(['mcp-doctor', 'wrap', server.name, '--config', server.file]);
+  if (has(server, 'stale-wrapper'))
+    return shellLine(['mcp-doctor', 'wrap', nameWord(server.name), '--config', server.file]);
   const isShared = servers.some((other) => other !== server && other.name === server.name);
   const words = server.mistakes.some(({ fatal }) => fatal)
-    ? ['fix', server.name, ...(isShared ? ['--config', server.file] : [])]
-    : ['report', isShared ? (server.lastRun?.file ?? '') : server.name];
+    ? ['fix', nameWord(server.name), ...(isShared ? ['--config', server.file] : [])]
+    : ['report', isShared ? (server.lastRun?.file ?? '') : nameWord(server.name)];
   return shellLine(['mcp-doctor', ...words]);
 }

@@ -1,7 +1,7 @@
 // Finds secrets by their looks and their surroundings. The text comes from the server, so each repetition is bounded
 // or consumes what it passes: time stays linear.
 
-import { isSecretUnder, NOT_A_SECRET_KEY } from './secret-names.js';
+import { isSecretField, isSecretUnder, NOT_A_SECRET_KEY } from './secret-names.js';
 import { isEvidence, isProse, looksGenerated, looksRandom, UUID } from './secret-values.js';
 
 export type Span = [start: number, end: number];
@@ -70,6 +70,12 @@ const ADDRESSES: Shape[] = [
 ];
 
 const LABELLED: Shape[] = [
+  // A member of a JSON object, however its key is spelt.
+  {
+    pattern: shape(String.raw`["'][\w.-]{2,60}["'] ?: ?["']${SCHEME}((?:\\.|[^\n"'\\]){6,4096})`),
+    accepts: (value, match) =>
+      isSecretField(match.slice(1).split(/["']/, 1)[0] ?? '', value) && !isEvidence(value) && !value.includes(' '),
+  },
   { pattern: shape(String.raw`cookie["']?: ?["']?([\w.-]{1,64}=[^\n"'\\]{4,}?)(?= --?\w|["'\\\n]|$)`, 'i') },
   {
     pattern: shape(String.raw`\b(?:[Bb]earer|Basic|Token|ApiKey) {1,4}([\w.~+/=-]{8,})`),

@@ -9,7 +9,7 @@ const PLACEHOLDER = /^(?:\$?\{[\w:.-]+\}|\$[A-Z_]+|<[a-z _-]+>|(?:your|YOUR)[-_ 
 const CHOICE = /^(?:oauth2?[a-z_-]*|bearer|basic|enabled|disabled|default|optional)$/i;
 const STATE = /^(?:required|missing|expired|revoked|(?:invalid|not)[a-z_ -]*|[A-Z]\w*(?:Error|Exception)):?$/;
 const CODE = /^\$|^(?:os|process|env|self|this|args|config|settings)\./;
-const VERSION_OR_DATE = /^[v^~]?\d{1,4}(?:\.\d{1,6}){1,3}\b|^\d{4}-\d\d-\d\d(?:T|$)/;
+const VERSION_OR_DATE = /^[v^~=]?\d{1,4}(?:\.\d{1,6}){1,3}\b|^\d{4}-\d\d-\d\d(?:T|$)/;
 
 /** What stands where a secret could, and tells the reader something: a path, a missing value or an unexpanded variable. */
 export function isPlaceholderOrPath(value: string): boolean {
@@ -46,4 +46,11 @@ export function looksGenerated(value: string): boolean {
 /** Random enough to be taken for a secret with no hint at all. */
 export function isBareToken(value: string): boolean {
   return /^[\w+=-]{24,}$/.test(value) && looksRandom(value);
+}
+
+/** A value that only names another variable, as after --token-env, or that is a version. */
+export function isNameOrVersion(value: string): boolean {
+  return /^(?:[A-Z]{2,14}_){1,6}(?:KEY|TOKEN|SECRET|PASSWORD|PAT|URL|ID)$|^[v^~=]?\d{1,4}(?:\.\d{1,4}){2}(?:-[a-z]{1,8}\.?\d{0,3})?$/.test(
+    value,
+  );
 }

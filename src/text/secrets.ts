@@ -1,12 +1,13 @@
 import { KnownSecrets } from './known-secrets.js';
 import { secretIn } from './secret-arguments.js';
-import { isSecretUnder } from './secret-names.js';
+import { isSecretField, isSecretUnder } from './secret-names.js';
 import { findSecretShapes, type Span } from './secret-shapes.js';
-import { isBareToken } from './secret-values.js';
+import { isBareToken, looksGenerated } from './secret-values.js';
 import { splitWords } from './shell.js';
 import { unescapeOnce } from './unescape.js';
 
-export type Mask = (text: string) => string;
+/** Hides secrets in a text. One that was made by `createMask` can be told of more as a run goes on. */
+export type Mask = ((text: string) => string) & { learn?(values: string[]): void };
 export type Environment = Record<string, string | undefined>;
 
 export const MASKED = '***';
@@ -14,8 +15,35 @@ export const MASKED = '***';
 /** As in JSON inside JSON inside a URL. */
 const ESCAPE_LAYERS = 3;
 
-/** Masks the values of secret-looking variables and arguments, and anything shaped like a secret. */
-export function createMask(env: Environment, command: readonly string[] = []): Mask {
+const LEARNT_KEPT = 100;
+const FIELDS_SEARCHED = 1000;
+
+/** Masks the values of secret-looking variables and arguments, `more` values, and anything shaped like a secret. */
+export function createMask(env: Environment, command: readonly string[] = [], more: string[] = []): Mask {
+  const names = new Set(Object.keys(env).filter((name) => name.includes('_')));
+  const known = knownSecrets([...secretsIn(env, command), ...more].filter((value) => !names.has(value)));
+  const learnt = new Set<string>();
+  let fromLearnt: KnownSecrets | undefined;
+  const find = (text: string): Span[] => {
+    fromLearnt ??= knownSecrets([...learnt]);
+    return [...known.findIn(text), ...fromLearnt.findIn(text), ...findSecretShapes(text)];
+  };
+  const learn = (values: string[]): void => {
+    for (const value of values) {
+      if (!learnt.delete(value)) fromLearnt = undefined;
+      learnt.add(value);
+      if (learnt.size > LEARNT_KEPT) learnt.delete(learnt.values().next().value as string);
+    }
+  };
+  const mask = (text: string): string =>
+    hide(
+      text,
+      throughEscapes(text, find).filter((span) => !names.has(wordAround(text, span))),
+    );
+  return Object.assign(mask, { learn });
+}
+
+export function secretsIn(env: Environment, command: readonly string[] = []): string[] {
   const fromEnv = Object.entries(env).flatMap(([name, value = '']) => [
     ...(isSecretUnder(name, value) || isBareToken(value) ? [value] : []),
     ...shapesIn(value),
@@ -24,10 +52,44 @@ export function createMask(env: Environment, command: readonly string[] = []): M
   const fromCommand = [command, command.flatMap((word) => splitWords(word) ?? word.split(' '))].flatMap((words) =>
     words.flatMap((word, at) => [secretIn(words, at), ...shapesIn(word)]),
   );
-  const values = [...fromEnv, ...fromCommand].flatMap(withoutLabels);
-  const known = new KnownSecrets(values.flatMap((value) => [value, unescapeOnce(value)?.text ?? value]));
-  const find = (text: string): Span[] => [...known.findIn(text), ...findSecretShapes(text)];
-  return (text) => hide(text, throughEscapes(text, find));
+  return [...fromEnv, ...fromCommand];
+}
+
+/** The texts that stand under secret-looking keys, at any depth of a JSON value. */
+export function secretsUnderKeys(json: unknown): string[] {
+  const fields: [string, unknown][] = [['', json]];
+  const found: string[] = [];
+  for (const [key, value] of fields) {
+    if (typeof value === 'string' && isSecretField(key, value)) found.push(value);
+    if (typeof value !== 'object' || value === null) continue;
+    const room = FIELDS_SEARCHED - fields.length;
+    for (const [name, inner] of Object.entries(value).slice(0, room))
+      fields.push([Array.isArray(value) ? key : name, inner]);
+  }
+  return found;
+}
+
+/** Errs on the side of hiding, for a line that can be left out at no cost. */
+export function mayHoldSecret(line: string, mask: Mask): boolean {
+  const quoted = [...line.matchAll(/(["'`])(.*?)\1/g)].map(([, , text = '']) => text);
+  const isMixed = (word: string): boolean =>
+    word.length >= 7 && /\d/.test(word) && /[a-z]/i.test(word) && !/^[\w.:/-]*[./][\w./-]*$/.test(word);
+  const words = line.split(/[\s"'`=,;()[\]{}]+/);
+  const isLabelled =
+    quoted.length > 0 &&
+    words.some((word) => !quoted.includes(word) && quoted.some((text) => isSecretUnder(word, text)));
+  return mask(line) !== line || isLabelled || words.some((word) => isMixed(word) || looksGenerated(word));
+}
+
+function knownSecrets(secrets: string[]): KnownSecrets {
+  const values = secrets.flatMap(withoutLabels);
+  return new KnownSecrets(values.flatMap((value) => [value, unescapeOnce(value)?.text ?? value]));
+}
+
+/** A value such as GITHUB_TOKEN_HERE shares a part with its variable's name, and the name is evidence. */
+function wordAround(text: string, [start, end]: Span): string {
+  const before = /\w{0,60}$/.exec(text.slice(Math.max(0, start - 60), start))?.[0];
+  return before + text.slice(start, end) + /^\w{0,60}/.exec(text.slice(end, end + 60))?.[0];
 }
 
 /** In a command line the flag marks the secret, so even a short one is masked. */

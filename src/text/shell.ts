@@ -47,3 +47,8 @@ export function splitWords(line: string): string[] | undefined {
   if (/[|&;<>$`*]|^\w+=/.test(line.replace(/'[^']*'/g, ''))) return undefined;
   return line.match(/(?:"[^"]*"|'[^']*'|\S)+/g)?.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
 }
+
+/** A server's name as a word of one of our commands. Written bare, a name such as `--yes` would be an option. */
+export function nameWord(name: string): string {
+  return name.startsWith('-') ? `--server=${name}` : name;
+}

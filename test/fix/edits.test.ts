@@ -345,7 +345,7 @@ describe('the journal', () => {
 
   test('does not write over a file that has changed since it was read', () => {
     const path = join(scratch({ 'a.txt': 'theirs' }), 'a.txt');
-    expect(() => new Journal().apply({ path, before: stateOf('old'), after: stateOf('ours') })).toThrow('left alone');
+    expect(new Journal().apply({ path, before: stateOf('old'), after: stateOf('ours') })).toContain('left alone');
     expect(read(path)).toBe('theirs');
   });
 

@@ -107,7 +107,7 @@ describe.concurrent('fix', () => {
     await expect.poll(() => read(cwd, 'server.js')).toBe(NOISY);
     release();
     const { status, stdout } = await done;
-    expect(stdout).toContain('stopped. Every file is as it was');
+    expect(stdout).toContain('stopped. The source is as it was, and was built again');
     expect(status).not.toBe(0);
     expect(journalsIn(cwd)).toEqual([]);
   });

@@ -107,3 +107,8 @@ export function isAlive(pid) {
     return false;
   }
 }
+
+/** The text of a config file with these servers. */
+export function configOf(servers, indent = 2) {
+  return JSON.stringify({ mcpServers: servers }, null, indent);
+}

@@ -157,5 +157,5 @@ function splitting({ error, run }: Explained): Change | undefined {
     (word, index) => index > 0 && JOINED.test(word) && !TAKES_CODE.test(command[index - 1] ?? '') && isRefused(word),
   );
   const insert = at === -1 || run.exchange.lastServerMessage ? undefined : splitWords(command[at] ?? '');
-  return insert && !command[at]?.includes('***') ? { kind: 'words', at, remove: 1, insert } : undefined;
+  return insert && !command[at]?.includes('***') ? { kind: 'words', at, remove: 1, insert, isSplit: true } : undefined;
 }

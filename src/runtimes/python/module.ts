@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { Node } from '@vscode/tree-sitter-wasm';
 import type { TextEdit } from '../../model/finding.js';
-import { append, field, insert, nameOf, nodesOf, partsOf } from '../syntax.js';
+import { append, enclosing, field, insert, lineLike, nameOf, nodesOf, partsOf } from '../syntax.js';
 
 /** What a file's names stand for. */
 export class Module {
@@ -49,7 +49,9 @@ export class Module {
 
   /** The import that a module still needs before this node, which goes after the docstring and any `__future__`. */
   importing(name: string, user: Node): TextEdit[] {
-    const statements = partsOf(this.root);
+    // An import anywhere in a function makes the name local to all of it, and unbound until that line.
+    const importer = functionsAround(user).find((one) => bindingsIn(one, name).length > 0);
+    const statements = partsOf(importer ? field(importer, 'body') : this.root);
     const isThere = (statement: Node): boolean =>
       statement.type === 'import_statement' &&
       statement.endIndex < user.startIndex &&
@@ -58,8 +60,43 @@ export class Module {
       (statement, at) =>
         statement.type !== 'future_import_statement' && !(at === 0 && partsOf(statement)[0]?.type === 'string'),
     );
-    return statements.some(isThere) || !first ? [] : [insert(first.startIndex, `import ${name}\n`)];
+    return statements.some(isThere) || !first ? [] : [insert(first.startIndex, `import ${name}${lineLike(first)}`)];
   }
+
+  /** Whether this module's name stands for something else at this node, so that no edit there may use it. */
+  isRebound(name: string, user: Node): boolean {
+    const bindings = [...functionsAround(user), this.root]
+      .map((scope) => bindingsIn(scope, name))
+      .find(({ length }) => length > 0);
+    return (
+      bindings?.some(({ parent }) => parent?.parent?.type !== 'import_statement' || parent.type === 'aliased_import') ??
+      false
+    );
+  }
+}
+
+function functionsAround(node: Node): Node[] {
+  const scope = enclosing(node, /^(?:function_definition|lambda)$/);
+  return scope ? [scope, ...functionsAround(scope)] : [];
+}
+
+/** The places where a function or a module gives this name a meaning of its own. */
+function bindingsIn(scope: Node, name: string): Node[] {
+  if (!scope.text.includes(name)) return [];
+  return nodesOf(scope, 'identifier').filter((node) => {
+    const { parent } = node;
+    if (node.text !== name || !parent || (functionsAround(node)[0] ?? node.tree.rootNode).id !== scope.id) return false;
+    const statement = parent.type === 'dotted_name' && parent.firstChild?.id === node.id ? parent.parent : undefined;
+    if (statement)
+      return /^import_(?:from_)?statement$/.test(statement.type) && field(statement, 'module_name')?.id !== parent.id;
+    const isTarget =
+      ['left', 'alias'].some((part) => field(parent, part)?.id === node.id) && !parent.type.endsWith('operator');
+    return (
+      isTarget ||
+      /parameters$|^typed_parameter$|pattern/.test(parent.type) ||
+      (parent.type.endsWith('default_parameter') && field(parent, 'name')?.id === node.id)
+    );
+  });
 }
 
 /** A call, by the name that it has where it was defined. */

@@ -23,6 +23,7 @@ export default {
   'list-refused': [remarked, 'list-refused', 'not-inspected'],
   'ignores-eof': [remarked, 'ignores-eof', 'slow-exit'],
   'slow-exit': [remarked, 'slow-exit', 'ignores-eof'],
+  'left-running': [remarked, 'left-running', 'ignores-eof'],
   'client-not-json': [sent, 'hello\n', ' \n'],
   'log-damaged': [remarked, 'log-damaged', 'not-inspected'],
   'not-inspected': [pinged, 10_000, 9999],
