@@ -3,13 +3,13 @@ import { defineConfig } from 'vitest/config';
 /** Each starts processes for every row of a table of faults or SDKs; together they take minutes. */
 const MATRICES = [
   'test/proxy/real-clients.test.ts',
-  'test/judge/differential.test.ts',
-  'test/probe/stdout-faults.test.ts',
-  'test/probe/silence.test.ts',
-  'test/probe/process-faults.test.ts',
-  'test/probe/python-sdks.test.ts',
-  'test/locate/hangs.test.ts',
-  'test/replay/scenarios.test.ts',
+  'test/conformance/differential.test.ts',
+  'test/check/stdout-faults.test.ts',
+  'test/check/silence.test.ts',
+  'test/check/process-faults.test.ts',
+  'test/check/python-sdks.test.ts',
+  'test/diagnose/hangs.test.ts',
+  'test/demo/scenarios.test.ts',
 ];
 
 export default defineConfig({

@@ -1,13 +1,13 @@
-import { diagnoseWithSyntax } from './conclude/diagnose.js';
-import { currentPlace } from './config/discover.js';
-import { targetOfCommand } from './config/target.js';
-import { explanationOf } from './explain/explanation.js';
-import { REAL_DISK } from './gather/disk.js';
-import { examine } from './probe/examine.js';
-import { callStep } from './probe/steps.js';
+import { examine } from './check/examine.js';
+import { callStep } from './check/steps.js';
+import { diagnoseWithSyntax } from './diagnose/diagnose.js';
+import { currentPlace } from './hosts/config/discover.js';
+import { targetOfCommand } from './hosts/config/target.js';
+import { explanationOf } from './logs/explanation.js';
+import { REAL_DISK } from './platform/disk.js';
+import { RecordedRun } from './record/files/log-reader.js';
 import { findingJson, serverJson } from './render/json.js';
 import type { CheckOptions, Explanation, ServerReport } from './report-types.js';
-import { RecordedRun } from './run/log-reader.js';
 import { createMask } from './text/secrets.js';
 import { UsageError } from './usage-error.js';
 

@@ -1,51 +1,42 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { expect, test } from 'vitest';
 import { read } from './support/run.js';
 
-const PURE = [
-  'text',
-  'wire',
-  'model',
-  'judge',
-  'observe',
-  'runtimes',
-  'clients',
-  'rules',
-  'diagnose',
-  'locate',
-  'conclude',
-  'hostlog',
-  'explain',
-  'render',
-];
+const PURE = ['text', 'wire', 'model', 'conformance', 'record', 'runtimes', 'hosts', 'diagnose', 'logs', 'render'];
+/** A subfolder that touches the disk has a layer of its own. */
 const LAYERS = [
   ...PURE,
   'platform',
-  'run',
-  'gather',
+  'record/files',
+  'check/facts',
   'proxy',
-  'probe',
-  'config',
+  'check',
+  'hosts/config',
+  'logs/files',
   'fix',
-  'status',
-  'serve',
-  'notes',
-  'replay',
-  'commands',
+  'demo',
   'cli',
 ];
 
-/** The hooks are .cts and .py files, and run inside the server. */
-function filesOf(folder) {
-  const names = existsSync(`src/${folder}`) ? readdirSync(`src/${folder}`, { recursive: true }) : [];
-  return names.filter((name) => name.endsWith('.ts')).map((name) => join('src', folder, name));
+function layerOf(path) {
+  const [folder, inner] = relative('src', path).split(sep);
+  return LAYERS.includes(`${folder}/${inner}`) ? `${folder}/${inner}` : folder;
 }
 
-function importsOf(folder) {
-  return filesOf(folder).flatMap((file) =>
+/** The hooks are .cts and .py files, and run inside the server. */
+const FILES = readdirSync('src', { recursive: true }).flatMap((name) =>
+  name.endsWith('.ts') ? [join('src', name)] : [],
+);
+
+function filesOf(layer) {
+  return FILES.filter((file) => layerOf(file) === layer);
+}
+
+function importsOf(layer) {
+  return filesOf(layer).flatMap((file) =>
     Array.from(read(file).matchAll(/(?:from |import\()'([^']+)'/g), ([, name]) =>
-      name.startsWith('.') ? relative('src', join(dirname(file), name)).split(sep)[0] : name,
+      name.startsWith('.') ? layerOf(join(dirname(file), name)) : name,
     ),
   );
 }

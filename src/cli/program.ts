@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { HOSTS, hostWithId } from '../clients/index.js';
+import { HOSTS, hostWithId } from '../hosts/index.js';
 import { ownVersion } from '../installation.js';
 import { PROXY_FLAGS } from '../proxy/options.js';
 import { FORMATS } from '../render/report.js';
@@ -51,7 +51,7 @@ function addStatus(program: Command): void {
     .description('show every configured server and how its last run ended; starts nothing')
     .addOption(hostOption("only this host's servers"))
     .addOption(formatOption(['text', 'json']))
-    .action(async (options) => finish((await import('../commands/status.js')).status(options)));
+    .action(async (options) => finish((await import('./commands/status.js')).status(options)));
   examples(command, ['status'], ['status --host cursor']);
 }
 
@@ -63,7 +63,7 @@ function addCheck(program: Command, server: ServerWords): void {
     .option('--no-locate', 'do not look for the line of code at fault')
     .option('-y, --yes', 'start servers from config files, and send recorded requests, without asking')
     .addOption(formatOption(FORMATS))
-    .action(async (names, options) => finish((await import('../commands/check.js')).check(names, server, options)));
+    .action(async (names, options) => finish((await import('./commands/check.js')).check(names, server, options)));
   examples(
     command,
     ['check -- python3 server.py'],
@@ -80,7 +80,7 @@ function addFix(program: Command, server: ServerWords): void {
     .option('-y, --yes', 'start the servers and apply the changes without asking')
     .addOption(formatOption(['text', 'json']))
     .action(async (names, options) =>
-      finish((await import('../commands/fix.js')).fix(names, server, { ...options, locate: true })),
+      finish((await import('./commands/fix.js')).fix(names, server, { ...options, locate: true })),
     );
   examples(command, ['fix -- python3 server.py'], ['fix notes --dry-run'], ["fix --build 'go build' -- ./server"]);
 }
@@ -117,7 +117,7 @@ function addProxy(program: Command, server: ServerWords): void {
     if (command.args.length > 0) throw new UsageError(`proxy takes only options before --, not '${command.args[0]}'`);
     if (!server?.length)
       throw new UsageError("give the server's command after --, as in: mcp-doctor -- node server.js");
-    await (await import('../commands/proxy.js')).proxy(server, options);
+    await (await import('./commands/proxy.js')).proxy(server, options);
   });
   examples(command, ['-- python3 server.py'], ['proxy --name notes --tell-client --repair -- node server.js']);
 }
@@ -133,7 +133,7 @@ function addReport(program: Command): void {
     .option('--timeline', 'also show the exchange, message by message')
     .option('--follow', 'show the exchange as it happens, and the diagnosis when it ends')
     .addOption(formatOption(FORMATS))
-    .action(async (target, options) => finish((await import('../commands/report.js')).report(target, options)));
+    .action(async (target, options) => finish((await import('./commands/report.js')).report(target, options)));
   examples(command, ['report'], ['report notes --timeline'], ['report --format markdown > bug.md']);
 }
 
@@ -143,7 +143,7 @@ function addExplain(program: Command, server: ServerWords): void {
     .description("explain a client's error, a pasted log or one of our codes")
     .argument('[TEXT...]', 'the error (default: read stdin)')
     .allowUnknownOption()
-    .action(async (words) => finish((await import('../commands/explain.js')).explain([...words, ...(server ?? [])])));
+    .action(async (words) => finish((await import('./commands/explain.js')).explain([...words, ...(server ?? [])])));
   examples(command, ['explain -32000'], ['explain "Server disconnected."'], ['explain < mcp-server-notes.log']);
 }
 
@@ -154,13 +154,13 @@ function addWrap(program: Command): void {
   );
   for (const option of proxyOptions()) if (option.long !== '--name') command.addOption(option);
   command.option('--no-tell-client', "leave the client's own errors as they are");
-  command.action(async (names, options) => finish((await import('../commands/wrap.js')).wrap(names, options)));
+  command.action(async (names, options) => finish((await import('./commands/wrap.js')).wrap(names, options)));
   examples(command, ['wrap --dry-run'], ['wrap notes --repair'], ['wrap --host claude-desktop']);
 }
 
 function addUnwrap(program: Command): void {
   const command = configCommand(program, 'unwrap', 'take the proxy out of config files').action(
-    async (names, options) => finish((await import('../commands/wrap.js')).unwrap(names, options)),
+    async (names, options) => finish((await import('./commands/wrap.js')).unwrap(names, options)),
   );
   examples(command, ['unwrap'], ['unwrap notes --config .mcp.json']);
 }
@@ -170,7 +170,7 @@ function addServe(program: Command): void {
     .command('serve')
     .description('offer the diagnosis as MCP tools')
     .argument('[NAME...]', 'entries of this project that it may start, besides those approved in the host')
-    .action(async (names) => (await import('../commands/serve.js')).serve(names));
+    .action(async (names) => (await import('./commands/serve.js')).serve(names));
   examples(command, ['serve'], ['serve notes']);
 }
 
@@ -183,7 +183,7 @@ function addReplay(program: Command): void {
     .option('--python <PATH>', 'the interpreter for the Python scenarios')
     .option('--repair', 'run the proxy with --repair')
     .addOption(formatOption(['text', 'json']))
-    .action(async (names, options) => finish((await import('../commands/replay.js')).replay(names, options)));
+    .action(async (names, options) => finish((await import('./commands/replay.js')).replay(names, options)));
   examples(command, ['replay'], ['replay noeol'], ['replay noeol --repair']);
 }
 
@@ -192,7 +192,7 @@ function addNotesServer(program: Command): void {
     .command('notes-server')
     .description('the example server; MODE=flush, noeol, stderr, crash or hang injects a fault')
     .option('--sdk', 'serve through the official TypeScript SDK')
-    .action(async (options) => (await import('../commands/notes-server.js')).notesServer(options));
+    .action(async (options) => (await import('./commands/notes-server.js')).notesServer(options));
   examples(command, ['check -- mcp-doctor notes-server'], ['check --env MODE=noeol -- mcp-doctor notes-server']);
 }
 

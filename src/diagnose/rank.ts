@@ -1,5 +1,5 @@
 import type { Verdict } from '../model/finding.js';
-import type { Detection } from '../rules/rule.js';
+import type { Detection } from './rules/rule.js';
 
 /** Where nothing stopped the client, the worst violation gives the verdict. */
 const WORST_FIRST: Verdict[] = [

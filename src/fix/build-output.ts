@@ -1,9 +1,9 @@
 import { cpSync, existsSync, mkdtempSync, readdirSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative, resolve, sep } from 'node:path';
-import { isWithin } from '../clients/common.js';
+import { isWithin } from '../hosts/common.js';
+import type { Launch } from '../platform/child.js';
 import { removeIfPossible } from '../platform/clean-up.js';
-import type { Launch } from '../run/child.js';
 import { MIB } from '../text/format.js';
 import { messageOf, UsageError } from '../usage-error.js';
 

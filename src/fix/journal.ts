@@ -1,10 +1,10 @@
 import { accessSync, constants, mkdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWithin } from '../clients/common.js';
-import { parseJson } from '../clients/log.js';
-import { REAL_DISK } from '../gather/disk.js';
+import { isWithin } from '../hosts/common.js';
+import { parseJson } from '../hosts/log.js';
+import { REAL_DISK } from '../platform/disk.js';
 import { writeWholeFile } from '../platform/write-file.js';
-import { defaultLogFolder, isRunning } from '../run/log-folder.js';
+import { defaultLogFolder, isRunning } from '../record/files/log-folder.js';
 import { messageOf, UsageError } from '../usage-error.js';
 import { valueAt } from '../wire/message.js';
 

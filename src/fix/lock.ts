@@ -2,13 +2,13 @@ import { statSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isWithin } from '../clients/common.js';
-import { parseJson } from '../clients/log.js';
-import { REAL_DISK } from '../gather/disk.js';
+import { isWithin } from '../hosts/common.js';
+import { parseJson } from '../hosts/log.js';
 import { POLL } from '../model/timing.js';
 import { removeIfPossible } from '../platform/clean-up.js';
+import { REAL_DISK } from '../platform/disk.js';
 import { writeWholeFile } from '../platform/write-file.js';
-import { isRunning, makeLogFolder } from '../run/log-folder.js';
+import { isRunning, makeLogFolder } from '../record/files/log-folder.js';
 import { journalFolder } from './journal.js';
 
 interface Claim {

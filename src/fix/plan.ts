@@ -1,14 +1,14 @@
 import { basename, isAbsolute, relative, resolve } from 'node:path';
-import type { Entry } from '../config/entries.js';
-import { hidingOtherValues } from '../config/entry-diff.js';
-import { REAL_DISK } from '../gather/disk.js';
-import { Project } from '../locate/project.js';
+import { Project } from '../diagnose/locate/project.js';
+import type { Entry } from '../hosts/config/entries.js';
+import { hidingOtherValues } from '../hosts/config/entry-diff.js';
 import type { Change, Diagnosis, Finding } from '../model/finding.js';
+import { REAL_DISK } from '../platform/disk.js';
 import { isBuiltFirst } from '../runtimes/index.js';
 import type { FileState } from './journal.js';
 import { type FileChange, readState } from './journal.js';
-import type { LaunchFix, Patient } from './patient.js';
 import { type FileFix, mendFile } from './source.js';
+import type { LaunchFix, Patient } from './subject.js';
 import { suspectsOf } from './suspects.js';
 
 /** One round's changes, worked out and not yet made. */

@@ -1,20 +1,20 @@
 import { relative } from 'node:path';
 import chalk from 'chalk';
+import { launchMask } from '../platform/launch-mask.js';
 import { serverJson } from '../render/json.js';
 import { field, fieldLines, paragraphs, statusMark, wrap } from '../render/layout.js';
 import { exercisedOf } from '../render/phrases.js';
 import type { DiagnosedRun, View } from '../render/report.js';
 import { renderRun, titleLines } from '../render/text.js';
-import { launchMask } from '../run/launch-mask.js';
 import { clip, plural } from '../text/format.js';
 import { type Mask, maskCommand } from '../text/secrets.js';
 import { shellLine, shellSettings } from '../text/shell.js';
 import { visible } from '../text/visible.js';
-import type { Cure } from './cure.js';
 import type { FileChange } from './journal.js';
+import type { Cure } from './loop.js';
 import { changedLines, patchOf } from './patch.js';
-import type { Patient } from './patient.js';
 import type { Plan } from './plan.js';
+import type { Patient } from './subject.js';
 
 const LINES_SHOWN = 40;
 const LEFT_BEHIND = {

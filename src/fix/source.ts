@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { applySplices } from '../config/splices.js';
-import { withTree } from '../locate/parser.js';
+import { withTree } from '../diagnose/locate/parser.js';
+import { applySplices } from '../hosts/config/splices.js';
 import type { Change, TextEdit } from '../model/finding.js';
 import type { FileState } from './journal.js';
 

@@ -1,9 +1,9 @@
-import { REAL_DISK } from '../gather/disk.js';
-import { Callers } from '../locate/callers.js';
-import { Project } from '../locate/project.js';
-import { type FileUse, Uses } from '../locate/uses.js';
+import { Callers } from '../diagnose/locate/callers.js';
+import { Project } from '../diagnose/locate/project.js';
+import { type FileUse, Uses } from '../diagnose/locate/uses.js';
 import type { Diagnosis } from '../model/finding.js';
-import type { Launch } from '../run/child.js';
+import type { Launch } from '../platform/child.js';
+import { REAL_DISK } from '../platform/disk.js';
 
 const STRAY = /^(?:stray-output|line-merge)$/;
 

@@ -1,6 +1,6 @@
 import type { EventBody } from '../model/events.js';
 import { PROXY } from '../model/timing.js';
-import { startStopwatch } from '../run/stopwatch.js';
+import { startStopwatch } from '../platform/stopwatch.js';
 import { MIB } from '../text/format.js';
 import { messageOf } from '../usage-error.js';
 import type { ByteSource, Clock, Happening, ProxyRun } from './context.js';

@@ -1,6 +1,6 @@
-import type { Trace } from '../gather/trace.js';
+import type { Trace } from '../check/facts/trace.js';
 import type { EventBody } from '../model/events.js';
-import type { Launch } from '../run/child.js';
+import type { Launch } from '../platform/child.js';
 import type { ClientOutlet } from './client-outlet.js';
 import type { ProxyOptions } from './options.js';
 import type { StderrOutlet } from './stderr-outlet.js';

@@ -1,4 +1,4 @@
-import type { Worded } from '../conclude/word.js';
+import type { Worded } from '../diagnose/word.js';
 import type { TrackedRequest } from '../model/events.js';
 import { findingJson } from '../render/json.js';
 import { baseName, clip, clipStart } from '../text/format.js';

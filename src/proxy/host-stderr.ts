@@ -3,7 +3,7 @@ import { Socket } from 'node:net';
 import { Writable } from 'node:stream';
 import { isatty } from 'node:tty';
 import { platform } from '../platform/index.js';
-import { statDescriptor } from '../run/pipes.js';
+import { statDescriptor } from '../platform/pipes.js';
 import { leaveToCat, startCat } from './cat.js';
 
 // The host shares its stderr with its other servers. Node's own stream makes a pipe or a socket non-blocking for all of

@@ -1,6 +1,6 @@
+import { type Child, type Launch, type SpawnFailure, startChild } from '../platform/child.js';
 import { platform } from '../platform/index.js';
-import { type Child, type Launch, type SpawnFailure, startChild } from '../run/child.js';
-import { makePipes, statDescriptor } from '../run/pipes.js';
+import { makePipes, statDescriptor } from '../platform/pipes.js';
 import { Sentinel } from './sentinel.js';
 
 /** Starts a server as the host started us: in its folder and process group, and on the same kind of descriptor. */

@@ -1,7 +1,7 @@
 import type { BrokenSeen, StraySeen } from '../model/events.js';
 import { PATIENCE } from '../model/timing.js';
-import type { Observer } from '../observe/observer.js';
-import type { Reading } from '../observe/stdout-reader.js';
+import type { Observer } from '../record/observer.js';
+import type { Reading } from '../record/stdout-reader.js';
 import type { Mask } from '../text/secrets.js';
 import { ClientFeed } from './client-feed.js';
 import type { Clock, ProxyRun } from './context.js';

@@ -1,10 +1,10 @@
 import { EventEmitter, once } from 'node:events';
 import type { Readable } from 'node:stream';
-import type { Trace } from '../gather/trace.js';
+import type { Trace } from '../check/facts/trace.js';
 import type { ExitStatus } from '../model/events.js';
 import { PATIENCE, PROXY } from '../model/timing.js';
+import { type Child, drain, type Launch } from '../platform/child.js';
 import { platform } from '../platform/index.js';
-import { type Child, drain, type Launch } from '../run/child.js';
 import { AnalysisQueue } from './analysis-queue.js';
 import { handOverStderr } from './cat.js';
 import { ClientOutlet } from './client-outlet.js';

@@ -1,6 +1,6 @@
 import type { BrokenSeen } from '../model/events.js';
-import type { History } from '../observe/history.js';
-import type { Reading } from '../observe/stdout-reader.js';
+import type { History } from '../record/history.js';
+import type { Reading } from '../record/stdout-reader.js';
 import { isReply } from '../wire/message.js';
 import { asOneLine, gapsAround } from '../wire/recover.js';
 import { clientReads } from './client-abilities.js';

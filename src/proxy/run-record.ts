@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import type { RunEvent } from '../model/events.js';
-import type { History } from '../observe/history.js';
-import { defaultLogFolder, runIdOf } from '../run/log-folder.js';
-import { LogWriter } from '../run/log-writer.js';
+import { defaultLogFolder, runIdOf } from '../record/files/log-folder.js';
+import { LogWriter } from '../record/files/log-writer.js';
+import type { History } from '../record/history.js';
 import { shellLine } from '../text/shell.js';
 import { visible } from '../text/visible.js';
 import { messageOf } from '../usage-error.js';

@@ -1,7 +1,7 @@
 import type { BrokenSeen } from '../model/events.js';
-import { quoteGraceMs } from '../observe/echoes.js';
-import type { History } from '../observe/history.js';
-import type { Reading } from '../observe/stdout-reader.js';
+import { quoteGraceMs } from '../record/echoes.js';
+import type { History } from '../record/history.js';
+import type { Reading } from '../record/stdout-reader.js';
 import { MIB } from '../text/format.js';
 import { isReply } from '../wire/message.js';
 import type { ClientFeed } from './client-feed.js';

@@ -1,5 +1,5 @@
 import chalk from 'chalk';
-import type { Explanation } from '../explain/explanation.js';
+import type { Explanation } from '../logs/explanation.js';
 import { capitalize } from '../text/format.js';
 import { nameWord, shellLine } from '../text/shell.js';
 import { visible } from '../text/visible.js';

@@ -1,4 +1,4 @@
-import { isWholeName } from '../hostlog/retell.js';
+import { isWholeName } from '../logs/retell.js';
 import type { ToolOutcome } from '../model/events.js';
 import type { Diagnosis, Finding, Location } from '../model/finding.js';
 import { clip, formatDuration, plural } from '../text/format.js';

@@ -1,7 +1,7 @@
 import { isAbsolute, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { RULES } from '../diagnose/rules/index.js';
 import type { Finding } from '../model/finding.js';
-import { RULES } from '../rules/index.js';
 import { visibleLines } from '../text/visible.js';
 import { toJson } from './json.js';
 import { earlierRunOf } from './phrases.js';

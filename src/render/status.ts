@@ -1,5 +1,5 @@
 import chalk from 'chalk';
-import { labelOf } from '../clients/index.js';
+import { labelOf } from '../hosts/index.js';
 import type { Verdict } from '../model/finding.js';
 import { plural, shortenHome } from '../text/format.js';
 import { visible } from '../text/visible.js';

@@ -1,5 +1,5 @@
+import { messageName } from '../diagnose/rules/wording.js';
 import type { EventOf, Excerpt, RunEvent } from '../model/events.js';
-import { messageName } from '../rules/wording.js';
 import { formatDuration, formatSize, plural } from '../text/format.js';
 import { idToJson, isReply } from '../wire/message.js';
 

@@ -2,12 +2,12 @@ import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { withVariable, withWords } from '../../src/config/change-entry.js';
-import { findEntries } from '../../src/config/discover.js';
-import { wordsOf } from '../../src/config/entries.js';
+import { usesIn, withTree } from '../../src/diagnose/locate/parser.js';
 import { Journal, readState } from '../../src/fix/journal.js';
 import { mendFile } from '../../src/fix/source.js';
-import { usesIn, withTree } from '../../src/locate/parser.js';
+import { withVariable, withWords } from '../../src/hosts/config/change-entry.js';
+import { findEntries } from '../../src/hosts/config/discover.js';
+import { wordsOf } from '../../src/hosts/config/entries.js';
 import { seeded } from '../support/pipeline.js';
 import { read, scratch } from '../support/run.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { asked, closed, crashed, gaveUp, HELLO } from '../rules/runs.js';
+import { asked, closed, crashed, gaveUp, HELLO } from '../diagnose/runs.js';
 
 const causeOf = (run) => run.diagnosis().findings[0];
 const greeted = (text, command) => closed(asked({ command }).server(text).server({ id: 0, result: HELLO }));

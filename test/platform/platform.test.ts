@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { platformNamed } from '../../src/platform/index.js';
 import { endTree } from '../../src/platform/windows.js';
-import { nameOf } from '../../src/run/server-name.js';
+import { nameOf } from '../../src/record/files/server-name.js';
 import { NODE, read, scratch } from '../support/run.js';
 
 const [windows, posix] = [platformNamed('win32'), platformNamed('darwin')];

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isWordedLabel } from '../../src/observe/echoes.js';
+import { isWordedLabel } from '../../src/record/echoes.js';
 import { chunked, pipeline, seeded } from '../support/pipeline.js';
 import { json, line, NODE, scratch, startCli } from '../support/run.js';
 import { CALL, INITIALIZE, nodeServer } from '../support/servers.js';

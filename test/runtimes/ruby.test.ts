@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import which from 'which';
-import { usesIn } from '../../src/locate/parser.js';
+import { usesIn } from '../../src/diagnose/locate/parser.js';
 import { pipeline } from '../support/pipeline.js';
 import { json, scratch } from '../support/run.js';
 import { INITIALIZE } from '../support/servers.js';

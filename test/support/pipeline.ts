@@ -1,9 +1,9 @@
-import { diagnose } from '../../src/conclude/diagnose.js';
-import { Observer } from '../../src/observe/observer.js';
+import { diagnose } from '../../src/diagnose/diagnose.js';
 import { ClientFeed } from '../../src/proxy/client-feed.js';
 import { Repairing } from '../../src/proxy/repairing.js';
 import { StdoutFilter } from '../../src/proxy/stdout-filter.js';
-import { startEvent } from '../../src/run/start-event.js';
+import { startEvent } from '../../src/record/files/start-event.js';
+import { Observer } from '../../src/record/observer.js';
 import { createMask } from '../../src/text/secrets.js';
 import { line } from './run.js';
 

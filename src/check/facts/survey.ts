@@ -1,0 +1,84 @@
+import { spawnSync } from 'node:child_process';
+import { resolve } from 'node:path';
+import which from 'which';
+import { languageOfSource } from '../../diagnose/locate/parser.js';
+import { Project } from '../../diagnose/locate/project.js';
+import type { BadPath } from '../../diagnose/rules/bad-paths.js';
+import { lastWords } from '../../diagnose/rules/crash/last-words.js';
+import type { Installation } from '../../model/events.js';
+import { CHECK } from '../../model/timing.js';
+import type { Launch } from '../../platform/child.js';
+import { REAL_DISK as disk } from '../../platform/disk.js';
+import { findNearby } from '../../platform/spawn-problem.js';
+import type { History } from '../../record/history.js';
+import { languageOf } from '../../runtimes/index.js';
+import { isLaunchersOwn } from '../../runtimes/npm.js';
+import type { Scene } from '../../runtimes/runtime.js';
+import type { Mask } from '../../text/secrets.js';
+import { badPath, badVariables } from './unexpanded.js';
+
+const NOT_FOUND =
+  /: ([\w.-]{1,50}): (?:command )?not found$|env: ['‘]?([\w.-]+)['’]?: No such|spawn(?:Sync)? ([\w.-]+) ENOENT/;
+
+/** Asks the disk about a server that failed. `home` is the folder that the user had in mind for relative paths. */
+export function survey(run: History, launch: Launch, mask: Mask, home = launch.cwd): Installation {
+  const { command, cwd, env } = launch;
+  const find = (program: string): string | undefined =>
+    which.sync(/[/\\]/.test(program) ? resolve(cwd, program) : program, {
+      path: env.PATH,
+      nothrow: true,
+    }) ?? undefined;
+  const program = find(command[0] ?? '');
+  const project = new Project(command, cwd, disk, program);
+  const { script } = project;
+  const text = script && project.read(script);
+  const error = lastWords(run);
+  const scene: Scene = {
+    command,
+    cwd,
+    script: script ?? startedFile(run),
+    error,
+    disk,
+    which: find,
+    versionOf: (name) => versionOf(find(name), launch),
+  };
+  const language = script && text ? languageOfSource({ path: script, text }) : undefined;
+  const runtimes = [error?.runtime, language, languageOf(command)];
+  const own = runtimes.find((runtime) => runtime?.language?.survey)?.language?.survey?.(scene);
+  const interpreter =
+    NOT_FOUND.exec(error?.line ?? '')
+      ?.slice(1)
+      .find(Boolean) ?? /^#!\S*env (?:-S )?(\S+)/.exec(text ?? '')?.[1];
+  return {
+    ...own,
+    script,
+    isForeign: own?.isForeign ?? project.isForeign,
+    lacksShebang:
+      (text !== undefined && script === disk.realPath(program ?? '') && !text.startsWith('#!')) || undefined,
+    isCrlfScript: (language?.id === 'shell' && text?.includes('\r\n')) || undefined,
+    interpreter: interpreter && !find(interpreter) ? findNearby(interpreter, cwd) : undefined,
+    badPaths: command
+      .flatMap((word, at) => (at === 0 ? [] : badPath(word, at, launch, home)))
+      .map((bad) => (isExpandedIn(run, bad) ? { at: bad.at } : bad))
+      .map((bad) => ({ ...bad, meant: bad.meant && mask(bad.meant) })),
+    badVariables: error && badVariables(error, launch).filter(({ meant }) => mask(meant) === meant),
+  };
+}
+
+/** A server that names the path in full has expanded it itself. */
+function isExpandedIn(run: History, { why, meant }: BadPath): boolean {
+  const path = why === 'tilde' && meant?.replace(/^--?[\w-]+=/, '');
+  return Boolean(path && !disk.realPath(path) && run.stderr.lines().some(({ text }) => text.includes(path)));
+}
+
+/** Behind a launcher, only the hooks know which file is the server. */
+function startedFile(run: History): string | undefined {
+  const files = run.all('origin').flatMap(({ via, file }) => (via === 'start' && file && disk.realPath(file)) || []);
+  return files.find((file) => !isLaunchersOwn(file));
+}
+
+function versionOf(program: string | undefined, { cwd, env }: Launch): string | undefined {
+  const printed =
+    program && spawnSync(program, ['--version'], { cwd, env, timeout: CHECK.helper, encoding: 'utf8' }).stdout;
+  return /\d+\.\d+(?:\.\d+)?/.exec(printed ?? '')?.[0];
+}

@@ -1,0 +1,68 @@
+import { closest } from 'fastest-levenshtein';
+import { compile, draftOf } from '../conformance/json-schema.js';
+import { clip } from '../text/format.js';
+import { isObject, type JsonObject, textAt, valueAt } from '../wire/message.js';
+import { CALL_TOOL } from '../wire/methods.js';
+import { madeUp } from './made-up.js';
+
+/** One request that a check makes once it has listed. */
+export interface Step {
+  method: string;
+  params: JsonObject;
+  /** `asked` is the user's own call, which has to fit the tool. `recorded` is sent as it was. */
+  source: 'asked' | 'recorded' | 'made-up';
+}
+
+/** What a server has listed, by the key of each list. */
+export type Offers = Partial<Record<string, JsonObject[]>>;
+
+const MAX_TOOLS = 200;
+const MAX_OTHERS = 20;
+
+export function callStep(name: string, values: JsonObject = {}): Step {
+  return { method: CALL_TOOL, params: { name, arguments: values }, source: 'asked' };
+}
+
+export function subjectOf({ params, method }: Step): string {
+  return textAt(params, 'name') ?? textAt(params, 'uri') ?? method;
+}
+
+/** Why the user's call is wrong, if it is. */
+export function whyWrong(step: Step, { tools }: Offers): string | undefined {
+  if (step.source !== 'asked' || !tools) return undefined;
+  const name = subjectOf(step);
+  const names = tools.map((tool) => String(tool.name));
+  const schema = tools.find((tool) => tool.name === name)?.inputSchema;
+  if (names.length === 0) return `the server lists no tools, so ${name} cannot be called`;
+  if (!names.includes(name))
+    return `the server has no tool "${name}". The nearest is ${closest(name, names)}. Its tools are: ${clip(names.join(', '), 600)}`;
+  const validate = isObject(schema) ? compile(schema, draftOf(schema), { validateFormats: false }) : '';
+  const problem = typeof validate === 'string' ? undefined : validate(step.params.arguments, 'arguments');
+  return (
+    problem &&
+    `the call does not fit ${name}: ${problem}. For example: --args '${clip(JSON.stringify(madeUp(schema)), 300)}'`
+  );
+}
+
+/** Only what declares that it changes nothing. A tool that was asked for has been called already. */
+export function exerciseSteps({ tools = [], resources = [], prompts = [] }: Offers, asked: Step[]): Step[] {
+  const step = (method: string, params: JsonObject): Step => ({ method, params, source: 'made-up' });
+  const isSafe = (tool: JsonObject): boolean =>
+    tools.every((other) => other.name !== tool.name || valueAt(other, 'annotations', 'readOnlyHint') === true) &&
+    valueAt(tool, 'execution', 'taskSupport') !== 'required' &&
+    !asked.some((one) => subjectOf(one) === tool.name);
+  const promptValues = (list: unknown): JsonObject =>
+    Object.fromEntries(
+      (Array.isArray(list) ? list : []).filter((one) => valueAt(one, 'required')).map((one) => [one.name, '1']),
+    );
+  return [
+    ...tools
+      .filter(isSafe)
+      .slice(0, MAX_TOOLS)
+      .map(({ name, inputSchema }) => step(CALL_TOOL, { name, arguments: madeUp(inputSchema) })),
+    ...resources.slice(0, MAX_OTHERS).map(({ uri }) => step('resources/read', { uri })),
+    ...prompts
+      .slice(0, MAX_OTHERS)
+      .map((prompt) => step('prompts/get', { name: prompt.name, arguments: promptValues(prompt.arguments) })),
+  ];
+}

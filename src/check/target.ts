@@ -1,0 +1,25 @@
+import type { Host } from '../hosts/client.js';
+import type { EntryMistake } from '../model/events.js';
+import type { Launch } from '../platform/child.js';
+import type { Environment } from '../text/secrets.js';
+
+/** A server to check, and how to start it. */
+export interface CheckTarget {
+  name?: string;
+  launch: Launch;
+  timeout: number;
+  /** For a tool call, where a host gives that a time of its own. */
+  callTimeout?: number;
+  /** The host that the check imitates, and the environment that the launch would have without it. */
+  host?: Host;
+  terminalEnv?: Environment;
+  /** The folder that the user had in mind for relative paths. */
+  home?: string;
+  /** What its config entry sets, for a command that repeats the check. */
+  entryEnv?: Environment;
+  mistakes?: EntryMistake[];
+  /** Its entry is too broken to start. */
+  isUnstartable?: boolean;
+  /** Values that its entry got from secret-looking variables. */
+  secrets?: Environment;
+}

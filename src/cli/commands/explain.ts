@@ -1,0 +1,35 @@
+import { configuredMask } from '../../hosts/config/configured-mask.js';
+import { currentPlace } from '../../hosts/config/discover.js';
+import { explanationOf } from '../../logs/explanation.js';
+import { namedServer } from '../../logs/mentions.js';
+import { renderExplanation } from '../../render/explanation.js';
+import { currentView } from '../../terminal.js';
+import { formatSize, MIB } from '../../text/format.js';
+import { UsageError } from '../../usage-error.js';
+
+const MAX_INPUT_BYTES = 4 * MIB;
+
+export async function explain(words: string[]): Promise<number> {
+  const text = words.length > 0 && words.join() !== '-' ? words.join(' ') : await readStdin();
+  if (text.trim() === '') throw new UsageError('give the error to explain, as in: mcp-doctor explain -32000');
+  const masked = configuredMask(currentPlace())(text);
+  const explanation = explanationOf(masked);
+  process.stdout.write(renderExplanation(explanation, currentView(), namedServer(masked)));
+  return explanation.kind === 'unknown' ? 1 : 0;
+}
+
+async function readStdin(): Promise<string> {
+  if (process.stdin.isTTY) process.stderr.write('Paste the error, then press Enter and Ctrl-D.\n');
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > MAX_INPUT_BYTES) {
+      throw new UsageError(
+        `explain reads at most ${formatSize(MAX_INPUT_BYTES)}. Give it the end: tail -n 200 FILE | mcp-doctor explain`,
+      );
+    }
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}

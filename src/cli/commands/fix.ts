@@ -1,0 +1,153 @@
+import { renameSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { examine } from '../../check/examine.js';
+import { type Step, subjectOf } from '../../check/steps.js';
+import { runBuild } from '../../fix/build.js';
+import { Journal } from '../../fix/journal.js';
+import { exclusively } from '../../fix/lock.js';
+import { type Clinic, type Cure, cure } from '../../fix/loop.js';
+import { patchOf } from '../../fix/patch.js';
+import { cureJson, maskOf, showCure, showPlan } from '../../fix/show.js';
+import { commandPatient, entryPatient, type Patient, projectOf } from '../../fix/subject.js';
+import { currentPlace, findEntries } from '../../hosts/config/discover.js';
+import type { Entry } from '../../hosts/config/entries.js';
+import { amongFiles } from '../../hosts/config/entry-state.js';
+import { targetOfCommand, targetOfEntry } from '../../hosts/config/target.js';
+import { toJson } from '../../render/json.js';
+import { notesOf } from '../../render/phrases.js';
+import { ask, canAsk, currentView, interruptible, startProgress } from '../../terminal.js';
+import { visible, visibleLines } from '../../text/visible.js';
+import { UsageError } from '../../usage-error.js';
+import { askedSteps } from './calls.js';
+import { type CheckOptions, chooseEntries, requireLoneCommand } from './selection.js';
+
+interface FixOptions extends CheckOptions {
+  build?: string;
+  dryRun?: boolean;
+}
+
+export async function fix(names: string[], server: string[] | undefined, options: FixOptions): Promise<number> {
+  if (server) requireLoneCommand('fix', names, server, options);
+  const steps = askedSteps(options);
+
+  const { entries = [], skipped = [], problems = [] } = server ? {} : await chooseEntries('fix', names, options);
+  const patients = server
+    ? [(): Patient => commandPatient(targetOfCommand(server, options.host, currentPlace(), options))]
+    : entries.toSorted(stoppedLast).map((entry) => (): Patient => patientOf(entry, options));
+  // The diff or the JSON has stdout to itself.
+  const out = options.dryRun || options.format === 'json' ? process.stderr : process.stdout;
+  if (steps.length > 0 && !options.dryRun)
+    process.stderr.write(
+      `${visible([...new Set(steps.map(subjectOf))].join(', '))} will be called once in each round of checking.\n`,
+    );
+
+  const cures: Cure[] = [];
+  await interruptible(async (signal) => {
+    for (const next of patients) {
+      if (signal.aborted) break;
+      const treat = async (): Promise<Cure> => {
+        if (!options.dryRun) await offerToRestore(next(), options);
+        const patient = next();
+        return cure(patient, clinicFor(patient, steps, signal, out, options));
+      };
+      const result = await (options.dryRun ? treat() : exclusively(pathsOf(next()), signal, sayWaiting, treat));
+      if (!result) break;
+      cures.push(result);
+      if (!options.dryRun || result.outcome !== 'declined') out.write(showCure(result, currentView()));
+      else if (options.format !== 'json') printPatch(result);
+    }
+  });
+  for (const note of notesOf({ runs: [], skipped, problems })) out.write(`${visible(note)}\n`);
+  if (options.format === 'json')
+    process.stdout.write(toJson({ schemaVersion: 1, servers: cures.map(cureJson), skipped, problems }));
+  const isWell =
+    cures.length === patients.length && cures.every(({ outcome }) => outcome === 'works' || outcome === 'fixed');
+  return !isWell ? 1 : problems.length > 0 ? 2 : 0;
+}
+
+function clinicFor(
+  { root }: Patient,
+  steps: Step[],
+  signal: AbortSignal,
+  out: NodeJS.WriteStream,
+  options: FixOptions,
+): Clinic {
+  const { exercise, scan, build, dryRun, yes } = options;
+  return {
+    signal,
+    check: (target) =>
+      withProgress((onProgress) => examine(target, { steps, exercise, scan, locate: true, signal, onProgress })),
+    async approve(run, plan) {
+      out.write(showPlan(run, plan, currentView()));
+      return !dryRun && (yes || (canAsk() && (await ask('  Apply this change?'))));
+    },
+    build: build === undefined ? undefined : () => withProgress((show) => show('building') ?? runBuild(build, root)),
+  };
+}
+
+async function withProgress<Result>(work: (show: (text: string) => undefined) => Promise<Result>): Promise<Result> {
+  const progress = startProgress();
+  try {
+    return await work((text) => void progress.show(text));
+  } finally {
+    progress.stop();
+  }
+}
+
+/** Mending the entry that stops a host may be all that its others need. */
+function stoppedLast(a: Entry, b: Entry): number {
+  return Number(a.stopper !== undefined) - Number(b.stopper !== undefined);
+}
+
+/** The files are read again, as an earlier server's fix may have changed them. Only the entry's own is edited. */
+function patientOf(chosen: Entry, options: FixOptions): Patient {
+  const place = currentPlace();
+  const { entries, files } = findEntries({ config: options.config, host: options.host, withUserFiles: true }, place);
+  const namesakes = entries.filter(
+    ({ name, file }) => name === chosen.name && file.document.path === chosen.file.document.path,
+  );
+  // That fix may have renamed the key above it.
+  const entry = namesakes.find(({ path }) => isDeepStrictEqual(path, chosen.path)) ?? namesakes[0] ?? chosen;
+  return entryPatient(entry, (edited) => targetOfEntry(amongFiles(edited, files, place), place, options));
+}
+
+function printPatch({ files, patient }: Cure): void {
+  const patches = files.map((file) => patchOf(file, process.cwd(), maskOf(patient)));
+  if (patches.some(({ isMasked }) => isMasked))
+    process.stderr.write(
+      'A value in the changed lines is masked, so git will not apply this diff. Run fix without --dry-run.\n',
+    );
+  else if (patches.some(({ lacksContext }) => lacksContext))
+    process.stderr.write(
+      'A line next to the change may hold a secret, and is left out. Apply this with: git apply --unidiff-zero\n',
+    );
+  const patch = Buffer.concat(patches.map(({ bytes }) => bytes));
+  process.stdout.write(process.stdout.isTTY ? visibleLines(patch.toString()) : patch);
+}
+
+function pathsOf(patient: Patient): string[] {
+  return [projectOf(patient), ...(patient.entry ? [patient.entry.file.document.path] : [])];
+}
+
+function sayWaiting(pid: number): void {
+  process.stderr.write(`Waiting for another fix of these files (process ${pid}) to end. Ctrl-C stops.\n`);
+}
+
+async function offerToRestore(patient: Patient, { yes }: FixOptions): Promise<void> {
+  const sayDamaged = (file: string): void =>
+    void process.stderr.write(
+      `The undo record of an earlier fix is cut short, so nothing was restored from it. It is kept as ${visible(file)}\n`,
+    );
+  for (const journal of Journal.abandoned(projectOf(patient), sayDamaged)) {
+    const files = visible(journal.net.map(({ path }) => path).join(', '));
+    process.stderr.write(`An earlier fix did not finish, and left unproven changes in ${files}.\n`);
+    if (!yes && !canAsk()) throw new UsageError('nothing was changed. To restore those files and go on, add --yes.');
+    const left = yes || (await ask('Restore them?')) ? journal.undo() : journal.net.map(({ path }) => path);
+    if (left.length > 0) renameSync(journal.file, `${journal.file}.kept`);
+    process.stderr.write(
+      left.length === 0
+        ? 'They are restored.\n'
+        : `Left as they are: ${visible(left.join(', '))}. The originals are in ${journal.file}.kept\n`,
+    );
+  }
+}

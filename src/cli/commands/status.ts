@@ -1,0 +1,14 @@
+import type { Host } from '../../hosts/client.js';
+import { currentPlace } from '../../hosts/config/discover.js';
+import { toJson } from '../../render/json.js';
+import { isFailing, renderStatus } from '../../render/status.js';
+import { currentView } from '../../terminal.js';
+import { statusOf } from '../status/status.js';
+
+export function status({ host, format }: { host?: Host; format: string }): number {
+  const result = statusOf(currentPlace(), host);
+  process.stdout.write(
+    format === 'json' ? toJson({ schemaVersion: 1, ...result }) : renderStatus(result, currentView()),
+  );
+  return result.problems.length > 0 || result.servers.some(isFailing) ? 1 : 0;
+}

@@ -1,0 +1,144 @@
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { z } from 'zod';
+import { explain, readRun } from '../../api.js';
+import { configuredMask } from '../../hosts/config/configured-mask.js';
+import { currentPlace } from '../../hosts/config/discover.js';
+import { diagnoseAttempt, findHostAttempt } from '../../logs/files/host-runs.js';
+import { logsNamed } from '../../record/files/find-log.js';
+import { defaultLogFolder } from '../../record/files/log-folder.js';
+import { serverJson } from '../../render/json.js';
+import { isFailing } from '../../render/status.js';
+import { clip, plural } from '../../text/format.js';
+import { UsageError } from '../../usage-error.js';
+import { statusOf } from '../status/status.js';
+import { DIAGNOSIS_SHAPE, diagnosisAnswer, findingAnswer, QUOTE_NOTICE, result } from './answers.js';
+
+const READS_ONLY = { readOnlyHint: true, openWorldHint: false };
+const SERVERS_SHOWN = 100;
+const MAX_TEXT = 1_000_000;
+
+/** The tools that start nothing. */
+export function addReadingTools(server: McpServer): void {
+  addStatus(server);
+  addLastRun(server);
+  addExplain(server);
+}
+
+function addStatus(server: McpServer): void {
+  const row = z.object({
+    name: z.string(),
+    host: z.string(),
+    scope: z.string(),
+    at: z.string(),
+    state: z.string(),
+    untrustedDetail: z.string(),
+  });
+  server.registerTool(
+    'status',
+    {
+      description:
+        'Lists the MCP servers configured in every host, with mistakes in their entries and how each last ran. Starts nothing. Call this first.',
+      outputSchema: {
+        answer: z.string(),
+        servers: z.array(row),
+        untrustedProblems: z.array(z.string()),
+        notice: z.string(),
+      },
+      annotations: READS_ONLY,
+    },
+    () => {
+      const { servers, problems } = statusOf(currentPlace());
+      const rows = servers
+        .toSorted((a, b) => Number(isFailing(b)) - Number(isFailing(a)))
+        .slice(0, SERVERS_SHOWN)
+        .map((one) => ({
+          name: clip(one.name, 100),
+          host: one.host,
+          scope: one.scope,
+          at: `${one.file}:${one.line}`,
+          state: isFailing(one)
+            ? 'failing'
+            : one.idle
+              ? 'not started by its host'
+              : (one.lastRun?.verdict ?? 'no run recorded'),
+          untrustedDetail: clip(
+            [one.idle, ...one.mistakes.flatMap(({ problem, fix }) => [problem, fix]), one.lastRun?.headline]
+              .filter(Boolean)
+              .join('; '),
+            600,
+          ),
+        }));
+      const unread = problems.length > 0 ? ` ${plural(problems.length, 'config file')} could not be read.` : '';
+      const answer = `${servers.filter(isFailing).length} of ${plural(servers.length, 'server')} with a known problem.${unread}`;
+      return result({ answer, servers: rows, untrustedProblems: problems, notice: QUOTE_NOTICE });
+    },
+  );
+}
+
+function addLastRun(server: McpServer): void {
+  server.registerTool(
+    'last_run',
+    {
+      description:
+        "Diagnoses a server's latest run in its host, from the host's own log or mcp-doctor's. Starts nothing. Use it for a failure that check_server does not reproduce.",
+      inputSchema: {
+        name: z
+          .string()
+          .regex(/^[^/\\]+$/)
+          .describe("The server's name, as status gives it"),
+      },
+      outputSchema: DIAGNOSIS_SHAPE,
+      annotations: READS_ONLY,
+    },
+    async ({ name }) => {
+      const [ours] = logsNamed(defaultLogFolder(), name);
+      const attempt = findHostAttempt(name, false);
+      if (attempt && attempt.startedAt > (ours?.startedAt ?? -1)) {
+        const { diagnosis, hostLog } = await diagnoseAttempt(attempt, name);
+        return result(
+          diagnosisAnswer(
+            serverJson(diagnosis),
+            `From a start at ${hostLog?.startedAt}. ${attempt.host.log?.blindSpots}`,
+          ),
+        );
+      }
+      if (!ours) throw new UsageError('No run of that server is logged. Use check_server.');
+      return result(
+        diagnosisAnswer(await readRun(ours.path), `From a start at ${new Date(ours.startedAt).toISOString()}.`),
+      );
+    },
+  );
+}
+
+function addExplain(server: McpServer): void {
+  server.registerTool(
+    'explain',
+    {
+      description:
+        "Explains a client's error, a pasted log, a server's traceback or one of mcp-doctor's codes. Starts nothing.",
+      inputSchema: { text: z.string().max(MAX_TEXT).describe('The error or the log, as it was shown') },
+      outputSchema: {
+        answer: z.string(),
+        findings: DIAGNOSIS_SHAPE.findings,
+        untrustedDetail: z.string(),
+        notice: z.string(),
+      },
+      annotations: READS_ONLY,
+    },
+    ({ text }) => {
+      const found = explain(configuredMask(currentPlace())(text));
+      const findings = found?.finding ? [findingAnswer(found.finding)] : [];
+      // A meaning may quote the text, unless the text was only one of our own terms.
+      const isTerm = found?.headline === text.trim();
+      const detail = found && !found.finding ? `${found.meaning} ${found.fix ?? ''}`.trim() : '';
+      const answer =
+        findings[0]?.meaning ?? found?.headline ?? 'That text has no error that mcp-doctor knows. Use check_server.';
+      return result({
+        answer: isTerm ? `${answer}: ${detail}` : answer,
+        findings,
+        untrustedDetail: isTerm ? '' : detail,
+        notice: QUOTE_NOTICE,
+      });
+    },
+  );
+}

@@ -1,0 +1,91 @@
+import { listed } from '../../diagnose/rules/wording.js';
+import type { Host, Place } from '../../hosts/client.js';
+import { findEntries } from '../../hosts/config/discover.js';
+import { scopeOf, wordsOf } from '../../hosts/config/entries.js';
+import { type Standing, standingsOf } from '../../hosts/config/entry-state.js';
+import { mistakesOfRemote, placed } from '../../hosts/config/mistakes.js';
+import { targetOfEntry } from '../../hosts/config/target.js';
+import { findWrapper } from '../../hosts/config/wrapper.js';
+import { HOSTS } from '../../hosts/index.js';
+import { lastRunOf } from '../../logs/files/last-run.js';
+import { launchMask } from '../../platform/launch-mask.js';
+import { isFailing, type ServerStatus, type Status } from '../../render/status.js';
+import { createMask } from '../../text/secrets.js';
+import { nameWord, shellLine } from '../../text/shell.js';
+import { filesAbove, otherProjects } from './out-of-sight.js';
+import { whyUnstartable } from './unstartable.js';
+
+/** Every configured server, from files alone. */
+export function statusOf(place: Place, host?: Host): Status {
+  const { entries, files, problems } = findEntries({ host, withUserFiles: true }, place);
+  const servers = standingsOf(entries, files, place).map((standing) => serverStatus(standing, place));
+  const notes = [
+    ...filesAbove(host ? [host] : HOSTS, files, place),
+    ...(servers.length === 0 ? otherProjects(files) : []),
+    ...unlogged(servers),
+  ];
+  return { servers, problems, notes, next: nextCommand(servers, problems) };
+}
+
+function unlogged(servers: ServerStatus[]): string[] {
+  const labels = HOSTS.filter(
+    ({ id, log }) =>
+      !log?.files && servers.some((one) => one.host === id && !one.idle && !one.lastRun && !one.isWrapped),
+  ).map(({ label }) => label);
+  return labels.length > 0
+    ? [`There is no log to read from ${listed(labels)}, so only check shows how those start`]
+    : [];
+}
+
+function serverStatus({ entry, reason, overriddenBy, offBy, waitsFor }: Standing, place: Place): ServerStatus {
+  const { name, file, line } = entry;
+  const words = wordsOf(entry);
+  const target = reason ? undefined : targetOfEntry(entry, place, {});
+  const mask = target ? launchMask(target.launch, target.secrets) : createMask(place.env);
+  const missing = target && !target.isUnstartable ? whyUnstartable(target) : undefined;
+  const mistakes = [
+    ...(target?.mistakes ?? []).map((one) => (one === entry.stopper ? { ...one, code: 'other-entry' } : one)),
+    ...(reason === 'remote' ? mistakesOfRemote(entry).map((slip) => placed(entry, slip)) : []),
+    ...(missing ? [{ code: 'cannot-start', fatal: true, ...missing, file: file.document.path, line }] : []),
+  ];
+  const winner =
+    overriddenBy &&
+    `overridden by the ${scopeOf(overriddenBy)} entry at ${overriddenBy.file.document.path}:${overriddenBy.line}`;
+  return {
+    name,
+    host: file.host.id,
+    scope: scopeOf(entry),
+    file: file.document.path,
+    line,
+    isWrapped: Array.isArray(words) && findWrapper(words) !== undefined,
+    idle: (reason === 'overridden' ? winner : reason) ?? waitsFor ?? null,
+    offBy: offBy ?? null,
+    isWaiting: !reason && waitsFor !== undefined,
+    mistakes: mistakes.map(({ code, fatal, problem, fix, file: where, line: at }) => ({
+      code,
+      fatal,
+      problem: mask(problem),
+      fix: fix ?? null,
+      file: where,
+      line: at,
+    })),
+    lastRun: (target && lastRunOf(entry, target, place, mask)) ?? null,
+  };
+}
+
+function nextCommand(servers: ServerStatus[], problems: string[]): string {
+  const has = ({ mistakes }: ServerStatus, code: string): boolean =>
+    mistakes.some((one) => one.fatal && one.code === code);
+  const failing = servers.filter(isFailing);
+  const server = failing.find((one) => one.idle !== 'remote' && !has(one, 'other-entry') && !has(one, 'wrong-file'));
+  // What is left has to be mended by hand.
+  if (!server && failing.length + problems.length > 0) return 'mcp-doctor status';
+  if (!server) return servers.length > 0 ? 'mcp-doctor check' : 'mcp-doctor check -- COMMAND';
+  if (has(server, 'stale-wrapper'))
+    return shellLine(['mcp-doctor', 'wrap', nameWord(server.name), '--config', server.file]);
+  const isShared = servers.some((other) => other !== server && other.name === server.name);
+  const words = server.mistakes.some(({ fatal }) => fatal)
+    ? ['fix', nameWord(server.name), ...(isShared ? ['--config', server.file] : [])]
+    : ['report', isShared ? (server.lastRun?.file ?? '') : nameWord(server.name)];
+  return shellLine(['mcp-doctor', ...words]);
+}

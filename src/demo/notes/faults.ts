@@ -1,0 +1,37 @@
+import { readFileSync } from 'node:fs';
+import { UsageError } from '../../usage-error.js';
+
+/** A way to break the server on purpose. */
+export interface Fault {
+  /** Gets a line of logging at the start, and on every tool call. */
+  log(text: string): void;
+  /** Runs in place of the server. */
+  instead?(): void;
+}
+
+const NONE: Fault = { log: () => {} };
+const FAULTS: Record<string, Fault> = {
+  flush: {
+    log: (text) => console.log(text),
+  },
+  noeol: {
+    log: (text) => process.stdout.write(text),
+  },
+  stderr: {
+    log: (text) => console.error(text),
+  },
+  crash: {
+    log: (text) => console.log(text),
+    instead: () => setImmediate(() => readFileSync('no-such-folder/notes.json')),
+  },
+  hang: {
+    ...NONE,
+    instead: () => process.stdin.resume(),
+  },
+};
+
+export function faultOf(mode: string | undefined): Fault {
+  if (!mode) return NONE;
+  if (Object.hasOwn(FAULTS, mode)) return FAULTS[mode] as Fault;
+  throw new UsageError(`unknown MODE "${mode}". Use ${Object.keys(FAULTS).join(', ')}, or leave it unset.`);
+}

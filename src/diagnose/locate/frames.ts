@@ -1,0 +1,78 @@
+import { isAbsolute, resolve } from 'node:path';
+import type { Frame } from '../../model/events.js';
+import type { Location, Site } from '../../model/finding.js';
+import { languageOfFile, RUNTIMES } from '../../runtimes/index.js';
+import { NO_DISK } from '../../runtimes/runtime.js';
+import { isMinified, type Project } from './project.js';
+import { originalOf } from './source-map.js';
+
+/** A location with its full path, and whether the user can edit it. */
+export interface Place extends Location {
+  isOwn: boolean;
+}
+
+/** A thread on such a line is waiting for requests, as it should. */
+const SERVES =
+  /stdin(?!=)|readline|\.Scan\(\)|(?<!subprocess|cmd)\.(?:run|Run|serve|Serve|join)\w*\(|^\s*(?:await )?main\(\)|\binput\(\)/;
+/** A background job spends its life on such a line. */
+const RESTS = /sleep ?\(|\btick/i;
+
+/** The user's own innermost line, or failing that a package's. `server` is the package that is the server. */
+export function placeOfStacks(site: Site, project: Project, server: string | undefined): Place | undefined {
+  const placesOf = (stacks: Frame[][]): Place[] =>
+    stacks.flatMap((stack) => placeOfStack(stack, site, project, server) ?? []);
+  const { stacks = [], tool } = site;
+  const places = placesOf(stacks);
+  if (!site.isHang) return places.find(({ isOwn }) => isOwn) ?? places[0];
+  const inTool = placesOf(stacks.filter((stack) => stack.some(({ name }) => isNamed(name, tool))));
+  const sourceOf = ({ file, line }: Place): string => project.read(file)?.split('\n')[line - 1] ?? '';
+  const rests = (place: Place): number => Number(RESTS.test(sourceOf(place)));
+  const stuck = inTool.length > 0 ? inTool : places.filter((place) => !SERVES.test(sourceOf(place)));
+  const own = stuck.filter(({ isOwn }) => isOwn).sort((a, b) => rests(a) - rests(b));
+  const [first] = own;
+  if (!first) return stuck.find((place) => isSame(place.package, server));
+  const hasRival = own.some(({ file, line }) => file !== first.file || line !== first.line);
+  return hasRival ? { ...first, certainty: 'likely' } : first;
+}
+
+/** Whether this is the tool's function, as `main.addNote` is for add_note. */
+function isNamed(name: string | undefined, tool: string | undefined): boolean {
+  const bare = (text: string): string => text.replace(/^.*\.|[-_]/g, '').toLowerCase();
+  return name !== undefined && tool !== undefined && bare(name) === bare(tool);
+}
+
+function placeOfStack(stack: Frame[], site: Site, project: Project, server: string | undefined): Place | undefined {
+  const places = stack.flatMap((frame) => placeOfFrame(frame, site.runtime, project) ?? []);
+  const own = places.find(({ isOwn }) => isOwn);
+  if (!own) return places.find((place) => isSame(place.package, server)) ?? places[0];
+  const certainty = site.isGuess ? 'likely' : own.certainty;
+  return { ...own, certainty, package: site.isHang ? undefined : (places[0]?.package ?? site.writer?.package) };
+}
+
+function placeOfFrame(frame: Frame, runtime: string | undefined, project: Project): Place | undefined {
+  const { disk, cwd } = project;
+  const { language } =
+    RUNTIMES.find(({ id, language }) => id === runtime && language) ?? languageOfFile(frame.file) ?? {};
+  const owner = language?.ownerOf?.(frame, disk);
+  const suffix = language?.pathSuffixOf?.(frame);
+  const file = resolve(cwd, frame.file);
+  const { line } = frame;
+  if (owner === 'runtime') return undefined;
+  if (disk === NO_DISK)
+    return { file, line, certainty: owner ? 'likely' : 'exact', package: owner?.package, isOwn: !owner };
+  const original = owner ? undefined : originalOf({ ...frame, file }, project);
+  // A bundle holds its dependencies too.
+  const name = owner?.package ?? (original && project.packageOf(original.file));
+  if (original && !name)
+    return { file: original.file, line: original.line, certainty: original.isGuess ? 'likely' : 'exact', isOwn: true };
+  if (isMinified(disk.read(file) ?? '', line)) return undefined;
+  if (name) return { file, line, certainty: 'likely', package: name, isOwn: false };
+  if (!suffix && project.read(file) !== undefined) return { file, line, certainty: 'exact', isOwn: true };
+  const found = project.endingLike(suffix ?? frame.file, suffix && frame.file === suffix ? 1 : suffix ? Infinity : 2);
+  if (found) return { file: found, line, certainty: isAbsolute(frame.file) ? 'likely' : 'exact', isOwn: true };
+  return suffix || !language ? undefined : { file: frame.file, line, certainty: 'likely', isOwn: false };
+}
+
+function isSame(one: string | undefined, other: string | undefined): boolean {
+  return one !== undefined && one.replaceAll('_', '-') === other?.replaceAll('_', '-');
+}

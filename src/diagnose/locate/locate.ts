@@ -1,0 +1,102 @@
+import { basename, isAbsolute, parse, relative } from 'node:path';
+import type { Frame, Installation } from '../../model/events.js';
+import type { Location, Site } from '../../model/finding.js';
+import type { History } from '../../record/history.js';
+import { languageOf, languageOfFile, RUNTIMES } from '../../runtimes/index.js';
+import type { Disk } from '../../runtimes/runtime.js';
+import { clip } from '../../text/format.js';
+import type { Mask } from '../../text/secrets.js';
+import type { Detection, Setting } from '../rules/rule.js';
+import { Callers } from './callers.js';
+import { type Place, placeOfStacks } from './frames.js';
+import { Project } from './project.js';
+import { findLiteral } from './search.js';
+import { originalOf } from './source-map.js';
+import { type FileUse, Uses } from './uses.js';
+
+export type Located = Pick<Setting, 'location' | 'use' | 'language' | 'installation' | 'isAuthor'> & {
+  detection: Detection;
+};
+
+/** Turns the site of a detection into a line, and says whose code that is. */
+export class Locator {
+  readonly project: Project;
+  readonly uses: Uses;
+  readonly callers: Callers;
+  private readonly surveyed: Installation | undefined;
+
+  constructor(
+    run: History,
+    disk: Disk,
+    private readonly mask: Mask,
+  ) {
+    this.surveyed = run.latest('installation');
+    this.project = new Project(run.start.command, run.start.cwd, disk, this.surveyed?.script);
+    this.uses = new Uses(this.project);
+    const started = run.all('origin').flatMap(({ via, file }) => (via === 'start' && file) || []);
+    this.callers = new Callers(this.project, started);
+  }
+
+  /** By stacks and, if `search` is on, by text. */
+  locate(detection: Detection, search: boolean): Located {
+    return this.describe(detection, this.placeOf(detection.site ?? {}, search), undefined);
+  }
+
+  /** By syntax trees too, which have to be loaded first. */
+  async locateInSyntax(detection: Detection): Promise<Located> {
+    const { site = {} } = detection;
+    const place = this.placeOf(site, true);
+    const isAboutUse = site.seeks || site.writer || site.isGuess || site.isHang;
+    const found = isAboutUse ? await this.uses.behind(site, place) : undefined;
+    const use = found && site.seeks === 'stray' ? await this.sparingOthers(found, site) : found;
+    const isThere = !use || (use.file === place?.file && use.line <= place.line && place.line <= use.endLine);
+    return this.describe(
+      detection,
+      isThere ? place : { file: use.file, line: use.line, certainty: 'likely', isOwn: true },
+      use,
+    );
+  }
+
+  /** Moving a write that is also another command's output would empty that output. */
+  private async sparingOthers(use: FileUse, { writer }: Site): Promise<FileUse> {
+    const other = await this.callers.otherUseOf(use);
+    if (!other) return use;
+    const at = ({ file, line }: Frame): string => `${basename(file)}:${line}`;
+    const obstacle = `The write at ${at(use)} is also the output of ${at(other)}, so it must stay on stdout.`;
+    const advice = `${obstacle} Make the server's own call${writer?.caller ? `, at ${at(writer.caller)},` : ''} write to stderr instead.`;
+    return { ...use, advice, obstacle, edits: {} };
+  }
+
+  private placeOf(site: Site, search: boolean): Place | undefined {
+    if (site.line) return { ...site.line, certainty: 'exact', isOwn: true };
+    const { project } = this;
+    const place = placeOfStacks(site, project, this.surveyed?.package);
+    const isSettled = place?.certainty === 'exact' || (place && !site.isGuess && (place.isOwn || site.writer));
+    const match = search && !isSettled && site.clue?.trim() ? findLiteral(site.clue, project.files()) : undefined;
+    const line = match && (originalOf(match, project) ?? match);
+    return line ? { file: line.file, line: line.line, certainty: 'likely', isOwn: true } : place;
+  }
+
+  private describe(detection: Detection, place: Place | undefined, use: FileUse | undefined): Located {
+    const { script, command } = this.project;
+    const named = RUNTIMES.find(({ id, language }) => id === detection.site?.runtime && language);
+    const language = (place && languageOfFile(place.file)) ?? named ?? languageOf(command);
+    const installation = {
+      ...this.surveyed,
+      package: this.surveyed?.package ?? (script && this.project.packageOf(script)),
+    };
+    const isForeign = (): boolean => this.surveyed?.isForeign ?? this.project.isForeign;
+    // A launcher of the user's own does not make the server theirs.
+    const isAuthor = place ? place.isOwn || (!isForeign() && languageOfFile(script ?? '') === language) : !isForeign();
+    return { detection, location: place && this.shown(place), use, language, installation, isAuthor };
+  }
+
+  private shown({ isOwn: _isOwn, ...place }: Place): Location {
+    const { cwd } = this.project;
+    const text = this.project.read(place.file)?.split('\n')[place.line - 1]?.trim();
+    // Seen from the root, where Claude Desktop starts its servers, a path would only lose its first slash.
+    const inside = isAbsolute(place.file) && cwd !== parse(cwd).root ? relative(cwd, place.file) : place.file;
+    const file = inside.startsWith('..') || isAbsolute(inside) ? place.file : inside;
+    return { ...place, file, source: text ? clip(this.mask(text.slice(0, 1000)), 200) : undefined };
+  }
+}

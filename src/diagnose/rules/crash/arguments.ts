@@ -1,0 +1,147 @@
+import type { Change, Fix } from '../../../model/finding.js';
+import { mendPath } from '../bad-paths.js';
+import { fixWith, type Setting } from '../rule.js';
+import { askForStdio } from '../stdio-mode.js';
+import { commandAfter, listed } from '../wording.js';
+import { type Cause, cause, type Explained, says } from './failure.js';
+
+// The server's own message says what is wrong with its arguments.
+
+const FLAG = /(?<![\w-])--[a-z][\w-]*(?:[ =](?:[A-Z][A-Z_]+\b|<[\w -]+>))?/g;
+const ASKS = /\b(?:require[sd]?|missing|must|pass|provide|specify|give|use|needs?|no|run again with)\b/i;
+const REJECTS =
+  /\b(?:unrecognized|unknown|unexpected|unsupported|bad|no such|invalid) (?:argument|option|command|flag|choice)|flag provided but not defined/i;
+
+export const ARGUMENT_CAUSES: Cause[] = [
+  cause({
+    code: 'missing-argument',
+    meaning: 'The server asks for an option that its command lacks.',
+    remedy: 'Add that option to "args" in the entry.',
+    matches: (failure) =>
+      ASKS.test(failure.error.line) && !REJECTS.test(failure.error.line) && flagsAskedFor(failure).length > 0,
+    fix(failure, setting) {
+      const flags = flagsAskedFor(failure);
+      if (flags.some((flag) => /^--(?:stdio|transport)\b/.test(flag))) return askForStdio(setting);
+      const change = flags[0] ? setting.launcher?.launcher?.addOption?.(setting.command, flags[0]) : undefined;
+      // It widens what the server may do, so `fix` leaves it to the user.
+      if (change) return `If you trust it with that, add ${flags[0]}: ${commandAfter(setting, change)}`;
+      const isChoice = flags.length > 1 && /\bor\b/.test(failure.error.line);
+      return flags.length === 0
+        ? undefined
+        : `Add ${isChoice ? flags.join(' or ') : listed(flags)} to "args" in the entry, with its value as a string of its own.`;
+    },
+  }),
+  cause({
+    code: 'refused-argument',
+    meaning: 'The server does not accept one of the arguments in its entry.',
+    remedy: 'Correct that argument.',
+    matches: (failure) =>
+      !REJECTS.test(failure.error.line) && !refusedOption(failure) && refusedIn(failure) !== undefined,
+    fix: fixRefused,
+  }),
+  cause({
+    code: 'usage-text',
+    meaning: 'The program rejected its arguments, or needs a subcommand to serve MCP.',
+    remedy: 'Correct the arguments, as its usage text says.',
+    matches: (failure) =>
+      refusedOption(failure) !== undefined ||
+      says(
+        REJECTS,
+        /^\s{0,8}(?:usage(?: of \S{1,200})?:|commands:)/im,
+        /arguments are required|Not enough non-option|\bmissing (?:required )?(?:argument|command|option)|\bat least one\b/i,
+      )(failure),
+    fix(failure, setting) {
+      const { error } = failure;
+      const option = refusedOption(failure);
+      const usage = error.quote.find((line) => /^\s*usage\b/i.test(line))?.trim();
+      const needless = REJECTS.test(error.line) ? needlessStdio(error.line, setting) : undefined;
+      if (needless) return needless;
+      if (option) {
+        const text = `Remove ${option} from the entry: the server does not take it. ${usage ?? ''}`.trim();
+        // Any other option, such as --read-only, may be a safeguard: dropping it is the user's decision.
+        const at = /^--(?:stdio|transport)$/.test(option) ? setting.command.indexOf(option) : -1;
+        return at === -1 ? text : fixWith(text, { kind: 'words', at, remove: 1, insert: [] });
+      }
+      const rejected = REJECTS.test(error.line)
+        ? setting.command.slice(1).findLast((word) => mentions(error.line, word))
+        : undefined;
+      const required = /arguments are required: (.*)|required argument '(.+)'/.exec(error.line)?.slice(1).find(Boolean);
+      if (rejected) return `Remove or correct the argument ${rejected} in the entry.`;
+      return (
+        askForStdio(setting) ??
+        (required
+          ? `Add ${required} to "args" in the entry.`
+          : usage && `Give it the arguments that it asks for, under "args" in the entry. ${usage}`)
+      );
+    },
+  }),
+];
+
+/** A server that only speaks stdio has no option for it. Go names an option with one dash. */
+function needlessStdio(complaint: string, setting: Setting<unknown>): Fix | undefined {
+  const { command } = setting;
+  const at = command.findIndex(
+    (word, index) =>
+      (/^--?(?:stdio|transport=stdio)$/.test(word) ||
+        (/^--?transport$/.test(word) && command[index + 1] === 'stdio')) &&
+      mentions(complaint, word.replace(/^-(?=-)|=.*/g, '')),
+  );
+  if (at === -1) return undefined;
+  const change: Change = { kind: 'words', at, remove: command[at]?.endsWith('stdio') ? 1 : 2, insert: [] };
+  return fixWith(`Remove ${command[at]}, which the server does not take: ${commandAfter(setting, change)}`, change);
+}
+
+/** An option of the entry that the server took for a value, as in `Unknown transport: --transport`. */
+function refusedOption({ error, run }: Explained): string | undefined {
+  const refused = /\b(?:unknown|invalid|unsupported) \w+:? ['"]?(--[\w-]+)['"]?$/im.exec(
+    [error.message, ...error.quote].join('\n'),
+  )?.[1];
+  return run.start.command.find((word) => word === refused);
+}
+
+function flagsAskedFor({ error, run }: Explained): string[] {
+  const asked = /^\s*usage\b/i.test(error.line) ? [] : (error.line.match(FLAG) ?? []);
+  const isGiven = (flag: string): boolean =>
+    run.start.command.some((word) => word.split('=')[0] === flag.split(/[ =]/)[0]);
+  return [...new Set(asked)].filter((flag) => !isGiven(flag) && !/^--(?:help|verbose|debug)/.test(flag));
+}
+
+/** The index of an argument that the error quotes, and that is a path which is absent or a value after an option. */
+function refusedIn({ error, run, installation }: Explained): number | undefined {
+  const { command } = run.start;
+  const isAbsent = (at: number): boolean => installation.badPaths?.some((path) => path.at === at) ?? false;
+  const isValue = (at: number): boolean =>
+    /^--(?!from|with|package|python|directory|project)\w/.test(command[at - 1] ?? '') && at > 1;
+  const at = command.findIndex(
+    (word, index) =>
+      (isAbsent(index) || (isValue(index) && /\b(?:invalid|not|no|unknown|unsupported)\b/i.test(error.message))) &&
+      // A server may quote a path as it has resolved it.
+      mentions(error.message, word.replace(/^--[\w-]+=/, '').replace(/^(?:~|\.\.?)(?=[/\\])/, '')),
+  );
+  return at > 0 ? at : undefined;
+}
+
+function fixRefused(failure: Explained, setting: Setting<unknown>): Fix | string | undefined {
+  const { command, installation } = setting;
+  const at =
+    refusedIn(failure) ??
+    refusedIn({ ...failure, error: { ...failure.error, message: failure.error.quote.join('\n') } }) ??
+    0;
+  const flag = command[at - 1]?.startsWith('--') ? ` after ${command[at - 1]}` : '';
+  const isAbsent = installation.badPaths?.some((path) => path.at === at);
+  const what = isAbsent
+    ? 'the absolute path of a file or folder that exists'
+    : `a value that meets the server's message${/path|dir|file|repo|root/i.test(flag) ? '; give a path in full' : ''}`;
+  return mendPath(setting) ?? fixWith(`Replace ${command[at]}${flag} in the entry with ${what}.`);
+}
+
+function mentions(text: string, word: string): boolean {
+  return (
+    word.length > 1 &&
+    word !== '***' &&
+    text
+      .split(word)
+      .slice(1)
+      .some((after) => !/^[\w-]/.test(after))
+  );
+}

@@ -1,0 +1,211 @@
+import type { EventOf, TrackedRequest } from '../../../model/events.js';
+import { PATIENCE } from '../../../model/timing.js';
+import type { History } from '../../../record/history.js';
+import { languageOf, launcherOf } from '../../../runtimes/index.js';
+import { DISCOVER, isOpenEnded } from '../../../wire/methods.js';
+import { helped } from '../experiments.js';
+import { type Family, fixWith, type Rule, raise } from '../rule.js';
+import { isAbandoned } from '../silence/waits.js';
+import { askForStdio } from '../stdio-mode.js';
+import { authorOf, commandAfter, ONLY_PROBING_CLIENTS, requestOf } from '../wording.js';
+import { CAUSES, findCause, siteOfFailure } from './causes.js';
+import { type Failure, statusText, wordFailure } from './failure.js';
+import { lastWords } from './last-words.js';
+import { fixVariableRead } from './variables.js';
+import { CRASH_STATUSES } from './windows.js';
+
+type Exit = EventOf<'exit'>;
+
+const NATIVE_SIGNALS = new Set(['SIGSEGV', 'SIGBUS', 'SIGILL', 'SIGFPE', 'SIGABRT', 'SIGTRAP']);
+/** A shell or a container reports its child's signal as 128 plus the number. */
+const SIGNAL_BY_STATUS = new Map([
+  [134, 'SIGABRT'],
+  [137, 'SIGKILL'],
+  [139, 'SIGSEGV'],
+  [143, 'SIGTERM'],
+]);
+const UNSETTLED_AWAIT_STATUS = 13;
+const START_AGAIN =
+  'Do what that message asks, if anything, and start the server again: it failed only on its first start.';
+
+const diesOnProbe: Rule<Failure> = {
+  code: 'dies-on-probe',
+  meaning: 'The server dies on server/discover, which newer clients send before initialize.',
+  remedy: 'Answer an unknown method with error -32601 and keep running, or update the SDK.',
+  needsAuthor: true,
+  word(failure) {
+    const message = helped(failure.run, 'no-probe')
+      ? `Started again without ${DISCOVER}, which newer clients send first, it answered initialize. With it, it died again.`
+      : `It likely died on ${DISCOVER}, which newer clients send before initialize.`;
+    return { ...wordFailure(failure, message, ` on ${DISCOVER}`), effectNote: ONLY_PROBING_CLIENTS };
+  },
+};
+
+const dockerWithoutStdin: Rule<Failure> = {
+  code: 'docker-without-stdin',
+  meaning: 'docker run has no -i, so the server sees its input end at once.',
+  remedy: 'Add -i to docker run.',
+  word: (failure) => wordFailure(failure, dockerWithoutStdin.meaning, ', and docker run has no -i'),
+  fix(_failure, setting) {
+    const change = setting.launcher?.launcher?.mendOptions?.(setting.command, 'docker-without-stdin');
+    return fixWith(`Add -i: ${commandAfter(setting, change)}`, change);
+  },
+};
+
+function bySignal(code: string, meaning: string, remedy: string): Rule<Failure> {
+  const inferred = ({ exit }: Failure): string =>
+    exit?.signal
+      ? ''
+      : `Status ${statusText(exit?.code ?? 0)} usually stands for ${CRASH_STATUSES.get(exit?.code ?? 0) ?? SIGNAL_BY_STATUS.get(exit?.code ?? 0)}. `;
+  return { code, meaning, remedy, word: (failure) => wordFailure(failure, inferred(failure) + meaning) };
+}
+
+const killedBySignal = bySignal(
+  'killed-by-signal',
+  'A signal that did not come from the client ended the server.',
+  'Look in the system log for who sent it. SIGKILL often comes from the out-of-memory killer or a container limit.',
+);
+const nativeCrash = bySignal(
+  'native-crash',
+  'Native code crashed the process.',
+  'Update or rebuild the native library that was in use, and check what the server passed to it.',
+);
+
+const silentExit: Rule<Failure> = {
+  code: 'silent-exit',
+  meaning: 'The server ended with status 0 and no error, so its main loop never ran or its input was closed.',
+  remedy:
+    'Check that the entry point starts the server (a main guard can fail behind a symlink or npx), that it waits for the server, and that any launcher passes stdin on.',
+  word: (failure) =>
+    wordFailure(failure, 'It wrote no error, so likely its main loop never ran or its input was closed.'),
+  fix: ({ installation }, setting) =>
+    askForStdio(setting) ??
+    (setting.isAuthor
+      ? undefined
+      : `Look in its README or --help for a subcommand that serves MCP${installation.script ? `, or start ${installation.script} by that real path: a main guard can fail behind a link` : ''}.`),
+};
+
+const fatalError: Rule<Failure> = {
+  code: 'fatal-error',
+  meaning: 'The server stopped with an error of no known kind.',
+  remedy: 'Fix the error quoted here. The rest of stderr may say more.',
+  word: (failure) => wordFailure(failure, 'This is the last error that it wrote.'),
+  fix: ({ run }, setting) =>
+    helped(run, 'unchanged')
+      ? START_AGAIN
+      : (fixVariableRead(setting) ??
+        (setting.isAuthor
+          ? undefined
+          : `Check the entry's arguments and variables against that message. If they are right, try an earlier version, and send this report to ${authorOf(setting)}.`)),
+};
+
+const unexplainedExit: Rule<Failure> = {
+  code: 'unexplained-exit',
+  meaning: 'The server ended and did not say why.',
+  remedy: "Turn on the server's own logging, to stderr, and look for code that exits without a message.",
+  word(failure) {
+    if (isUnsettledAwait(failure))
+      return wordFailure(failure, 'Node ends with 13 when a top-level await can never finish.');
+    return wordFailure(
+      failure,
+      failure.error && failure.exit?.code
+        ? 'This is the last thing that it wrote, which may or may not be the reason.'
+        : unexplainedExit.meaning,
+    );
+  },
+  fix(failure, { isAuthor }) {
+    if (helped(failure.run, 'unchanged')) return START_AGAIN;
+    if (isUnsettledAwait(failure))
+      return 'Look for an await at the top level, before the server starts, on a promise that nothing settles.';
+    if (failure.error && failure.exit?.code)
+      return "If that line is the reason, start there. Otherwise turn on the server's own logging, to stderr.";
+    if (!isAuthor)
+      return 'Look in its README for a variable or argument that it needs, and for a switch that makes it log to stderr.';
+    return failure.exit?.code === 0
+      ? 'Keep reading stdin until it ends, and look for a call that exits the process.'
+      : undefined;
+  },
+};
+
+export const exits: Family = {
+  title: 'Server exited',
+  rules: [
+    ...CAUSES,
+    dockerWithoutStdin,
+    diesOnProbe,
+    killedBySignal,
+    nativeCrash,
+    silentExit,
+    fatalError,
+    unexplainedExit,
+  ],
+  detect(run) {
+    const { exit } = run.life;
+    if (!exit || !endedWhileNeeded(run, exit)) return [];
+    const open = run.exchange.openRequests().filter(({ method }) => !isOpenEnded(method));
+    const pending = open.find(({ method }) => method !== DISCOVER) ?? open[0];
+    const failure: Failure = {
+      run,
+      exit,
+      pending,
+      error: lastWords(run),
+      installation: run.latest('installation') ?? {},
+    };
+    const [rule, likely] = explain(failure, exit);
+    const effect = rule === diesOnProbe ? 'none' : exit.stdoutHeld ? 'timeout' : 'closed';
+    const site = siteOfFailure(failure.error?.isError || exit.code ? failure : { ...failure, error: undefined });
+    return [
+      raise(rule, run, failure, {
+        verdict: 'server-exited',
+        site,
+        likely,
+        request: requestOf(pending),
+        tool: pending?.tool,
+        at: exit.t,
+        effect,
+        stops: true,
+      }),
+    ];
+  },
+};
+
+/** A shutdown that the client began is no crash, unless the server failed on a request sent just before it. */
+function endedWhileNeeded(run: History, exit: Exit): boolean {
+  const { hangUp, firstSignal } = run.life;
+  if (!hangUp || isAbandoned(run)) return true;
+  if (firstSignal || hangUp.how !== 'eof' || exit.code === 0) return false;
+  const isFresh = (request: TrackedRequest): boolean => !request.outcome && hangUp.t - request.at < PATIENCE.hangUp;
+  return (
+    hangUp.open.some(isFresh) ||
+    run.remark('stdout-closed') !== undefined ||
+    (run.exchange.messages === 0 && exit.signal === null)
+  );
+}
+
+function explain(failure: Failure, exit: Exit): [rule: Rule<Failure>, likely?: boolean] {
+  const { run, error: words } = failure;
+  const { command } = run.start;
+  const error = words?.isError || exit.code ? words : undefined;
+  const wasTested = run.all('experiment').length > 0;
+  if (helped(run, 'no-probe') && !helped(run, 'unchanged')) return [diesOnProbe];
+  const known = error && findCause({ ...failure, error });
+  if (known) return [known as Rule<Failure>, true];
+  if (CRASH_STATUSES.has(exit.code ?? 0)) return [nativeCrash];
+  const signal = exit.signal ?? SIGNAL_BY_STATUS.get(exit.code ?? 0);
+  if (signal && (NATIVE_SIGNALS.has(signal) || !error?.isError))
+    return [NATIVE_SIGNALS.has(signal) ? nativeCrash : killedBySignal, !exit.signal];
+  const blamesProbe =
+    run.exchange.lastRequest?.method === DISCOVER && /\bdiscover\b|initialized? request/i.test(error?.message ?? '');
+  if (blamesProbe && !wasTested) return [diesOnProbe, true];
+  if (error?.isError) return [fatalError];
+  const neverAnswered = run.exchange.lastReplyAt === undefined;
+  if (neverAnswered && launcherOf(command)?.launcher?.mendOptions?.(command, 'docker-without-stdin'))
+    return [dockerWithoutStdin, true];
+  return exit.code === 0 && neverAnswered && !helped(run, 'unchanged')
+    ? [silentExit, true]
+    : [unexplainedExit, isUnsettledAwait(failure)];
+}
+
+function isUnsettledAwait({ exit, run }: Failure): boolean {
+  return exit?.code === UNSETTLED_AWAIT_STATUS && languageOf(run.start.command)?.id === 'node';
+}

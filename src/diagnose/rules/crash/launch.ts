@@ -1,0 +1,161 @@
+import { dirname } from 'node:path';
+import type { Change } from '../../../model/finding.js';
+import { languageOfFile } from '../../../runtimes/index.js';
+import { shellLine, splitWords } from '../../../text/shell.js';
+import { mendPath, mendVariables } from '../bad-paths.js';
+import { fixWith } from '../rule.js';
+import { commandAfter } from '../wording.js';
+import { type Cause, cause, type Explained, says } from './failure.js';
+
+// The server's own code never ran: its command or its launcher is at fault.
+
+/** The runtime has joined it to the working folder. */
+const UNEXPANDED = /[/\\](?:~|\$\{?[A-Za-z_:]+\}?|%\w+%|["'][/~]?\w*)[/\\]/;
+/** An option beside another word, or a word such as `run`, a package or a script before one. */
+const JOINED = /^--?[a-z][\w-]* \S|^\S+(?: \S+){0,20}? --?[a-z]|^(?:run|exec|@[\w.-]+\/\S+|\S+\.(?:[cm]?[jt]s|py)) \S/i;
+const TAKES_CODE = /^(?:-[a-z]{0,3}[ce]|\/[ck]|-Command|--eval|--call)$/i;
+const NO_SCRIPT = /\bMissing script: |\bCommand "[^"]{1,100}" not found/;
+const NPX_CACHE = /(?:\/|[A-Z]:\\)[^\s'"(]*[/\\]_npx[/\\][\da-f]{8,}/;
+
+/** A paste has no command, but the quotes in its error show where the argument ends. */
+const QUOTED_WHOLE =
+  /\b(?:unknown|unexpected|unrecognized|invalid) (?:argument|option|flag):? (['"`])--?[\w-]+ [^'"`\n]{1,300}\1|\b(?:bad option|unknown flag|no such option): --[\w-]+ [^\s(](?!id you)/i;
+
+export const LAUNCH_CAUSES: Cause[] = [
+  cause({
+    code: 'unexpanded-argument',
+    meaning: 'An argument or a variable has ~, $NAME or quotes, and no shell is there to deal with them.',
+    remedy: 'Write the path out in full: the home folder in place of ~, a value in place of a variable, and no quotes.',
+    matches: ({ installation, error, run }) =>
+      (installation.badVariables ?? []).length > 0 ||
+      (UNEXPANDED.test(error.message) && /cannot find|can't open|exist|not found|such file/i.test(error.message)) ||
+      (installation.badPaths ?? []).some(({ at, why }) => {
+        const path = run.start.command[at]?.replace(/^--[\w-]+=/, '') ?? '';
+        return (
+          why &&
+          why !== 'relative' &&
+          (error.quote.join().includes(path) || /exist|found|such file|access|\bopen\b/i.test(error.message))
+        );
+      }),
+    fix: (_failure, setting) => mendVariables(setting) ?? mendPath(setting),
+  }),
+  cause({
+    code: 'joined-arguments',
+    meaning: 'Several arguments are in one string, and no shell is there to split them.',
+    remedy: 'Give each argument as its own string in "args".',
+    matches: (failure) => splitting(failure) !== undefined || QUOTED_WHOLE.test(failure.error.line),
+    fix(failure, setting) {
+      const change = splitting(failure);
+      return (
+        change && fixWith(`Give each argument as its own string in "args": ${commandAfter(setting, change)}`, change)
+      );
+    },
+  }),
+  cause({
+    code: 'missing-shebang',
+    meaning: "The script's first line is no shebang (#!), so a shell tried to run it.",
+    remedy: 'Make its interpreter the command, and the script an argument.',
+    matches: ({ installation }) => installation.lacksShebang === true,
+    fix({ installation: { script = '' } }, setting) {
+      const interpreter = languageOfFile(script)?.id === 'python' ? 'python3' : 'node';
+      const isDirect = !setting.launcher;
+      const change = isDirect ? { kind: 'words' as const, at: 0, remove: 1, insert: [interpreter, script] } : undefined;
+      return fixWith(
+        `Make ${interpreter} the command, and the script its argument: ${change ? commandAfter(setting, change) : shellLine([interpreter, script])}`,
+        change,
+      );
+    },
+  }),
+  cause({
+    code: 'needs-terminal',
+    meaning: 'The command insists on a terminal, and a client gives it a pipe.',
+    remedy: 'Turn off whatever asks for a terminal. For docker run, use -i without -t.',
+    matches: says(
+      /\b(?:not an?|requires an?|must be an?|needs an?) (?:interactive )?(?:tty|terminal)\b/i,
+      /Inappropriate ioctl|setRawMode|Raw mode is not supported/,
+    ),
+    fix(_failure, setting) {
+      const change = setting.launcher?.launcher?.mendOptions?.(setting.command, 'needs-terminal');
+      return change && fixWith(`Ask for no terminal: ${commandAfter(setting, change)}`, change);
+    },
+  }),
+  cause({
+    code: 'docker-unavailable',
+    meaning: 'The Docker client cannot reach its daemon.',
+    remedy: 'Start Docker, and check that `docker ps` works for the user that runs the client.',
+  }),
+  cause({
+    code: 'crlf-script',
+    meaning: 'A script has Windows line ends, so each line ends in a stray carriage return.',
+    remedy: 'Save the script with LF line ends (dos2unix FILE).',
+    matches: ({ installation, run }) => installation.isCrlfScript === true && !run.exchange.lastServerMessage,
+    fix: ({ installation: { script: file } }) =>
+      file &&
+      fixWith(`Save the script with LF line ends: ${shellLine(['dos2unix', file])}`, { kind: 'line-ends', file }),
+  }),
+  cause({
+    code: 'damaged-cache',
+    meaning:
+      "A file is missing from npx's cached copy of the server, as after an interrupted download. npx never repairs that.",
+    remedy: "Delete that package's folder under _npx in npm's cache, and start the server again.",
+    matches: (failure) =>
+      /^Cannot find (?:module|package)|\bENOTEMPTY\b|Could not read package\.json/.test(failure.error.message) &&
+      !failure.installation.moved,
+    requires: (failure) => cacheFolder(failure) !== undefined,
+    fix: (failure) =>
+      `Delete the folder ${cacheFolder(failure)} from npx's cache, and the next start downloads it again. If the error comes back, the package itself is broken: pin an earlier version.`,
+  }),
+  cause({
+    code: 'package-not-found',
+    meaning: 'The launcher could not get the package, program or image that the command names.',
+    remedy: 'Check the spelling and version of the package or image, and that you are signed in to its registry.',
+    matches: says(NO_SCRIPT),
+    requires: ({ error }) => !/Python ?>|satisfy Python/.test(error.message),
+    fix({ error, run }, { command }) {
+      if (NO_SCRIPT.test(error.message))
+        return `Name a script that is in the package.json of ${run.start.cwd}, or start the server in its own folder.`;
+      const [, wanted, offered] = /executable named `(.+?)`.*?available: +(?:- )?([\w.-]+)/s.exec(error.message) ?? [];
+      const at = command.findIndex((word, index) => index > 0 && word.split(/[@=]/)[0] === wanted);
+      if (!offered || at === -1) return undefined;
+      const change = {
+        kind: 'words' as const,
+        at,
+        remove: 1,
+        insert: command.includes('--from') ? [offered] : ['--from', command[at] ?? '', offered],
+      };
+      return fixWith(
+        `The package's program is named ${offered}: ${shellLine(command.toSpliced(at, 1, ...change.insert))}`,
+        change,
+      );
+    },
+  }),
+  cause({
+    code: 'inner-command-not-found',
+    meaning: "The command started, but a program that it runs is not on the server's PATH.",
+    remedy: 'Install that program, or add its folder to PATH under "env" in the server\'s entry.',
+    matches: says(/\bcommand not found|as an internal or external command|executable file not found/),
+    fix: ({ installation: { interpreter } }) =>
+      interpreter &&
+      fixWith(`That program is at ${interpreter}. Add its folder to PATH under "env" in the entry.`, {
+        kind: 'path-entry',
+        folder: dirname(interpreter),
+      }),
+  }),
+];
+
+function cacheFolder({ error }: Explained): string | undefined {
+  return NPX_CACHE.exec([error.message, ...error.quote, ...error.frames.map(({ file }) => file)].join('\n'))?.[0];
+}
+
+/** A value may hold spaces by right, so the program has to have refused this very word, or an option in it. */
+function splitting({ error, run }: Explained): Change | undefined {
+  const { command } = run.start;
+  const said = [error.message, ...error.quote].join('\n');
+  const isRefused = (word: string): boolean =>
+    said.includes(word) || (word.startsWith('-') && /unknown option|bad option|unrecognized|^usage/im.test(said));
+  const at = command.findIndex(
+    (word, index) => index > 0 && JOINED.test(word) && !TAKES_CODE.test(command[index - 1] ?? '') && isRefused(word),
+  );
+  const insert = at === -1 || run.exchange.lastServerMessage ? undefined : splitWords(command[at] ?? '');
+  return insert && !command[at]?.includes('***') ? { kind: 'words', at, remove: 1, insert, isSplit: true } : undefined;
+}

@@ -1,0 +1,225 @@
+import { basename, dirname } from 'node:path';
+import type { Change, Fix } from '../../../model/finding.js';
+import { lowestOf } from '../../../runtimes/versions.js';
+import { shellLine } from '../../../text/shell.js';
+import { mendPath } from '../bad-paths.js';
+import { adviceFor, fixWith, type Setting } from '../rule.js';
+import { authorOf, commandAfter } from '../wording.js';
+import { type Cause, cause, type Explained, says } from './failure.js';
+
+// The runtime could not load the server's code, or something that it imports.
+
+/** Packages whose name on PyPI is not the name that one imports. */
+const PYPI_NAMES = new Map(
+  Object.entries({
+    yaml: 'PyYAML',
+    dotenv: 'python-dotenv',
+    PIL: 'Pillow',
+    bs4: 'beautifulsoup4',
+    cv2: 'opencv-python',
+    sklearn: 'scikit-learn',
+    git: 'GitPython',
+    jwt: 'PyJWT',
+    dateutil: 'python-dateutil',
+    pkg_resources: 'setuptools<81',
+    mcp: 'mcp',
+    fastmcp: 'fastmcp',
+  }),
+);
+
+/** A log has no package metadata to go by, and this is by far the commonest case. */
+const MOVED_IN_SDK = /^No module named 'mcp\.server\.fastmcp|^cannot import name '(?:McpError|FastMCP)' from 'mcp\b/;
+
+export const runtimeTooOld = cause({
+  code: 'runtime-too-old',
+  meaning: 'The code needs a newer runtime than the one that ran it.',
+  remedy:
+    "Put the full path of a newer runtime in the command. A client's PATH often finds an older one than your terminal's.",
+  matches: says(
+    /\brequires? (?:a different )?(?:python|node|go|rustc)\b.{0,40}\d/i,
+    /\b(?:python|node(?:\.js)?|java) .{0,30}or (?:later|newer|higher|above) is required/i,
+  ),
+  fix({ installation: { tooOld }, error }, setting) {
+    const needs = tooOld?.needs ?? /Python ?(>=? ?[\d.]+)/.exec(error.message)?.[1];
+    const version = needs && lowestOf(needs);
+    const change = version ? setting.launcher?.launcher?.chooseRuntime?.(setting.command, version) : undefined;
+    if (change) return fixWith(`Ask for Python ${version} or newer: ${commandAfter(setting, change)}`, change);
+    if (!tooOld)
+      return version
+        ? `Run it on Python ${version} or newer. With uvx, add --python ${version} before the package's name.`
+        : undefined;
+    const { runtime, has } = tooOld;
+    const how = /[/\\]node(?:\.exe)?$/.test(setting.command[0] ?? '')
+      ? 'make its full path the command'
+      : runtime === 'Python'
+        ? "create the server's environment again with it"
+        : 'put its folder first in PATH under "env" in the entry';
+    return `Run it on ${runtime} ${version} or later: the package declares ${needs}, and this is ${has}. Install that, and ${how}.`;
+  },
+});
+
+export const LOADING_CAUSES: Cause[] = [
+  runtimeTooOld,
+  cause({
+    code: 'moved-dependency',
+    meaning:
+      'The server was written for an earlier version of a dependency, and the installed one lacks a name that it uses.',
+    remedy: 'Pin that dependency to the version that the server was written for.',
+    matches: ({ installation, error }) =>
+      installation.moved !== undefined || (!installation.script && MOVED_IN_SDK.test(error.message)),
+    fix({ installation: { moved = { name: 'mcp', installed: '2.x', pin: 'mcp<2' } } }, setting) {
+      const { text, changes } = adding(moved.pin, setting);
+      const rest = setting.isAuthor
+        ? `Or update the code for ${moved.name} ${moved.installed}.`
+        : `Tell ${authorOf(setting)} that it fails with ${moved.name} ${moved.installed}.`;
+      return { text: `Pin ${moved.name}, of which ${moved.installed} is installed: ${text}. ${rest}`, changes };
+    },
+  }),
+  cause({
+    code: 'native-addon',
+    meaning: 'Native code is missing, or was built for another platform or runtime version.',
+    remedy: 'Reinstall or rebuild the native package on this machine, with the runtime that the client starts.',
+    matches: says(
+      /invalid ELF header|wrong ELF class|cannot open shared object|undefined symbol|GLIBC(?:XX)?_[\d.]{1,12}' not found|Exec format error/,
+      /incompatible architecture|Library not loaded|DLL load failed|not a valid Win32/,
+    ),
+    fix: (_failure, { launcher, command }) =>
+      launcher?.id === 'npm' && launcher.launcher?.fetches?.(command)
+        ? "Delete the package's folder under _npx in npm's cache, so that npx builds it again for this Node. Install scripts must be allowed for that."
+        : undefined,
+  }),
+  cause({
+    code: 'uncompiled-typescript',
+    meaning: 'Plain Node was given a TypeScript file that it cannot run.',
+    remedy: 'Start it with `npx -y tsx FILE`, or compile it with tsc and start the .js file.',
+    fix: (_failure, { command }) =>
+      `Start it through tsx: ${shellLine(['npx', '-y', 'tsx', ...(command.length > 1 ? command.slice(1) : ['FILE'])])}. Or compile it with tsc, and start the .js file.`,
+    requires: ({ run }) =>
+      !run.start.command.some((word) => /\b(?:tsx|ts-node|bun|deno)$/.test(word.replace(/\.tsx$/, ''))),
+  }),
+  cause({
+    code: 'esm-commonjs',
+    meaning: 'ES module code was loaded as CommonJS, or the reverse.',
+    remedy: 'Make the file and its package agree: "type": "module" or .mjs for import, .cjs for require.',
+    needsAuthor: true,
+    fix: ({ error }) =>
+      /__(?:dir|file)name is not/.test(error.message)
+        ? 'In an ES module, use import.meta.dirname or import.meta.filename.'
+        : undefined,
+  }),
+  cause({
+    code: 'never-awaited',
+    meaning: 'An async function was called and never run.',
+    remedy: 'Await it, or start it with asyncio.run(...).',
+    needsAuthor: true,
+  }),
+  cause({
+    code: 'compile-error',
+    meaning: 'The launcher builds the server first, and the build failed.',
+    remedy: 'Correct that line. Then build ahead of time, and start what was built.',
+    needsAuthor: true,
+  }),
+  cause({
+    code: 'missing-file',
+    meaning:
+      'A file that the server needs is not there. A relative path depends on the folder that the client starts in.',
+    remedy: 'Use an absolute path. If the file is build output, build it first.',
+    fix: ({ run, error }, setting) =>
+      mendPath(setting) ??
+      (/^Cannot find module '[^']*[/\\]"/.test(error.message)
+        ? 'Leave the quotes out of that path in the entry: no shell is there to remove them.'
+        : undefined) ??
+      (/^Cannot find module '\.|imported from/.test(error.message)
+        ? setting.isAuthor
+          ? 'Correct that import. If the file is build output, build it first.'
+          : `Install the server again. If the file is still missing, pin an earlier version, and tell ${authorOf(setting)}.`
+        : `Use an absolute path: a relative one is looked up from ${run.start.cwd || 'the folder that the host starts in'}. If the file is build output, build it first.`),
+  }),
+  cause({
+    code: 'missing-module',
+    meaning: 'The server imports something that its runtime does not have.',
+    remedy: 'Install the dependency, in the version that the server expects, for the runtime that the client starts.',
+    fix: fixMissingModule,
+  }),
+  cause({
+    code: 'syntax-error',
+    meaning: 'The runtime could not parse the source.',
+    remedy:
+      'Correct that line. If it runs in your terminal, the client is starting an older runtime: give the full path of the right one.',
+    fix: (_failure, { isAuthor }) =>
+      isAuthor
+        ? undefined
+        : 'Run it on a newer runtime: published code that does not parse is most often newer than the runtime that the client found.',
+  }),
+];
+
+/** The words that add a package to the server's environment, in its launcher's syntax. */
+export function adding(requirement: string, setting: Setting<unknown>): Fix {
+  const { launcher, language, command, installation } = setting;
+  const change: Change | undefined = launcher?.launcher?.addPackage?.(command, requirement, programOf(setting));
+  if (change) return fixWith(commandAfter(setting, change), change);
+  if (language?.id === 'node')
+    return fixWith(
+      `run \`${shellLine(['npm', 'install', requirement])}\` where the server is installed, with the same version under "overrides"`,
+    );
+  const python = /^[\w./-]*python[\d.]*$/.test(command[0] ?? '') ? (command[0] as string) : 'python';
+  return fixWith(
+    `run \`${shellLine([...(installation.installer ?? [python, '-m', 'pip', 'install']), requirement])}\``,
+  );
+}
+
+/** The link in a launcher's cache that was started. */
+function programOf({ run }: Setting<unknown>): string | undefined {
+  return (
+    run
+      .all('origin')
+      .map(({ via, file = '' }) => via === 'start' && /_npx.*[/\\]\.bin[/\\]([\w.-]+)$/.exec(file)?.[1])
+      .findLast(Boolean) || undefined
+  );
+}
+
+/** The name comes from the server, and an import name need not be a package's: only known ones go into a command. */
+function fixMissingModule({ error, installation }: Explained, setting: Setting<unknown>): Fix | string | undefined {
+  if (/is not a package|partially initialized module/.test(error.message))
+    return 'A file of yours likely has the same name as that package, and hides it. Rename the file.';
+  if (error.message.startsWith('attempted relative import')) return runAsModule(setting);
+  const { ownInterpreter } = installation;
+  if (ownInterpreter && /python[\d.]*(?:\.exe)?$/.test(setting.command[0] ?? '')) {
+    const change: Change = { kind: 'words', at: 0, remove: 1, insert: [ownInterpreter] };
+    return fixWith(`Start it with the project's own virtual environment: ${commandAfter(setting, change)}`, change);
+  }
+  if (error.type === 'PackageNotFoundError')
+    return 'The server looks up its own installed version. Install the project for that interpreter, as with `pip install -e .` in its folder.';
+  const [, module, submodule] = /No module named '?(\w{1,100})(\.)?/.exec(error.message) ?? [];
+  const forAuthor = setting.isAuthor ? '' : ` Tell ${authorOf(setting)} that the package does not declare it.`;
+  if (!module)
+    return setting.isAuthor
+      ? adviceFor(setting, 'missing-module')
+      : `Install the server again. If that does not bring the module, install that beside it.${forAuthor}`;
+  if (submodule)
+    return `The installed ${module} likely lacks that part. Install the version of it that the server was written for.`;
+  const name = PYPI_NAMES.get(module);
+  // Adding a package is installing software, which `fix` leaves to the user.
+  const { text } = adding(name ?? 'PACKAGE', setting);
+  const otherwise =
+    setting.isAuthor && !setting.launcher
+      ? " Or put the full path of your virtual environment's python in the command."
+      : '';
+  return `Add the package that provides ${module}: ${text}.${otherwise}${forAuthor}`;
+}
+
+/** Python only knows a file's package when it is started with -m. */
+function runAsModule(setting: Setting<unknown>): Fix | string {
+  const { command, installation, run } = setting;
+  const { script = '' } = installation;
+  const [root, name] = [dirname(dirname(script)), `${basename(dirname(script))}.${basename(script, '.py')}`];
+  const at = command.findIndex((word) => word.endsWith('.py'));
+  if (!/^\w+\.\w+$/.test(name) || at < 1 || run.start.variables?.includes('PYTHONPATH'))
+    return 'Start it with python -m PACKAGE.MODULE, with the folder above the package in PYTHONPATH.';
+  const change: Change = { kind: 'words', at, remove: 1, insert: ['-m', name] };
+  return fixWith(
+    `Set PYTHONPATH=${root} under "env" in the entry, and start it as a module: ${commandAfter(setting, change)}`,
+    change,
+    { kind: 'variable', name: 'PYTHONPATH', value: root },
+  );
+}

@@ -1,0 +1,112 @@
+import type { EntryMistake, EnvironmentGap, MistakeCode } from '../../model/events.js';
+import { type Family, fixWith, type Rule, raise } from './rule.js';
+
+function mistake(code: MistakeCode, meaning: string, remedy: string): Rule<EntryMistake> {
+  const word = ({ problem }: EntryMistake) => ({ headline: problem, summary: `The entry has a mistake: ${problem}.` });
+  return {
+    code,
+    meaning,
+    remedy,
+    word,
+    fix: ({ fix = remedy, edits }) => fixWith(fix, edits && { kind: 'entry-text', edits }),
+  };
+}
+
+const MISTAKES = [
+  mistake(
+    'invalid-entry',
+    'A field of the entry is missing, has the wrong type, or is not one that the host reads.',
+    '"command" is one string, and "args" is a list of strings.',
+  ),
+  mistake(
+    'wrong-file',
+    'The entry is in a file from which its host reads no servers.',
+    'Move it to a file that the host reads.',
+  ),
+  mistake(
+    'refused-syntax',
+    'The file has a comment, a trailing comma or a byte order mark, which this host refuses.',
+    'Remove it.',
+  ),
+  mistake(
+    'misspelt-field',
+    'A field is nearly one that the host reads, and the host ignores it in silence.',
+    'Rename it.',
+  ),
+  mistake(
+    'duplicate-name',
+    'A name stands twice in one file, and only the last counts.',
+    'Rename or remove one of them.',
+  ),
+  mistake(
+    'not-approved',
+    'The host waits for you to approve this server or to trust its folder.',
+    'Start the host in this folder, and answer its question.',
+  ),
+  mistake('wrong-key', 'The servers stand under a key that this host does not read.', 'Rename the key.'),
+  mistake(
+    'unset-variable',
+    'The entry uses a variable that has no value.',
+    'Set the variable where the host starts, or write the value into the entry.',
+  ),
+  mistake('missing-env-file', "The entry's envFile cannot be read.", 'Create the file, or correct its path.'),
+  mistake(
+    'stale-wrapper',
+    'The entry starts mcp-doctor or Node from a place where it is not.',
+    'Run `mcp-doctor wrap` again to renew the path, or `mcp-doctor unwrap`.',
+  ),
+];
+
+const hostEnvironment: Rule<EnvironmentGap> = {
+  code: 'host-environment',
+  meaning: "The server starts with the terminal's environment, and fails with the host's.",
+  remedy: 'Set what differs under "env" in the entry.',
+  word({ host, variables, pathEntry }) {
+    const missing = variables
+      .map((name) => (name === 'PATH' && pathEntry ? `${pathEntry} in PATH` : name))
+      .join(' and ');
+    return {
+      headline: `it needs this terminal's ${missing}`,
+      summary: `It starts once it has ${missing}, which this terminal has.`,
+      message: `It starts once it has ${missing}, and fails with the environment that ${host} is expected to give it.`,
+    };
+  },
+  fix({ variables, pathEntry }, { run, command }) {
+    if (variables.length > 1 || !pathEntry)
+      return `Set ${variables.join(' and ')} under "env" in the entry, as in your terminal.`;
+    const program = `${pathEntry}/${command[0]}`;
+    if (run.latest('spawn-error'))
+      return fixWith(`Put the program's full path in the command: ${program}`, {
+        kind: 'words',
+        at: 0,
+        remove: 1,
+        insert: [program],
+      });
+    return fixWith(`Set PATH under "env" in the entry, with ${pathEntry} first.`, {
+      kind: 'path-entry',
+      folder: pathEntry,
+    });
+  },
+};
+
+export const entries: Family = {
+  title: 'Config entry',
+  rules: [...MISTAKES, hostEnvironment],
+  detect: (run) => [
+    // A fatal mistake comes before anything that the server did.
+    ...run.all('entry-mistake').map((seen) =>
+      raise(MISTAKES.find(({ code }) => code === seen.code) as Rule<EntryMistake>, run, seen, {
+        verdict: seen.fatal ? 'spawn-failed' : 'healthy',
+        // A host's log does not say where the entry is.
+        site: seen.file ? { line: { file: seen.file, line: seen.line } } : undefined,
+        at: -1,
+        key: seen.problem,
+        // A misspelt field is likely why the server then failed.
+        explainsCause: seen.code === 'misspelt-field' && !seen.fatal && run.life.exit !== undefined && !run.life.hangUp,
+        effect: 'not-started',
+        stops: seen.fatal,
+      }),
+    ),
+    ...run.all('environment-gap').map((gap) => raise(hostEnvironment, run, gap, { explainsCause: true })),
+  ],
+};

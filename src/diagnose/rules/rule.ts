@@ -1,0 +1,117 @@
+import type { Installation } from '../../model/events.js';
+import type {
+  AffectedClient,
+  Change,
+  Effect,
+  Exhibit,
+  Finding,
+  Fix,
+  Goal,
+  Location,
+  Site,
+  Verdict,
+} from '../../model/finding.js';
+import type { History } from '../../record/history.js';
+import { runtimesOf } from '../../runtimes/index.js';
+import type { Runtime, StdoutUse } from '../../runtimes/runtime.js';
+
+/** One cause: what it means, how it is worded and how it is fixed. Its family detects it. */
+export interface Rule<Facts = unknown> {
+  code: string;
+  meaning: string;
+  /** The fix in general, for `explain`, the docs, and where nothing fits better. */
+  remedy: string;
+  /** Only a change to the server's code cures it, so a reader who did not write that needs other advice. */
+  needsAuthor?: boolean;
+  word?(facts: Facts, setting: Setting<Facts>): Words;
+  fix?(facts: Facts, setting: Setting<Facts>): Fix | string | undefined;
+}
+
+/** Causes that are detected together. */
+export interface Family {
+  title: string;
+  rules: Rule<never>[];
+  /** `now` is the end of the run, or the present if it is still going. */
+  detect(run: History, now: number, isLive: boolean): Detection[];
+}
+
+/** A finding as data: a code, its facts and a site. */
+export interface Detection<Facts = unknown> {
+  rule: Rule<Facts>;
+  facts: Facts;
+  run: History;
+  site?: Site;
+  /** A warning has the verdict `healthy`. */
+  verdict: Verdict;
+  at: number;
+  /** A client cannot go on as if nothing had happened. */
+  stops: boolean;
+  effect: Effect;
+  request?: Finding['request'];
+  /** The tool that was called. A fault in another tool is another finding. */
+  tool?: string;
+  /** The stray text that it is about. Text from one place is one finding, whatever its codes. */
+  text?: string;
+  /** Tells it from others of its code that have no site. */
+  key?: string;
+  likely?: boolean;
+  count?: number;
+  repairable?: boolean;
+  repaired?: boolean;
+  clients?: AffectedClient[];
+  /** It says why the cause came about, and its fix replaces that one's. */
+  explainsCause?: boolean;
+  /** It is worth knowing only where nothing stopped the client. */
+  isLooseEnd?: boolean;
+}
+
+/** What is known once a detection has been located. */
+export interface Setting<Facts = unknown> {
+  run: History;
+  command: string[];
+  location: Location | undefined;
+  /** The use of stdout on the located line, and the full path of its file. */
+  use: (StdoutUse & { file: string }) | undefined;
+  /** Of the located file, or else of the error or the command. */
+  language: Runtime | undefined;
+  launcher: Runtime | undefined;
+  installation: Installation;
+  /** Whether the reader can edit the code at fault. */
+  isAuthor: boolean;
+  count: number;
+  /** The facts of the detections that turned out to have the same site. */
+  others: Facts[];
+}
+
+export interface Words {
+  /** The answer in a few words, starting in lower case. */
+  headline?: string;
+  summary?: string;
+  message?: string;
+  evidence?: string;
+  exhibit?: Exhibit;
+  /** Replaces the usual words for its effect on a client. */
+  effectNote?: string;
+}
+
+export type Details = Partial<Omit<Detection, 'rule' | 'facts' | 'run'>>;
+
+/** With no details, it is a warning. */
+export function raise<Facts>(rule: Rule<Facts>, run: History, facts: Facts, details: Details = {}): Detection {
+  return { rule, facts, run, verdict: 'healthy', at: run.lastEventAt, stops: false, effect: 'none', ...details };
+}
+
+export function fixWith(text: string, ...changes: (Change | undefined)[]): Fix {
+  return { text, changes: changes.filter((change) => change !== undefined) };
+}
+
+/** The edit to the located line that achieves this, if its language has one. */
+export function editFor({ use }: Setting<unknown>, goal: Goal): Change | undefined {
+  const edits = use?.edits[goal];
+  return use && edits ? { kind: 'source', file: use.file, edits } : undefined;
+}
+
+/** A fix in the terms of the server's own language or launcher. */
+export function adviceFor({ language, launcher, command }: Setting<unknown>, code: string): string | undefined {
+  return [language, launcher, ...runtimesOf(command)].map((runtime) => runtime?.advice?.[code]).find(Boolean);
+}

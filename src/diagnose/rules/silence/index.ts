@@ -1,0 +1,78 @@
+import { idToJson } from '../../../wire/message.js';
+import { detectViolation } from '../protocol.js';
+import type { Family } from '../rule.js';
+import { requestOf } from '../wording.js';
+import { atPrompt, onPort, servingHttp, slowReply, tooSlow, waitingAtPrompt } from './busy.js';
+import { errorWithoutReply, loggedError, onOldRuntime } from './failing.js';
+import { detectLostProbe, OPENING_RULES, stalledByProbe } from './opening.js';
+import { type Detector, silenceOf } from './silence.js';
+import { answeredByLuck, downloading, settingUp, stillStarting } from './starting.js';
+import { noReply, stuck } from './stuck.js';
+import {
+  closedOrMisdirected,
+  flushedAtExit,
+  pausedStdin,
+  provenTransportFault,
+  sharedStdin,
+  TRANSPORT_RULES,
+} from './transport.js';
+import { findWait } from './waits.js';
+
+/** A reply with no id or an old one, while this one got none, was likely meant for this one. */
+const repeatedId: Detector = ({ run, request, until }) => {
+  const repeat = run.stdout.violations
+    .all()
+    .find(
+      ({ violation, t }) =>
+        (violation === 'repeated-id' || violation === 'reply-to-notification') && t >= request.at && t <= until,
+    );
+  if (!repeat || request.answeredAt !== undefined) return undefined;
+  const problem = `${repeat.violation === 'repeated-id' ? 'it repeats an earlier id' : 'its id is null or missing'}, and the open request's is ${idToJson(request.id)}`;
+  return {
+    ...detectViolation(run, { ...repeat, violation: 'unknown-id', problem, request: requestOf(request), fatal: true }),
+    likely: true,
+  };
+};
+
+/** From the surest evidence to the weakest. */
+const DETECTORS: Detector[] = [
+  repeatedId,
+  closedOrMisdirected,
+  answeredByLuck,
+  provenTransportFault,
+  stalledByProbe,
+  atPrompt,
+  flushedAtExit,
+  tooSlow,
+  onPort,
+  loggedError,
+  pausedStdin,
+  sharedStdin,
+  settingUp,
+  downloading,
+  onOldRuntime,
+  stuck,
+];
+
+export const silences: Family = {
+  title: 'No response',
+  rules: [
+    servingHttp,
+    waitingAtPrompt,
+    errorWithoutReply,
+    stillStarting,
+    slowReply,
+    noReply,
+    ...TRANSPORT_RULES,
+    ...OPENING_RULES,
+  ],
+  detect(run, now) {
+    const wait = run.latest('spawn-error') ? undefined : findWait(run, now);
+    const silence = wait && silenceOf(run, wait);
+    for (const detect of silence ? DETECTORS : []) {
+      const found = silence && detect(silence);
+      if (found) return [found, ...detectLostProbe(run)];
+    }
+    return detectLostProbe(run);
+  },
+};

@@ -1,0 +1,102 @@
+import stripAnsi from 'strip-ansi';
+import { TOGETHER } from '../../../model/timing.js';
+import type { History } from '../../../record/history.js';
+import type { TimedLine } from '../../../record/stderr-record.js';
+import { clip, formatDuration } from '../../../text/format.js';
+import { isHandshake } from '../../../wire/methods.js';
+import { type Details, type Detection, type Rule, raise, type Setting, type Words } from '../rule.js';
+import { messageName, quoted, requestOf } from '../wording.js';
+import { silenceHeadline, type Wait } from './waits.js';
+
+export interface Said extends TimedLine {
+  stream: 'stdout' | 'stderr';
+}
+
+/** A request that went unanswered, and the text that the server had written by then. */
+export interface Silence extends Wait {
+  run: History;
+  said: Said[];
+}
+
+export type Detector = (silence: Silence) => Detection | undefined;
+
+type SilenceWords = Words & { reason?: string };
+type SilenceRule<Facts> = Rule<Facts & { silence: Silence }>;
+
+/** A cause of silence. `reason` completes its headline. */
+export function silenceRule<Facts extends object>(
+  rule: Omit<SilenceRule<Facts>, 'word'> & {
+    word(facts: Facts & { silence: Silence }, setting: Setting<unknown>): SilenceWords;
+  },
+): SilenceRule<Facts> {
+  return {
+    ...rule,
+    word(facts, setting) {
+      const { reason, ...words } = rule.word(facts, setting);
+      return { headline: silenceHeadline(setting.run, facts.silence, reason), ...words };
+    },
+  };
+}
+
+export function because<Facts extends object>(
+  rule: SilenceRule<Facts>,
+  silence: Silence,
+  facts: Facts,
+  details: Details = {},
+): Detection {
+  return raise(rule, silence.run, { ...facts, silence }, { ...unanswered(silence), ...details });
+}
+
+export function unanswered({ request, until }: Wait): Details {
+  return {
+    verdict: 'no-response',
+    request: requestOf(request),
+    tool: request.tool,
+    at: until,
+    effect: 'timeout',
+    stops: true,
+  };
+}
+
+export function silenceOf(run: History, wait: Wait): Silence {
+  const { strays, unfinished } = run.stdout;
+  const from = (lines: TimedLine[], stream: Said['stream']): Said[] =>
+    lines.map(({ t, text }) => ({ t, text: stripAnsi(text), stream }));
+  const lines = [
+    ...from([...strays.all(), ...(unfinished?.type === 'stray' ? [unfinished] : [])], 'stdout'),
+    ...from(run.stderr.lines(), 'stderr'),
+  ];
+  const said = lines.filter(({ t, text }) => t <= wait.until && text.trim() !== '').sort((a, b) => a.t - b.t);
+  return { ...wait, run, said };
+}
+
+/** What the server wrote that may be about this request. */
+export function saidSince({ said, request }: Silence): Said[] {
+  return isHandshake(request.method) ? said : said.filter(({ t }) => t >= request.at - TOGETHER.streams);
+}
+
+export function quote({ text, stream }: Said, label: string = stream): Words {
+  return quoted(label, clip(text.trim(), 300));
+}
+
+export function lastSignOfLife({ run, said, until }: Silence): Words {
+  const { lastServerMessage: whole } = run.exchange;
+  const { flood } = run.stdout;
+  const unquoted = [
+    ...run.stdout
+      .brokenSoFar()
+      .flatMap(({ t }) => (t <= until ? [{ t, name: 'an unreadable message on stdout' }] : [])),
+    ...(whole ? [{ t: whole.t, name: messageName(whole) }] : []),
+    ...(flood ? [{ t: flood.t, name: 'a flood of text on stdout' }] : []),
+  ];
+  const latest = unquoted.sort((a, b) => a.t - b.t).at(-1);
+  const last = said.at(-1);
+  const ago = (t: number): string => formatDuration(Math.max(0, until - t));
+  if (last && last.t >= (latest?.t ?? 0))
+    return quote(last, `last sign of life, on ${last.stream} ${ago(last.t)} earlier`);
+  // A host's log need not hold what the server wrote.
+  const nothing = run.start.client === 'text' ? 'The log has no output from it.' : 'It wrote nothing at all.';
+  return {
+    evidence: latest ? `Last sign of life: ${latest.name}, ${ago(latest.t)} earlier.` : nothing,
+  };
+}

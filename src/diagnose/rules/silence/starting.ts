@@ -1,0 +1,63 @@
+import { languageOf, launcherOf } from '../../../runtimes/index.js';
+import { isLaunchersOwn } from '../../../runtimes/npm.js';
+import { helped } from '../experiments.js';
+import { because, type Detector, quote, type Said, silenceRule } from './silence.js';
+
+// The server was not ready yet.
+
+const STARTING =
+  /\b(?:download|install|resolving|pulling|fetching|building|compiling|loading|indexing|warming|Unable to find image)/i;
+
+export const stillStarting = silenceRule<{ line?: Said; isDownloading?: boolean }>({
+  code: 'still-starting',
+  meaning: 'The server was still downloading or starting when the client gave up.',
+  remedy:
+    "Run its command once in a terminal, so that it is installed and warm. If every start is this slow, raise the host's start-up timeout.",
+  word: ({ line, isDownloading }) =>
+    isDownloading
+      ? {
+          reason: 'its launcher was likely still downloading it',
+          message: 'No server had begun to read requests.',
+          evidence: 'Only the launcher was running.',
+        }
+      : line
+        ? {
+            reason: 'the server was likely still starting',
+            message: 'Its last output is about setting up.',
+            ...quote(line),
+          }
+        : {
+            reason: 'it answered on a second start',
+            message: 'Nothing that matters was changed, so the first start was likely slow.',
+            evidence: 'A second start answered.',
+          },
+});
+
+/** A server that is just slower than the timeout answers some starts and not others, whatever was changed. */
+export const answeredByLuck: Detector = (silence) => {
+  const { run, request } = silence;
+  const isPython =
+    run.all('origin').some(({ runtime }) => runtime === 'python') || languageOf(run.start.command)?.id === 'python';
+  const wasLuck =
+    (helped(run, 'unbuffered') && !isPython) || (helped(run, 'no-probe') && request.answeredAt !== undefined);
+  return helped(run, 'unchanged') || wasLuck ? because(stillStarting, silence, {}, { likely: true }) : undefined;
+};
+
+export const settingUp: Detector = (silence) => {
+  const line = silence.said.at(-1);
+  const isStarting = !silence.run.exchange.lastServerMessage && line && STARTING.test(line.text);
+  return isStarting ? because(stillStarting, silence, { line }, { likely: true }) : undefined;
+};
+
+/** A launcher says nothing while it downloads, but it shows in that no server is there to read yet. */
+export const downloading: Detector = (silence) => {
+  const { run } = silence;
+  const { command } = run.start;
+  const { language, launcher } = launcherOf(command) ?? {};
+  const dump = run.latest('stacks');
+  const hasChild = dump?.waitingOn?.some((what) => what.includes('child process'));
+  const isAbsent = dump && !hasChild && run.all('origin').every(({ file = '' }) => isLaunchersOwn(file));
+  const isWaiting =
+    !language && launcher?.runs && launcher.fetches?.(command) && isAbsent && !run.exchange.lastServerMessage;
+  return isWaiting ? because(stillStarting, silence, { isDownloading: true }, { likely: true }) : undefined;
+};

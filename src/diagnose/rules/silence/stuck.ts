@@ -1,0 +1,54 @@
+import { clip } from '../../../text/format.js';
+import { editFor, fixWith } from '../rule.js';
+import { authorOf } from '../wording.js';
+import { because, type Detector, lastSignOfLife, silenceRule } from './silence.js';
+
+// Nothing in the output explains the silence, so the server's stacks are all that is left.
+
+export const noReply = silenceRule({
+  code: 'no-reply',
+  meaning: 'A request got no reply. Where the runtime can tell, the report shows the line that the server is stuck on.',
+  remedy:
+    'Log to stderr before and after the handler to find where it stops. Check that the server reads stdin (a shell gives a job started with & none) and flushes each reply.',
+  word({ silence }, { location, run, use }) {
+    if (use?.isNeverFlushed)
+      return {
+        reason: 'its replies likely wait in a buffer',
+        message: 'The line below writes to a buffer, and nothing in its file flushes that.',
+        ...lastSignOfLife(silence),
+      };
+    const waitingOn = run.latest('stacks')?.waitingOn;
+    const idle =
+      waitingOn &&
+      ` Its event loop is idle, and waits on ${waitingOn.length > 0 ? clip(waitingOn.join(', '), 200) : 'nothing else that Node can name'}.`;
+    const tried =
+      run.all('experiment').length > 0
+        ? ' Starting it again with other buffering, framing or no probe did not help.'
+        : '';
+    return {
+      reason:
+        location &&
+        `it is ${location.certainty === 'likely' ? 'likely ' : ''}stuck at ${location.file.replace(/^.*[/\\]/, '')}:${location.line}`,
+      message: location
+        ? 'The process was alive. Asked for its stacks, it was on the line below.'
+        : `The process was alive, and nothing shows why it did not answer.${idle ?? ''}${tried}`,
+      ...lastSignOfLife(silence),
+    };
+  },
+  fix(_facts, setting) {
+    if (setting.use?.isNeverFlushed) return fixWith('Flush this writer after each message.', editFor(setting, 'flush'));
+    return !setting.isAuthor
+      ? `Check that each service in the entry can be reached, and look in the server's README for a stdio option. If both are right, send this report to ${authorOf(setting)}.`
+      : setting.location && 'Find why this line never finishes, and give what it waits for a time limit.';
+  },
+});
+
+export const stuck: Detector = (silence) => {
+  const dump = silence.run.latest('stacks');
+  return because(
+    noReply,
+    silence,
+    {},
+    { site: { stacks: dump?.stacks, runtime: dump?.runtime, isHang: true, tool: silence.request.tool } },
+  );
+};

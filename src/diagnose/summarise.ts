@@ -1,0 +1,83 @@
+import type { Diagnosis, Finding } from '../model/finding.js';
+import type { History } from '../record/history.js';
+import { capitalize, plural } from '../text/format.js';
+import { DISCOVER } from '../wire/methods.js';
+import { clientView } from './client-view.js';
+import type { Worded } from './word.js';
+
+const LEAVES_STRAY_LINES = new Set(['utf16-output', 'content-length-framing', 'sse-framing', 'split-message']);
+const STDERR_TAIL_LINES = 20;
+
+/** Gives each finding its role, and the run its verdict. The findings come ranked. */
+export function summarise(run: History, worded: Worded[], further: History[]): Omit<Diagnosis, 'script'> {
+  const { start, exchange, life } = run;
+  const cause = worded[0]?.detection.verdict === 'healthy' ? undefined : worded[0];
+  const reason = cause && worded.find(({ detection }) => detection.explainsCause);
+  const findings = worded.flatMap((one) => (one === cause || one === reason ? [one.finding] : besideCause(one, cause)));
+  const headline = cause
+    ? [
+        cause.headline,
+        reason?.headline,
+        cause.detection.run.start.isSecondEra && 'only when it is opened with initialize, as most hosts do',
+      ]
+        .filter(Boolean)
+        .join('; ')
+    : healthyHeadline(run, findings);
+  const isRepairable = worded.every((one) => one.detection.repairable || (!one.detection.stops && one !== cause));
+  const listed = run.all('listed');
+  return {
+    name: start.name,
+    command: start.command,
+    cwd: start.cwd,
+    versions: start.versions,
+    verdict: cause?.detection.verdict ?? 'healthy',
+    headline,
+    summary: cause ? [cause.summary, reason?.summary].filter(Boolean).join(' ') : `${capitalize(headline)}.`,
+    fix: (reason ?? cause)?.finding.fix.text,
+    ...clientView(cause),
+    repairWouldHelp: !start.repair && cause !== undefined && isRepairable,
+    isRepairing: start.repair,
+    findings,
+    exit: life.exit && { code: life.exit.code, signal: life.exit.signal },
+    stderrTail: stderrTail(run),
+    server: exchange.peers.server,
+    protocol: exchange.protocol,
+    offers: listed.map(({ what, count }) => plural(count, what)).join(', ') || undefined,
+    tools: listed.find(({ what }) => what === 'tool')?.names,
+    outcomes: [run, ...further].flatMap((one) => one.all('tool-outcome')),
+    eras: [...new Set([run, ...further].flatMap((one) => one.exchange.protocol ?? []))],
+  };
+}
+
+function besideCause({ detection, finding, headline }: Worded, cause: Worded | undefined): Finding[] {
+  const isStray = detection.verdict === 'stray-output' && detection.run === cause?.detection.run;
+  if (isStray && cause.detection.stops) {
+    // Text that is the cause's own evidence, or the rest of its broken line, is no bystander.
+    const firstLine = finding.evidence.split('\n')[0]?.trim() ?? '';
+    if (LEAVES_STRAY_LINES.has(cause.finding.code)) return [];
+    if (firstLine !== '' && cause.finding.evidence.includes(firstLine.slice(0, 60))) return [];
+    const message = 'This text on stdout did not cause the failure. Most clients skip it, though it belongs on stderr.';
+    return [{ ...finding, role: 'bystander', message }];
+  }
+  return [{ ...finding, role: 'warning', message: headline ? `${capitalize(headline)}.` : finding.message }];
+}
+
+function healthyHeadline(run: History, findings: Finding[]): string {
+  const { lastRequest, messages } = run.exchange;
+  const warnings = findings.length > 0 ? `, with ${plural(findings.length, 'warning')}` : '';
+  if (lastRequest?.method === DISCOVER && messages <= 2)
+    return `no fault; this process only got a client's version probe${warnings}`;
+  if (messages === 0) return `no fault, but no message was exchanged${warnings}`;
+  return `no fault ${run.latest('end') ? '' : 'so far '}in ${plural(messages, 'message')}${warnings}`;
+}
+
+/** Python SDK 1.x answers the discover probe with hundreds of harmless lines, which would crowd out the rest. */
+function stderrTail({ stderr }: History): string[] {
+  let inProbeWarning = false;
+  const lines = stderr.lines().filter(({ text }) => {
+    inProbeWarning =
+      text.includes('Failed to validate request') || (inProbeWarning && /^(?:\s|\w{1,60}Request\.)/.test(text));
+    return !inProbeWarning;
+  });
+  return lines.slice(-STDERR_TAIL_LINES).map(({ text }) => text);
+}

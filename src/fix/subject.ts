@@ -1,0 +1,115 @@
+import { delimiter } from 'node:path';
+import type { CheckTarget } from '../check/target.js';
+import { changedWords } from '../diagnose/rules/wording.js';
+import { withEdits, withVariable, withWords } from '../hosts/config/change-entry.js';
+import { editFile, wrapWith } from '../hosts/config/edit.js';
+import { type Entry, envKeyOf, wordsOf } from '../hosts/config/entries.js';
+import { splitWritten, withReferences } from '../hosts/config/variables.js';
+import { findWrapper, hasRepair } from '../hosts/config/wrapper.js';
+import { ownCommand } from '../installation.js';
+import type { Change } from '../model/finding.js';
+import { REAL_DISK } from '../platform/disk.js';
+import type { Environment } from '../text/secrets.js';
+import { MASKED } from '../text/secrets.js';
+import { textAt } from '../wire/message.js';
+
+export type LaunchFix = Exclude<Change, { file: string }>;
+
+/** How a server is started: by a config entry or by a typed command. A change gives a new one. */
+export interface Patient {
+  target: CheckTarget;
+  /** Source outside this folder is never edited. */
+  root: string;
+  hasRepair: boolean;
+  entry?: Entry;
+  /** For a typed command: the variables that `fix` has added. */
+  variables?: Environment;
+  /** Gives nothing for a change that the host would not honour. */
+  changed(change: LaunchFix): Patient | undefined;
+}
+
+export function entryPatient(entry: Entry, targetOf: (entry: Entry) => CheckTarget): Patient {
+  const target = targetOf(entry);
+  const change = (fix: LaunchFix): Entry | undefined => {
+    const words = wordsOf(entry);
+    const { host } = entry.file;
+    if (fix.kind === 'entry-text') return withEdits(entry, fix.edits);
+    if (!Array.isArray(words) || entry.isManifest) return undefined;
+    const wrapper = findWrapper(words);
+    if (fix.kind === 'words') {
+      const at = fix.at + (wrapper ? wrapper.length - wrapper.settings.length : 0);
+      const replaced = words.slice(at, at + fix.remove);
+      const insert = fix.isSplit
+        ? splitWritten(replaced.join(' '))
+        : fix.insert.map((word) => withReferences(word, replaced, entry));
+      return insert && withWords(entry, changedWords(words, { ...fix, at, insert }));
+    }
+    if (fix.kind === 'variable') {
+      const written = [textAt(entry.fields, envKeyOf(entry), fix.name) ?? '', ...words];
+      return host.drops?.test(fix.name)
+        ? undefined
+        : withVariable(entry, fix.name, withReferences(fix.value, written, entry));
+    }
+    if (fix.kind === 'repair')
+      return editFile(entry.file, [entry], wrapWith(ownCommand(), { repair: true }, false)).changed[0]?.after;
+    const path = textAt(entry.fields, host.envField ?? 'env', 'PATH') ?? target.launch.env.PATH;
+    return withVariable(entry, 'PATH', [fix.folder, path].filter(Boolean).join(delimiter));
+  };
+  return {
+    target,
+    entry,
+    root: entry.project,
+    hasRepair: hasRepair(entry),
+    changed(fix) {
+      const next = holdsMask(fix) ? undefined : change(fix);
+      return next && entryPatient(next, targetOf);
+    },
+  };
+}
+
+export function commandPatient(target: CheckTarget, variables: Environment = {}, hasRepair = false): Patient {
+  const { launch } = target;
+  const withEnv = (added: Environment): Patient =>
+    commandPatient(
+      { ...target, launch: { ...launch, env: { ...launch.env, ...added } } },
+      { ...variables, ...added },
+      hasRepair,
+    );
+  return {
+    target,
+    variables,
+    root: launch.cwd,
+    hasRepair,
+    changed(fix) {
+      if (fix.kind === 'entry-text' || holdsMask(fix)) return undefined;
+      if (fix.kind === 'repair') return commandPatient(target, variables, true);
+      if (fix.kind === 'words') {
+        const insert = fix.isSplit ? splitWritten(launch.command[fix.at] ?? '') : fix.insert;
+        const command = insert && changedWords(launch.command, { ...fix, insert });
+        return command && commandPatient({ ...target, launch: { ...launch, command } }, variables, hasRepair);
+      }
+      return withEnv(
+        fix.kind === 'variable' ? { [fix.name]: fix.value } : { PATH: [fix.folder, launch.env.PATH].join(delimiter) },
+      );
+    },
+  };
+}
+
+/** A check looks behind the proxy, so it takes this to see what the host will. */
+export function behindRepair({ launch, ...target }: CheckTarget): CheckTarget {
+  return {
+    ...target,
+    launch: { ...launch, command: [...ownCommand(), 'proxy', '--repair', '--no-log', '--', ...launch.command] },
+  };
+}
+
+/** The folder that an unfinished fix belongs to, however it was reached. */
+export function projectOf({ root }: Patient): string {
+  return REAL_DISK.realPath(root) ?? root;
+}
+
+/** The rules see secrets masked, and a mask must never be written in a secret's place. */
+function holdsMask(fix: LaunchFix): boolean {
+  const texts = fix.kind === 'variable' ? [fix.value] : fix.kind === 'words' && !fix.isSplit ? fix.insert : [];
+  return texts.some((text) => text.includes(MASKED));
+}

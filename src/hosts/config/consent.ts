@@ -1,0 +1,69 @@
+import { ask, canAsk } from '../../terminal.js';
+import { plural, shortenHome } from '../../text/format.js';
+import { createMask, maskCommand } from '../../text/secrets.js';
+import { shellLine } from '../../text/shell.js';
+import { visible } from '../../text/visible.js';
+import { UsageError } from '../../usage-error.js';
+import { isObject } from '../../wire/message.js';
+import { type Entry, envKeyOf, scopeOf, wordsOf } from './entries.js';
+import type { Standing } from './entry-state.js';
+
+/** A config in a cloned repository is someone else's code, so its commands are shown before any is started. */
+export async function confirmStart(entries: Entry[], home: string): Promise<void> {
+  const count = plural(entries.length, 'server');
+  const list = entries.map((entry) => describe(entry, home)).join('\n');
+  if (!canAsk()) {
+    throw new UsageError(
+      `found ${count}, and started none. To start them, add --yes, or choose with a NAME or --config FILE.\n${list}`,
+    );
+  }
+  process.stderr.write(`Your config files have ${count}:\n${list}\n`);
+  if (!(await ask('Start them, to check them?')))
+    throw new UsageError('nothing was started. To check one server: mcp-doctor check NAME');
+}
+
+function describe(entry: Entry, home: string): string {
+  const words = wordsOf(entry);
+  const command = Array.isArray(words) ? shellLine(maskCommand(words, createMask({}, words))) : `(${words.problem})`;
+  // Variables such as NODE_OPTIONS can run code too.
+  const env = entry.fields.env ?? entry.fields.environment;
+  const names = isObject(env) ? Object.keys(env).join(', ') : '';
+  const heading = visible(
+    `${entry.name}, in ${shortenHome(entry.file.document.path, home)}${names ? `, sets ${names}` : ''}`,
+  );
+  return `  ${heading}\n    ${command}`;
+}
+
+/** Whether the user put this entry there, or has approved it in its host. */
+export function isTrusted({ layers, isApproved }: Standing): boolean {
+  return isApproved === true || layers.every((layer) => scopeOf(layer) !== 'project');
+}
+
+/**
+ * A name that several entries share is consent only for those that the user trusts. A project's own namesakes are
+ * skipped beside such an entry, and otherwise started only after a question, unless they all start the same thing.
+ */
+export async function narrowNamesakes(
+  standings: Standing[],
+  home: string,
+  yes: boolean | undefined,
+): Promise<Standing[]> {
+  const namesakesOf = ({ entry }: Standing): Standing[] => standings.filter((other) => other.entry.name === entry.name);
+  const isDistrusted = (one: Standing): boolean => !isTrusted(one) && namesakesOf(one).some(isTrusted);
+  const narrowed = standings.map((one): Standing => {
+    if (isDistrusted(one) && !one.reason) return { ...one, reason: 'not approved; name its file with --config' };
+    const isUncovered =
+      one.reason === 'overridden' &&
+      isTrusted(one) &&
+      standings.some((other) => other.entry.launchNode === one.overriddenBy?.launchNode && isDistrusted(other));
+    return isUncovered ? { ...one, reason: undefined } : one;
+  });
+  const unapproved = narrowed.filter((one) => !one.reason && !isTrusted(one)).map(({ entry }) => entry);
+  const launchOf = (entry: Entry): string =>
+    JSON.stringify([wordsOf(entry), entry.fields[envKeyOf(entry)] ?? {}, entry.fields.url]);
+  const ambiguous = unapproved.filter((entry) =>
+    unapproved.some((other) => other.name === entry.name && launchOf(other) !== launchOf(entry)),
+  );
+  if (ambiguous.length > 0 && !yes) await confirmStart(ambiguous, home);
+  return narrowed;
+}

@@ -1,0 +1,107 @@
+import { homedir } from 'node:os';
+import { basename } from 'node:path';
+import { platform } from '../../platform/index.js';
+import { readInput } from '../../read-input.js';
+import { MIB } from '../../text/format.js';
+import { UsageError } from '../../usage-error.js';
+import { claudeDesktop } from '../claude-desktop.js';
+import type { Host, Place } from '../client.js';
+import { HOSTS } from '../index.js';
+import { ConfigDocument } from './document.js';
+import { type ConfigFile, type Entry, entriesOf, serverKeysOf } from './entries.js';
+import { manifestEntry } from './manifest.js';
+import { type Candidate, existingFiles, namedFile, type Search } from './search.js';
+import { plainValue } from './tree.js';
+
+export interface Found {
+  entries: Entry[];
+  /** The files that were read. */
+  files: ConfigFile[];
+  /** Why other files could not be. */
+  problems: string[];
+}
+
+const MAX_CONFIG_BYTES = 256 * MIB;
+
+export function currentPlace(): Place {
+  return {
+    home: homedir(),
+    cwd: process.cwd(),
+    platform: process.platform,
+    env: platform.mergeEnvironments(process.env),
+  };
+}
+
+/** Reads the named file, or those of each host that exist. One bad file does not stop the others. */
+export function findEntries(search: Search, place: Place): Found {
+  const found: Found = { entries: [], files: [], problems: [] };
+  const isNamed = search.config !== undefined;
+  for (const candidate of isNamed ? [namedFile(search, place)] : existingFiles(search, place)) {
+    const isExpected = !candidate.belongsIn && !candidate.movedTo;
+    try {
+      const file = readConfig(candidate, isNamed, isNamed ? candidate.project : place.cwd);
+      const manifest = manifestEntry(file, place);
+      const entries = manifest
+        ? [{ ...manifest, file: { ...file, host: claudeDesktop, dialect: claudeDesktop } }]
+        : entriesOf(file);
+      found.entries = found.entries.concat(entries);
+      if (entries.length > 0 || isExpected) found.files.push(file);
+    } catch (error) {
+      if (isNamed || !(error instanceof UsageError)) throw error;
+      if (isExpected) found.problems.push(error.message);
+    }
+  }
+  return found;
+}
+
+function readConfigText(path: string): string {
+  const bytes = readInput(path, 'config file', MAX_CONFIG_BYTES);
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    throw new UsageError(`${path} is not UTF-8. It may be UTF-16 or a Windows code page: save it as UTF-8.`);
+  }
+}
+
+/** Keeps the entries with these names, or all if there are none. */
+export function selectEntries({ entries, files, problems }: Found, names: string[]): Entry[] {
+  const known = new Set(entries.map(({ name }) => name));
+  const unknown = names.find((name) => !known.has(name));
+  if (unknown === undefined && (entries.length > 0 || problems.length > 0)) {
+    return entries.filter(({ name }) => names.length === 0 || names.includes(name));
+  }
+  const paths = files.map(({ document }) => document.path);
+  const where = paths.length > 0 ? `in ${paths.join(', ')}` : 'in any config file that was looked for';
+  const others = known.size > 0 ? ` These are: ${[...known].slice(0, 50).join(', ')}.` : '';
+  const missing = unknown === undefined ? 'no server' : `no server named "${unknown}"`;
+  throw new UsageError([`there is ${missing} ${where}.${others}`, ...problems].join('\n'));
+}
+
+/** The content of one of a host's settings files, which may have been read as a config already. */
+export function readSettings(path: string, files: ConfigFile[]): unknown {
+  try {
+    const known = files.find(({ document }) => document.path === path)?.document;
+    return plainValue((known ?? new ConfigDocument(path, readConfigText(path))).root);
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
+}
+
+function readConfig({ path, host: known, ...rest }: Candidate, allProjects: boolean, startedIn: string): ConfigFile {
+  const document = new ConfigDocument(path, readConfigText(path));
+  const host = known ?? guessHost(document);
+  const borrowed = host.borrows?.name.test(basename(path)) ? host.borrows.dialect : undefined;
+  const dialect = (rest.movedTo ? host.olderFiles?.dialect : borrowed) ?? host;
+  return { ...rest, document, host, dialect, allProjects, startedIn, isHostGuessed: !known };
+}
+
+/** A file's key narrows the hosts down, and then its name or its content may tell them apart. */
+function guessHost({ root, path, text }: ConfigDocument): Host {
+  const found = serverKeysOf(root).map((keys) => keys.join('.'));
+  const owners = HOSTS.filter(({ keys }) => keys.some((key) => found.includes(key.join('.'))));
+  const candidates = owners.length > 0 ? owners : HOSTS;
+  const byType = HOSTS.find(({ projectFiles }) => path.endsWith('.toml') && projectFiles[0]?.endsWith('.toml'));
+  const byName = candidates.find(({ signs }) => signs?.name.test(basename(path)));
+  return byType ?? byName ?? candidates.find(({ signs }) => signs?.content?.test(text)) ?? (candidates[0] as Host);
+}

@@ -1,0 +1,105 @@
+import { isObject, type JsonObject } from '../../wire/message.js';
+import type { Host, Place } from '../client.js';
+import { stoppersIn } from './blockers.js';
+import { readSettings } from './discover.js';
+import { type ConfigFile, type Entry, entriesOf, scopeOf, whyNotLocal } from './entries.js';
+import { repositoryOf } from './repository.js';
+
+/** What a host makes of an entry, among the others and its own settings. */
+export interface Standing {
+  /** For a host that merges its files, with the fields of all of them. */
+  entry: Entry;
+  /** Why it would not start this one at all. */
+  reason: string | undefined;
+  overriddenBy?: Entry;
+  /** The host's setting, outside the entry, that switches it off. */
+  offBy?: string;
+  /** What the user has yet to do in the host, before it starts this one. */
+  waitsFor?: string;
+  /** The user is known to have approved it, or to trust its folder. */
+  isApproved?: boolean;
+  /** The entries that it was merged from. */
+  layers: Entry[];
+}
+
+export function standingsOf(entries: Entry[], files: ConfigFile[], place: Place): Standing[] {
+  const settings = new Map<string, unknown>();
+  const read = (path: string): unknown => {
+    if (!settings.has(path)) settings.set(path, readSettings(path, files));
+    return settings.get(path);
+  };
+  const gateOf = (entry: Entry): ReturnType<NonNullable<Host['gate']>> | undefined => {
+    const { host, startedIn } = entry.file;
+    const folder = scopeOf(entry) === 'local' ? entry.project : startedIn;
+    return host.gate?.({
+      name: entry.name,
+      scope: scopeOf(entry),
+      folder,
+      repository: repositoryOf(folder),
+      place,
+      read,
+    });
+  };
+  const gates = new Map(entries.map((entry) => [entry, gateOf(entry)]));
+  // A host does not read the file of a project that it does not trust.
+  const stoppers = stoppersIn(files).filter(({ entry }) => !entry || !gateOf(entry)?.waitsFor);
+  const rivals = new Map<string, Entry[]>();
+  const keyOf = (entry: Entry): string =>
+    JSON.stringify([entry.file.host.id, entry.file.allProjects && entry.project, entry.name]);
+  // Entries come in their host's order of precedence, but for a local scope, which beats the project's file.
+  for (const entry of entries.toSorted((a, b) => Number(scopeOf(b) === 'local') - Number(scopeOf(a) === 'local'))) {
+    if (!entry.wrongKey && !entry.file.belongsIn && !gates.get(entry)?.waitsFor)
+      rivals.set(keyOf(entry), [...(rivals.get(keyOf(entry)) ?? []), entry]);
+  }
+  return entries.map((written) => {
+    const layers = rivals.get(keyOf(written)) ?? [];
+    const merges = written.file.host.quirks?.includes('merges-files');
+    // An entry that waits for approval hides no other, and a local one still hides it.
+    const hider = gates.get(written)?.waitsFor ? layers.find((layer) => scopeOf(layer) === 'local') : undefined;
+    const winner = layers.includes(written)
+      ? (merges && layers.find(({ program }) => program)) || layers[0]
+      : (hider ?? written);
+    const entry = merges && layers.includes(written) ? merged(written, layers) : written;
+    const { offBy, waitsFor, isApproved } = gates.get(written) ?? {};
+    const overriddenBy = winner === written ? undefined : winner;
+    const reason = whyNotLocal(written) ?? (offBy || isSwitchedOff(entry) ? 'disabled' : overriddenBy && 'overridden');
+    const stopper = stoppers.find(({ file }) => file.host === written.file.host);
+    const isTold = stopper?.file === written.file && (stopper.isToldInFile || stopper.entry?.name === written.name);
+    return {
+      entry: stopper && !isTold ? { ...entry, stopper: stopper.mistake } : entry,
+      reason,
+      overriddenBy,
+      offBy,
+      waitsFor,
+      isApproved,
+      layers: entry === written ? [written] : layers,
+    };
+  });
+}
+
+/** An entry as its file now reads, with what the host's other files add to it or do to it. */
+export function amongFiles(entry: Entry, files: ConfigFile[], place: Place): Entry {
+  const { host, document } = entry.file;
+  const current = files
+    .filter((file) => file.host === host)
+    .map((file) => (file.document.path === document.path ? entry.file : file));
+  const standings = standingsOf(current.flatMap(entriesOf), current, place);
+  return standings.find((one) => one.entry.launchNode === entry.launchNode)?.entry ?? entry;
+}
+
+function isSwitchedOff({ fields, file: { host } }: Entry): boolean {
+  const { switches = ['disabled', 'enabled'] } = host;
+  return (
+    (switches.includes('disabled') && fields.disabled === true) ||
+    (switches.includes('enabled') && fields.enabled === false)
+  );
+}
+
+function merged(entry: Entry, layers: Entry[]): Entry {
+  const fields: JsonObject = {};
+  for (const [key, value] of layers.toReversed().flatMap((layer) => Object.entries(layer.fields))) {
+    const lower = fields[key];
+    fields[key] = isObject(lower) && isObject(value) ? { ...lower, ...value } : value;
+  }
+  return { ...entry, fields, args: layers.find(({ args }) => args)?.args };
+}

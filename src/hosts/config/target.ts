@@ -1,0 +1,225 @@
+import { delimiter, parse, resolve } from 'node:path';
+import { parse as parseEnvFile } from 'dotenv';
+import which from 'which';
+import type { CheckTarget } from '../../check/target.js';
+import type { EntryMistake, MistakeCode } from '../../model/events.js';
+import { CHECK } from '../../model/timing.js';
+import { platformNamed } from '../../platform/index.js';
+import { serversEnvironment } from '../../proxy/options.js';
+import { readInput } from '../../read-input.js';
+import { MIB } from '../../text/format.js';
+import type { Environment } from '../../text/secrets.js';
+import { nameWord, shellLine } from '../../text/shell.js';
+import { messageOf } from '../../usage-error.js';
+import { isObject, textAt, valueAt } from '../../wire/message.js';
+import type { Host, Place } from '../client.js';
+import { isWholeCommandLine, only } from '../common.js';
+import { type Entry, envKeyOf, scopeOf, wordsOf } from './entries.js';
+import { mistakesOf, placed } from './mistakes.js';
+import { memberOf } from './tree.js';
+import { Expander, expandTilde } from './variables.js';
+import { findWrapper, stalePathOf } from './wrapper.js';
+
+/** What the command line says, which wins over the entry. */
+export interface Overrides {
+  env?: Environment;
+  cwd?: string;
+  timeout?: number;
+}
+
+const UNEXPANDED = /^\$?\{(?:env:|user_config\.)?[A-Za-z_]\w*\}$|^\$[A-Z_]{3,}$/;
+
+/** A typed command, started as from this terminal or as a host would start it. */
+export function targetOfCommand(
+  command: string[],
+  host: Host | undefined,
+  place: Place,
+  overrides: Overrides,
+): CheckTarget {
+  const env = merged(place, host ? baseEnvironment(host, place, place.cwd) : place.env, overrides.env);
+  const usual = host ? (host.timeouts({}, place.env).start ?? CHECK.patientHostTimeout) : CHECK.defaultTimeout;
+  return {
+    launch: { command, cwd: resolve(place.cwd, overrides.cwd ?? '.'), env },
+    timeout: overrides.timeout ?? usual,
+    secrets: place.env,
+    host,
+    home: place.cwd,
+    terminalEnv: host && merged(place, place.env, overrides.env),
+  };
+}
+
+/** A config entry, started as its host would start it. */
+export function targetOfEntry(entry: Entry, place: Place, overrides: Overrides): CheckTarget {
+  return new EntryReader(entry, place, overrides).target();
+}
+
+function merged({ platform }: Place, ...layers: (Environment | undefined)[]): Environment {
+  return platformNamed(platform).mergeEnvironments(...layers);
+}
+
+function baseEnvironment(host: Host, place: Place, project: string): Environment {
+  return { ...(host.passes?.(place) ?? place.env), ...host.adds?.(project) };
+}
+
+class EntryReader {
+  private readonly mistakes: EntryMistake[];
+  private readonly host: Host;
+  private readonly expander: Expander;
+  private readonly envKey: string;
+
+  constructor(
+    private readonly entry: Entry,
+    private readonly place: Place,
+    private readonly overrides: Overrides,
+  ) {
+    this.host = entry.file.host;
+    this.envKey = envKeyOf(entry);
+    this.mistakes = mistakesOf(entry).map((slip) => placed(entry, slip));
+    if (entry.stopper) this.mistakes.push(entry.stopper);
+    this.expander = new Expander(entry, place);
+  }
+
+  target(): CheckTarget {
+    const { entry, host, place, overrides } = this;
+    const env = merged(place, serversEnvironment(this.environment()), overrides.env);
+    const launch = { command: this.command(env), cwd: this.cwd(), env };
+    const { start = CHECK.patientHostTimeout, call } = host.timeouts(entry.fields, place.env);
+    this.noteUnset();
+    return {
+      name: entry.name,
+      launch,
+      timeout: overrides.timeout ?? start,
+      callTimeout: overrides.timeout ?? call,
+      host,
+      home: entry.project,
+      entryEnv: only(env, (name) => valueAt(entry.fields, this.envKey, name) !== undefined),
+      mistakes: this.mistakes,
+      isUnstartable: this.mistakes.some(({ code, fatal }) => fatal && code !== 'stale-wrapper'),
+      secrets: { ...place.env, ...this.expander.secrets },
+      terminalEnv: merged(place, place.env, overrides.env),
+    };
+  }
+
+  private command(env: Environment): string[] {
+    const words = wordsOf(this.entry);
+    if (!Array.isArray(words)) return [textAt(this.entry.fields, 'command') ?? ''];
+    const [program = '', ...args] = words.map((word) => this.path(word));
+    // These hosts may split such a command themselves, so it is no proof of a fault.
+    const isSplit = this.host.quirks?.includes('splits-command') && isWholeCommandLine(program);
+    const expanded = [...(isSplit ? program.trim().split(/\s+/) : [program]), ...args];
+    const wrapper = findWrapper(expanded);
+    const stale = wrapper && stalePathOf(wrapper);
+    if (stale)
+      this.note(
+        'stale-wrapper',
+        true,
+        `the entry starts mcp-doctor through ${stale}, which no longer exists`,
+        `Renew the path: ${shellLine(['mcp-doctor', 'wrap', nameWord(this.entry.name), '--config', this.entry.file.document.path])}`,
+      );
+    if (wrapper && !stale && !which.sync(expanded[0] ?? '', { path: env.PATH, nothrow: true })) {
+      const fix = 'Install mcp-doctor where the host finds it, or unwrap and wrap again for absolute paths.';
+      this.note('stale-wrapper', false, `the entry starts ${expanded[0]}, which is not on the PATH here`, fix);
+    }
+    return [...(wrapper?.settings ?? []), ...expanded.slice(wrapper?.length)];
+  }
+
+  private cwd(): string {
+    const { entry, host, overrides, place } = this;
+    if (overrides.cwd !== undefined) return resolve(place.cwd, overrides.cwd);
+    const own = host.fields.includes('cwd') || host.cwdField ? textAt(entry.fields, host.cwdField ?? 'cwd') : undefined;
+    const isAtHome = scopeOf(entry) === 'user' && host.quirks?.includes('starts-user-servers-at-home');
+    const folder = isAtHome
+      ? place.home
+      : scopeOf(entry) === 'local' && entry.file.allProjects
+        ? entry.project
+        : entry.file.startedIn;
+    if (own !== undefined) return resolve(folder, this.path(own));
+    return host.quirks?.includes('no-cwd') ? parse(place.cwd).root : folder;
+  }
+
+  private environment(): Environment {
+    const { entry, host, place } = this;
+    const listed =
+      host.fields.includes('env_vars') && Array.isArray(entry.fields.env_vars) ? entry.fields.env_vars : [];
+    const passed = listed.map((item) => textAt(item, 'name') ?? item);
+    const env = {
+      ...baseEnvironment(host, place, entry.project),
+      ...only(place.env, (name) => passed.includes(name)),
+      ...this.envFile(),
+    };
+    const key = this.envKey;
+    const own = entry.fields[key] ?? {};
+    for (const [name, value] of Object.entries(isObject(own) ? own : {})) {
+      if (value === null) delete env[name];
+      else if (this.overrides.env?.[name] === undefined && !host.drops?.test(name))
+        env[name] = this.variable(name, typeof value === 'string' ? value : JSON.stringify(value), env.PATH);
+    }
+    return env;
+  }
+
+  private variable(name: string, written: string, inherited: string | undefined): string {
+    const { host, expander, entry } = this;
+    const value = expander.expand(
+      written,
+      entry.file.dialect.keepsUnset && !host.quirks?.includes('empties-unset-in-env'),
+    );
+    if (entry.isManifest && written.includes('${user_config.')) {
+      const problem = `${written} has no value here, and ${host.label} does not start an extension while a required setting has none`;
+      this.note('unset-variable', false, problem, `Set it in the extension's settings, or here: --env ${name}=VALUE`);
+    } else if (value === written && UNEXPANDED.test(written) && !expander.unset.has(written)) {
+      const problem = `${host.label} does not expand ${written}, so the server gets that very text as ${name}`;
+      this.note('unset-variable', false, problem, 'Write the value itself into the entry.', this.offsetOf('env'));
+    }
+    return /^path$/i.test(name) && host.quirks?.includes('appends-path') && inherited
+      ? inherited + delimiter + value
+      : value;
+  }
+
+  private envFile(): Environment {
+    const written = this.host.fields.includes('envFile') ? textAt(this.entry.fields, 'envFile') : undefined;
+    if (written === undefined) return {};
+    try {
+      const bytes = readInput(resolve(this.entry.project, this.path(written)), 'env file', MIB);
+      return parseEnvFile(new TextDecoder().decode(bytes));
+    } catch (error) {
+      this.note(
+        'missing-env-file',
+        this.host.quirks?.includes('needs-env-file') ?? false,
+        messageOf(error),
+        undefined,
+        this.offsetOf('envFile'),
+      );
+      return {};
+    }
+  }
+
+  private noteUnset(): void {
+    const unset = [...this.expander.unset];
+    const [first] = unset;
+    if (first === undefined) return;
+    const fix = first.startsWith('${input:')
+      ? `${this.host.label} asks you for it, and the check leaves it empty. If a variable takes it, set that one with --env.`
+      : undefined;
+    const offset = this.entry.file.document.text.indexOf(first, this.entry.launchNode.start);
+    this.note(
+      'unset-variable',
+      false,
+      `${unset.join(', ')} ${unset.length > 1 ? 'have' : 'has'} no value here`,
+      fix,
+      offset,
+    );
+  }
+
+  private path(text: string): string {
+    const expanded = this.expander.expand(text);
+    return this.host.quirks?.includes('expands-tilde') ? expandTilde(expanded, this.place.home) : expanded;
+  }
+
+  private offsetOf(key: string): number | undefined {
+    return memberOf(this.entry.launchNode, key)?.start;
+  }
+
+  private note(code: MistakeCode, fatal: boolean, problem: string, fix?: string, offset = -1): void {
+    this.mistakes.push(placed(this.entry, { code, fatal, problem, fix, at: offset }));
+  }
+}

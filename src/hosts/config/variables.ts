@@ -1,0 +1,100 @@
+import { basename, dirname, resolve, sep } from 'node:path';
+import { readInput } from '../../read-input.js';
+import { MIB } from '../../text/format.js';
+import type { Environment } from '../../text/secrets.js';
+import { splitWords } from '../../text/shell.js';
+import type { Place, VariableSyntax } from '../client.js';
+import { literally } from '../log.js';
+import { currentPlace } from './discover.js';
+import type { Entry } from './entries.js';
+
+const REFERENCE = /\$\{([^{}]{1,500})\}|\$([A-Za-z_]\w*)|\{((?:env|file):[^{}]{1,500})\}/g;
+
+/** Expands variables in an entry as its host would, and remembers those that have no value. */
+export class Expander {
+  readonly unset = new Set<string>();
+  /** What was read from files, under names that mark it as secret. */
+  readonly secrets: Environment = {};
+
+  constructor(
+    private readonly entry: Entry,
+    private readonly place: Place,
+  ) {}
+
+  expand(text: string, keepsUnset = this.entry.file.dialect.keepsUnset): string {
+    const { env } = this.place;
+    const withSecrets = this.entry.file.dialect.variables.includes('secrets')
+      ? text.replace(
+          /\$\{\{ ?secrets\.(\w+) ?\}\}/g,
+          (written, name) => env[name] ?? (this.unset.add(written) && written),
+        )
+      : text;
+    return withSecrets.replace(REFERENCE, (written, braced?: string, bare?: string, plain?: string) => {
+      const [syntax, value] = this.lookUp(braced, bare, plain);
+      if (!this.entry.file.dialect.variables.includes(syntax)) return written;
+      const found = value();
+      if (found === undefined) this.unset.add(written);
+      return found ?? (keepsUnset ? written : '');
+    });
+  }
+
+  private lookUp(braced = '', bare?: string, plain?: string): [VariableSyntax, () => string | undefined] {
+    const { env } = this.place;
+    if (bare) return ['bare', () => env[bare]];
+    const [, source, name = ''] = /^(env|file|input):(?!-)(.*)$/s.exec(plain ?? braced) ?? [];
+    if (source === 'env') return [plain ? 'braces' : 'env', () => env[name]];
+    if (source === 'file') return [plain ? 'braces' : 'file', () => this.readFile(name)];
+    const [, variable, fallback] = /^([A-Za-z_]\w*)(?::-(.*))?$/s.exec(braced) ?? [];
+    if (variable && this.entry.file.dialect.variables.includes('shell'))
+      return ['shell', () => env[variable] ?? fallback];
+    const known = this.editorVariables().get(braced);
+    // Editors leave a name that they do not know as it is, for a shell to expand.
+    return ['editor', () => known ?? (source === 'input' ? undefined : `\${${braced}}`)];
+  }
+
+  private editorVariables(): Map<string, string> {
+    const { project } = this.entry;
+    return new Map([
+      ['userHome', this.place.home],
+      ['workspaceFolder', project],
+      ['workspaceRoot', project],
+      ['cwd', project],
+      ['workspaceFolderBasename', basename(project)],
+      ['pathSeparator', sep],
+      ['/', sep],
+    ]);
+  }
+
+  private readFile(name: string): string | undefined {
+    try {
+      const path = resolve(dirname(this.entry.file.document.path), expandTilde(name, this.place.home));
+      const content = readInput(path, 'file', MIB).toString().trim();
+      this.secrets[`SECRET_${Object.keys(this.secrets).length}`] = content;
+      return content;
+    } catch {
+      return undefined;
+    }
+  }
+}
+
+export function expandTilde(text: string, home: string): string {
+  return /^~(?:[/\\]|$)/.test(text) ? home + text.slice(1) : text;
+}
+
+/** Puts back the references of these written texts, where a new text has their values. A config file may be shared. */
+export function withReferences(text: string, written: string[], entry: Entry, place: Place = currentPlace()): string {
+  const expander = new Expander(entry, place);
+  const references = written.flatMap((one) => one.match(REFERENCE) ?? []);
+  const byValue = new Map(references.map((reference) => [expander.expand(reference), reference]));
+  const values = [...byValue.keys()].filter(Boolean).sort((a, b) => b.length - a.length);
+  const anyValue = new RegExp(`(?<!\\w)(?:${values.map(literally).join('|')})(?!\\w)`, 'g');
+  return values.length === 0 ? text : text.replace(anyValue, (value) => byValue.get(value) ?? value);
+}
+
+/** Splits a command line as it is written. Each reference stays whole, whatever its value. */
+export function splitWritten(line: string): string[] | undefined {
+  const references = line.match(REFERENCE) ?? [];
+  return splitWords(line.replace(REFERENCE, '\0'))?.map((word) =>
+    word.replaceAll('\0', () => references.shift() ?? ''),
+  );
+}

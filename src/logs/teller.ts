@@ -1,0 +1,253 @@
+import { isWholeCommandLine } from '../hosts/common.js';
+import { parseJson } from '../hosts/log.js';
+import type { EventBody, Excerpt, RunEvent, SpawnProblem, Violation } from '../model/events.js';
+import type { History } from '../record/history.js';
+import { findFatalError } from '../runtimes/fatal-error.js';
+import { clip } from '../text/format.js';
+import type { Mask } from '../text/secrets.js';
+import type { Id } from '../wire/message.js';
+import { CALL_TOOL, CANCELLED, INITIALIZE } from '../wire/methods.js';
+import type { Note } from './attempts.js';
+import { mergeIn } from './merged-lines.js';
+
+export interface RetoldRun {
+  history: History;
+  events: RunEvent[];
+  /** Whether the text shows a handshake that succeeded, and how the attempt ended if it shows that. */
+  hasConnected: boolean;
+  ending: Note['sign'] | undefined;
+  /** An error of the host's that no event stands for. */
+  complaint: string | undefined;
+}
+
+const STDERR_CHARACTERS = 1000;
+const REFUSAL = /"error":\{"code":(?<code>-?\d+),"message":"(?<text>(?:[^"\\]|\\.){0,300})/;
+export const UNNAMED_PROGRAM = 'the program';
+const SAME_MOMENT_MS = 1000;
+const UNQUOTED = '(text not logged)';
+
+function statusIn(note: Note | undefined): number | null {
+  return note?.details.isClean ? 0 : note?.details.code ? Number(note.details.code) : null;
+}
+
+function spawnProblem(program: string, errno: string): SpawnProblem {
+  if (errno !== 'ENOENT') return { kind: 'not-executable', file: program, isFolder: false };
+  if (program !== UNNAMED_PROGRAM && isWholeCommandLine(program)) return { kind: 'command-has-arguments' };
+  return /[/\\]/.test(program)
+    ? { kind: 'program-missing', resolved: program }
+    : { kind: 'command-not-found', path: '' };
+}
+
+/** Takes the notes of one attempt in order, and records the events that they stand for. */
+export class Teller {
+  private readonly events: RunEvent[] = [];
+  private t = 0;
+  private calls = 0;
+  private hasConnected = false;
+  private hasWaited = false;
+  private ending: Note | undefined;
+  private complaint: string | undefined;
+  /** A stray line that the log cuts short may have had a reply behind it. Only a missing reply shows that. */
+  private suspect: string | undefined;
+
+  constructor(
+    private readonly history: History,
+    private readonly mask: Mask,
+  ) {}
+
+  take(note: Note): void {
+    const { sign, at, details } = note;
+    if (this.ending?.sign === 'quit' || (details.ifConnected && !this.hasConnected)) return;
+    // Each note gets a moment of its own, so that their order survives.
+    this.t = Math.max(this.t + 0.001, at === undefined ? 0 : at - this.history.start.startedAt);
+    if (details.seconds) this.t = Math.max(this.t, Number(details.seconds) * 1000);
+    if (sign === 'stderr') this.onStderr(details.text ?? '');
+    else if (sign === 'stray')
+      this.onStray(
+        details.json ? String(parseJson(details.json) ?? details.json) : (details.text ?? UNQUOTED),
+        details.cut !== undefined,
+      );
+    else if (sign === 'waiting') this.hasWaited = true;
+    else if (sign === 'connected') this.onConnected();
+    else if (sign === 'call') this.request(`call-${++this.calls}`, CALL_TOOL, details.tool);
+    else if (sign === 'called') this.reply(this.open.find(({ tool }) => tool === (details.tool ?? tool))?.id);
+    else if (sign === 'bad-list') this.onBadList(details.text ?? '');
+    else if (sign === 'client' || sign === 'server') this.onMessage(sign, details.message ?? '');
+    else if (sign === 'complaint' || (sign === 'timeout' && this.hasConnected && this.open.length === 0))
+      this.complaint ??= details.text ?? details.line;
+    else if (sign === 'timeout' && this.hasConnected) this.timeOut(this.open[0]?.id);
+    else if (sign !== 'start' && sign !== 'command' && sign !== 'own-node') this.end(note);
+  }
+
+  finish(): RetoldRun {
+    const { history, events, hasConnected } = this;
+    const { sign, details } = this.ending ?? {};
+    const isTimeout = sign === 'timeout' || (this.hasWaited && !hasConnected && sign !== 'closed');
+    const said = clip(this.mask(details?.text ?? ''), 300);
+    if (sign === 'no-program') {
+      const errno = details?.code ?? 'ENOENT';
+      this.record({ type: 'spawn-error', errno, problem: spawnProblem(history.start.command[0] ?? '', errno) });
+    } else if (sign === 'no-env-file') {
+      this.record({ type: 'entry-mistake', code: 'missing-env-file', problem: said, file: '', line: 0, fatal: true });
+    } else if (sign === 'refused') {
+      const error = { code: Number(details?.code), message: said };
+      this.record({
+        type: 'message',
+        from: 'server',
+        kind: 'error',
+        id: this.opening(),
+        method: INITIALIZE,
+        error,
+        size: 0,
+      });
+    } else if (sign === 'bad-version') {
+      this.violate('unsupported-version', this.opening(), INITIALIZE, said);
+    } else if (isTimeout) {
+      this.timeOut(this.opening());
+    } else if (sign === 'quit') {
+      for (const { id } of this.open)
+        this.record({ type: 'message', from: 'client', kind: 'notification', method: CANCELLED, about: id, size: 0 });
+      this.record({ type: 'hang-up', how: 'eof' });
+    } else if (
+      (sign === 'closed' || (!hasConnected && this.seemsToHaveDied())) &&
+      history.exchange.timedOut.length + history.stdout.broken.all().length === 0
+    ) {
+      // An exit with no status stands for one that is only inferred.
+      this.record({ type: 'exit', code: statusIn(this.ending), signal: null, stdoutHeld: false });
+    }
+    this.record({ type: 'end' });
+    const complaint = this.complaint && clip(this.mask(this.complaint), 200);
+    return { history, events, hasConnected, complaint, ending: isTimeout ? 'timeout' : sign };
+  }
+
+  private get open(): ReturnType<History['exchange']['openRequests']> {
+    return this.history.exchange.openRequests();
+  }
+
+  /** The first ending is the real one, though a later line may add its status. */
+  private end(note: Note): void {
+    const first = this.ending;
+    const addsStatus = first?.sign === note.sign && statusIn(first) === null && statusIn(note) !== null;
+    // A client that gives up closes the connection, and may log that before its reason.
+    const isReason =
+      first?.sign === 'closed' &&
+      statusIn(first) === null &&
+      note.sign === 'timeout' &&
+      (note.at ?? Infinity) - (first.at ?? 0) < SAME_MOMENT_MS;
+    if (!first || addsStatus || isReason) this.ending = note;
+  }
+
+  /** In a host's log, a server that has only greeted may still be starting. */
+  private seemsToHaveDied(): boolean {
+    const lines = this.history.stderr.lines().map(({ text }) => text);
+    return this.history.start.host ? findFatalError(lines)?.isError === true : lines.length > 0;
+  }
+
+  private onBadList(reason: string): void {
+    this.request('list', 'tools/list', undefined);
+    this.violate('malformed-result', 'list', 'tools/list', clip(this.mask(reason), 300));
+  }
+
+  private violate(violation: Violation, id: Id, method: string, problem: string): void {
+    this.reply(id);
+    this.record({ type: 'violation', violation, problem, evidence: problem, request: { id, method }, fatal: true });
+  }
+
+  private onStderr(text: string): void {
+    const lines = text.replace(/\n$/, '').split(/\r?\n/);
+    const merge = lines.map((line) => mergeIn(line, false)).find(Boolean);
+    if (merge && !this.history.start.host) this.lose(merge, undefined);
+    else this.record({ type: 'stderr', lines: lines.map((line) => clip(this.mask(line), STDERR_CHARACTERS)) });
+  }
+
+  private onStray(text: string, isCut: boolean): void {
+    const merge = mergeIn(text, true);
+    const shown = clip(this.mask(text.trimEnd()), 300) + (isCut ? '…' : '');
+    this.suspect = isCut && !merge ? shown : undefined;
+    if (merge) this.lose(merge, this.hasConnected ? this.open[0]?.id : this.opening());
+    else this.record({ type: 'stray', line: 0, text: shown, size: text.length });
+  }
+
+  private onConnected(): void {
+    if (!this.hasConnected) this.reply(this.opening());
+    this.hasConnected = true;
+    this.ending = undefined;
+  }
+
+  /** A message is often cut, so its members are picked out of the text. */
+  private onMessage(from: 'client' | 'server', text: string): void {
+    const member = (name: string, last = false): string | undefined =>
+      Array.from(text.matchAll(new RegExp(`\\b${name}"?[:=] ?"?([^",}\\s]+)`, 'g')), (match) => match[1]).at(
+        last ? -1 : 0,
+      );
+    const method = member('method');
+    const id = member('id', from === 'client' && /"id":[^,]+\}$/.test(text));
+    if (from === 'client' && method === CANCELLED) {
+      if (/timed out|-32001/.test(text) || !member('requestId')) this.timeOut(member('requestId') ?? this.open[0]?.id);
+    } else if (from === 'client' && method && id !== undefined) {
+      this.request(id, method, method === CALL_TOOL ? member('name') : undefined);
+    } else if (from === 'server' && !/^(?:\{(?:"jsonrpc":"2.0",)?"method"|method=)/.test(text)) {
+      const request = this.open.find((one) => one.id === id || one.id === member('id', true)) ?? this.open[0];
+      const refusal = request?.method === INITIALIZE ? REFUSAL.exec(text)?.groups : undefined;
+      this.hasConnected ||= request?.method === INITIALIZE && !refusal;
+      const listError = request?.method === 'tools/list' ? REFUSAL.exec(text)?.groups : undefined;
+      if (listError && listError.code !== '-32601') this.complaint ??= `tools/list failed: ${listError.text}`;
+      if (refusal) this.end({ sign: 'refused', at: undefined, details: refusal });
+      else this.reply(request?.id);
+    }
+  }
+
+  /** The id of the handshake, which most logs do not show. */
+  private opening(): Id {
+    const known = this.history.exchange.opening(INITIALIZE)?.id;
+    if (known === undefined)
+      this.record({ type: 'message', from: 'client', kind: 'request', id: 0, method: INITIALIZE, size: 0 }, 0);
+    return known ?? 0;
+  }
+
+  private request(id: Id, method: string, tool: string | undefined): void {
+    // The handshake may lie before the part of the log that was read.
+    if (!this.hasConnected && /^(?:tools|resources|prompts)\//.test(method)) this.onConnected();
+    this.suspect = undefined;
+    this.record({ type: 'message', from: 'client', kind: 'request', id, method, tool, size: 0 });
+  }
+
+  private reply(id: Id | undefined): void {
+    const method = this.history.exchange.requests.client.find(id)?.method;
+    if (method) this.record({ type: 'message', from: 'server', kind: 'result', id, method, size: 0 });
+  }
+
+  private timeOut(id: Id | undefined): void {
+    if (!this.open.some((request) => request.id === id)) return;
+    if (this.suspect) this.lose({ before: '', marked: this.suspect, after: '' }, id);
+    else
+      this.record({
+        type: 'message',
+        from: 'client',
+        kind: 'notification',
+        method: CANCELLED,
+        about: id,
+        timedOut: true,
+        size: 0,
+      });
+  }
+
+  private lose({ marked, after }: Excerpt, id: Id | undefined): void {
+    const lost = [{ kind: 'result' as const, id, method: this.history.exchange.requests.client.find(id)?.method }];
+    const excerpt = { before: '', marked: this.mask(marked), after: this.mask(after) };
+    this.record({
+      type: 'broken',
+      line: 0,
+      breakage: 'merged-line',
+      lost,
+      excerpt,
+      foreign: 'before',
+      recoverable: true,
+    });
+  }
+
+  private record(body: EventBody, t = this.t): void {
+    this.events.push({ ...body, t });
+    this.history.apply({ ...body, t });
+  }
+}

@@ -1,0 +1,38 @@
+import { ownVersion } from '../../installation.js';
+import { type EventOf, LOG_FORMAT, type RunStart, type SpawnProblem } from '../../model/events.js';
+import type { Launch } from '../../platform/child.js';
+import { findSpawnProblem } from '../../platform/spawn-problem.js';
+import { type Mask, maskCommand } from '../../text/secrets.js';
+import { nameOf } from './server-name.js';
+
+export type RunSettings = Pick<RunStart, 'client' | 'startedAt'> &
+  Partial<Pick<RunStart, 'name' | 'repair' | 'tellClient' | 'isSecondEra' | 'host'>>;
+
+export function startEvent(launch: Launch, settings: RunSettings, mask: Mask): EventOf<'start'> {
+  const command = maskCommand(launch.command, mask);
+  return {
+    type: 'start',
+    t: 0,
+    format: LOG_FORMAT,
+    name: settings.name ?? nameOf(command),
+    command,
+    cwd: launch.cwd,
+    client: settings.client,
+    startedAt: Math.round(settings.startedAt),
+    isSecondEra: settings.isSecondEra,
+    host: settings.host,
+    variables: Object.keys(launch.env).filter((name) => launch.env[name]),
+    pid: process.pid,
+    versions: { mcpDoctor: ownVersion(), node: process.version, platform: `${process.platform} ${process.arch}` },
+    repair: settings.repair ?? false,
+    tellClient: settings.tellClient ?? false,
+  };
+}
+
+export function spawnErrorEvent(launch: Launch, errno: string, mask: Mask): EventOf<'spawn-error'> {
+  const fields = Object.entries(findSpawnProblem(launch, errno)).map(([key, value]) => [
+    key,
+    typeof value === 'string' && key !== 'kind' ? mask(value) : value,
+  ]);
+  return { type: 'spawn-error', t: 0, errno, problem: Object.fromEntries(fields) as SpawnProblem };
+}
