@@ -9,10 +9,10 @@ import { tryHandshake } from './experiments.js';
 import { investigate } from './investigate.js';
 import { Session } from './session.js';
 import type { Step } from './steps.js';
-import { type Agenda, talk } from './talk.js';
+import { type CallPlan, talk } from './talk.js';
 import type { CheckTarget } from './target.js';
 
-export interface ExamineOptions extends Agenda {
+export interface ExamineOptions extends CallPlan {
   scan?: boolean;
   locate: boolean;
   signal: AbortSignal;
@@ -37,10 +37,10 @@ export async function examine(target: CheckTarget, options: ExamineOptions): Pro
   await investigate(session, target, { signal, locate }, onProgress);
 
   const further: History[] = [];
-  const startAgain = async (agenda: Agenda, isSecondEra?: boolean): Promise<Step[]> => {
+  const startAgain = async (plan: CallPlan, isSecondEra?: boolean): Promise<Step[]> => {
     const next = new Session(launch, { ...settings, isSecondEra });
     further.push(next.history);
-    return talk(next, target, agenda, onProgress);
+    return talk(next, target, plan, onProgress);
   };
   // The user's own calls may depend on each other, so only those that we made up go on after a failure.
   steps = steps.filter(({ source }) => source === 'made-up');

@@ -6,7 +6,7 @@ import { DISCOVER, INITIALIZE, MODERN_VERSION } from '../wire/methods.js';
 import { Conversation, discoverParams, initializeParams } from './conversation.js';
 import { Session, type SessionOptions } from './session.js';
 
-export type Attempt = 'answered' | 'silent' | 'ended';
+export type StartOutcome = 'answered' | 'silent' | 'ended';
 export type Outcomes = Partial<Record<Experiment, boolean>>;
 /** What every further start shares with the first, our hooks included. */
 export type Conditions = Pick<SessionOptions, 'signal' | 'locate'>;
@@ -33,7 +33,8 @@ export async function runExperiments(
 ): Promise<Outcomes> {
   const experiments = EXPERIMENTS[code] ?? [];
   const limit = experiments.length > 1 ? Math.min(timeout, CHECK.longestTrial) : timeout;
-  const attempt = (experiment: Experiment): Promise<Attempt> => tryHandshake(launch, limit, conditions, experiment);
+  const attempt = (experiment: Experiment): Promise<StartOutcome> =>
+    tryHandshake(launch, limit, conditions, experiment);
   const attempts = await Promise.all(experiments.map(attempt));
   // Copies of a server can fight over a port or a lock, and then the winner proves nothing.
   if (experiments.length > 1 && attempts.includes('ended') && !attempts.includes('answered')) return {};
@@ -48,7 +49,7 @@ export async function tryHandshake(
   timeout: number,
   conditions: Conditions,
   experiment: Experiment = 'unchanged',
-): Promise<Attempt> {
+): Promise<StartOutcome> {
   const env = experiment === 'unbuffered' ? { ...launch.env, PYTHONUNBUFFERED: '1' } : launch.env;
   const withHeaders = experiment === 'content-length';
   const session = new Session({ ...launch, env }, { ...conditions, withHeaders });

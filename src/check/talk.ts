@@ -6,7 +6,7 @@ import type { Session } from './session.js';
 import { exerciseSteps, type Step, subjectOf, whyWrong } from './steps.js';
 import type { CheckTarget } from './target.js';
 
-export interface Agenda {
+export interface CallPlan {
   steps: Step[];
   /** Adds the steps that are safe to make up, once the server has listed. */
   exercise?: boolean;
@@ -16,7 +16,7 @@ export interface Agenda {
 export async function talk(
   session: Session,
   target: CheckTarget,
-  agenda: Agenda,
+  plan: CallPlan,
   onProgress: (text: string) => void,
 ): Promise<Step[]> {
   const { timeout, callTimeout = timeout } = target;
@@ -33,7 +33,7 @@ export async function talk(
     session.hasOpened = await (history.start.isSecondEra ? conversation.initialize() : conversation.open());
     let isGoing = session.hasOpened && (await conversation.listAll());
     const steps = isGoing
-      ? [...agenda.steps, ...(agenda.exercise ? exerciseSteps(conversation.offers, agenda.steps) : [])]
+      ? [...plan.steps, ...(plan.exercise ? exerciseSteps(conversation.offers, plan.steps) : [])]
       : [];
     // No call is made if a later one is wrong, unless that one's tool may yet appear.
     const isListed = (step: Step): boolean =>

@@ -20,7 +20,7 @@ const EFFECT_WORDS: Partial<Record<Effect, string>> = {
 /** How the cause shows in a client, or in the host that a check imitates. */
 export function clientView(cause: Worded | undefined): Pick<Diagnosis, 'effect' | 'clientError' | 'clientSees'> {
   if (!cause) return { effect: 'none', clientError: undefined, clientSees: undefined };
-  const { run, effect, repaired } = cause.detection;
+  const { run, effect, repaired } = cause.candidate;
   if (repaired)
     return { effect: 'none', clientError: undefined, clientSees: 'Nothing wrong: --repair mended it on the way.' };
   const errno = run.latest('spawn-error')?.errno;
@@ -38,10 +38,10 @@ export function clientView(cause: Worded | undefined): Pick<Diagnosis, 'effect' 
 
 function hostWords(
   { label, says, probes }: Host,
-  { detection }: Worded,
+  { candidate }: Worded,
   usual: string | undefined,
 ): string | undefined {
-  const { rule, run, request, effect, verdict } = detection;
+  const { rule, run, request, effect, verdict } = candidate;
   const { name, command } = run.start;
   const shows = (text: string): string =>
     `${label}: ${text.replace('<name>', () => name).replace('<command>', () => command[0] ?? '')}`;

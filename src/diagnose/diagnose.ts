@@ -5,8 +5,8 @@ import type { Mask } from '../text/secrets.js';
 import { type Located, Locator } from './locate/locate.js';
 import { mergeAlike } from './merge.js';
 import { rank } from './rank.js';
-import { FAMILIES } from './rules/index.js';
-import type { Detection } from './rules/rule.js';
+import { RULE_GROUPS } from './rules/index.js';
+import type { Candidate } from './rules/rule.js';
 import { summarise } from './summarise.js';
 import { type Worded, word } from './word.js';
 
@@ -20,14 +20,14 @@ export interface DiagnoseOptions {
 }
 
 /** Each kind of finding is sampled, so this is only reached by a server that does everything wrong. */
-const MAX_DETECTIONS = 100;
+const MAX_CANDIDATES = 100;
 
 /** The one diagnosis, whichever command is running: detect, rank, locate, choose the fix, word it. */
 export function diagnose(run: History, options: DiagnoseOptions = {}): Diagnosis {
   const locator = locatorFor(run, options);
   return conclude(
     run,
-    detect(run, options).map((detection) => locator.locate(detection, options.source?.search ?? false)),
+    detect(run, options).map((candidate) => locator.locate(candidate, options.source?.search ?? false)),
     options,
     locator,
   );
@@ -37,29 +37,29 @@ export function diagnose(run: History, options: DiagnoseOptions = {}): Diagnosis
 export async function diagnoseWithSyntax(
   run: History,
   options: DiagnoseOptions,
-  more?: (locator: Locator) => Promise<Detection[]>,
+  more?: (locator: Locator) => Promise<Candidate[]>,
 ): Promise<Diagnosis> {
   const locator = locatorFor(run, options);
-  const detections = [...detect(run, options), ...((await more?.(locator)) ?? [])];
+  const candidates = [...detect(run, options), ...((await more?.(locator)) ?? [])];
   return conclude(
     run,
-    await Promise.all(detections.map((detection) => locator.locateInSyntax(detection))),
+    await Promise.all(candidates.map((candidate) => locator.locateInSyntax(candidate))),
     options,
     locator,
   );
 }
 
 /** One detection in words, as if it were the cause. */
-export function describe(detection: Detection, options: DiagnoseOptions): Worded {
-  const located = locatorFor(detection.run, options).locate(detection, options.source?.search ?? false);
-  return word({ ...located, count: detection.count ?? 1, others: [] });
+export function describe(candidate: Candidate, options: DiagnoseOptions): Worded {
+  const located = locatorFor(candidate.run, options).locate(candidate, options.source?.search ?? false);
+  return word({ ...located, count: candidate.count ?? 1, others: [] });
 }
 
-export function detect(run: History, { now, further = [] }: DiagnoseOptions = {}): Detection[] {
+export function detect(run: History, { now, further = [] }: DiagnoseOptions = {}): Candidate[] {
   const found = [run, ...further].flatMap((one) =>
-    FAMILIES.flatMap((family) => family.detect(one, now ?? one.lastEventAt, now !== undefined)),
+    RULE_GROUPS.flatMap((group) => group.detect(one, now ?? one.lastEventAt, now !== undefined)),
   );
-  return rank(found).slice(0, MAX_DETECTIONS);
+  return rank(found).slice(0, MAX_CANDIDATES);
 }
 
 function conclude(

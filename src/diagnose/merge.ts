@@ -1,6 +1,6 @@
 import type { Located } from './locate/locate.js';
-import { FAMILIES } from './rules/index.js';
-import type { Detection, Family } from './rules/rule.js';
+import { RULE_GROUPS } from './rules/index.js';
+import type { Candidate, RuleGroup } from './rules/rule.js';
 
 export interface Merged extends Located {
   count: number;
@@ -8,27 +8,27 @@ export interface Merged extends Located {
   others: unknown[];
 }
 
-const MAX_PER_FAMILY = 50;
+const MAX_PER_GROUP = 50;
 
 /** Findings differ by code and site. The first of each stands for the rest. */
 export function mergeAlike(ranked: Located[]): Merged[] {
   const byKey = new Map<string, Merged>();
   for (const located of ranked) {
-    const { detection } = located;
+    const { candidate } = located;
     const first = byKey.get(keyOf(located));
-    if (!first) byKey.set(keyOf(located), { ...located, count: detection.count ?? 1, others: [] });
-    else if (first.detection.run === detection.run && familyOf(first.detection) === familyOf(detection)) {
-      first.count += detection.count ?? 1;
-      first.others.push(detection.facts);
+    if (!first) byKey.set(keyOf(located), { ...located, count: candidate.count ?? 1, others: [] });
+    else if (first.candidate.run === candidate.run && groupOf(first.candidate) === groupOf(candidate)) {
+      first.count += candidate.count ?? 1;
+      first.others.push(candidate.facts);
     }
   }
   const all = [...byKey.values()];
   const before = (at: number): Merged[] =>
-    all.slice(0, at).filter(({ detection }) => familyOf(detection) === familyOf((all[at] as Merged).detection));
-  return all.filter((_, at) => before(at).length < MAX_PER_FAMILY);
+    all.slice(0, at).filter(({ candidate }) => groupOf(candidate) === groupOf((all[at] as Merged).candidate));
+  return all.filter((_, at) => before(at).length < MAX_PER_GROUP);
 }
 
-function keyOf({ location, isAuthor, detection: { rule, text, tool, key } }: Located): string {
+function keyOf({ location, isAuthor, candidate: { rule, text, tool, key } }: Located): string {
   const place = location && `${location.file}:${location.line}`;
   // To a reader who cannot edit them, the lines of one package's output are all one.
   return place && text !== undefined
@@ -38,6 +38,6 @@ function keyOf({ location, isAuthor, detection: { rule, text, tool, key } }: Loc
     : `${rule.code} ${place ?? tool} ${key}`;
 }
 
-function familyOf({ rule }: Detection): Family | undefined {
-  return FAMILIES.find(({ rules }) => rules.some(({ code }) => code === rule.code));
+function groupOf({ rule }: Candidate): RuleGroup | undefined {
+  return RULE_GROUPS.find(({ rules }) => rules.some(({ code }) => code === rule.code));
 }

@@ -11,26 +11,26 @@ const STDERR_TAIL_LINES = 20;
 /** Gives each finding its role, and the run its verdict. The findings come ranked. */
 export function summarise(run: History, worded: Worded[], further: History[]): Omit<Diagnosis, 'script'> {
   const { start, exchange, life } = run;
-  const cause = worded[0]?.detection.verdict === 'healthy' ? undefined : worded[0];
-  const reason = cause && worded.find(({ detection }) => detection.explainsCause);
+  const cause = worded[0]?.candidate.verdict === 'healthy' ? undefined : worded[0];
+  const reason = cause && worded.find(({ candidate }) => candidate.explainsCause);
   const findings = worded.flatMap((one) => (one === cause || one === reason ? [one.finding] : besideCause(one, cause)));
   const headline = cause
     ? [
         cause.headline,
         reason?.headline,
-        cause.detection.run.start.isSecondEra && 'only when it is opened with initialize, as most hosts do',
+        cause.candidate.run.start.isSecondEra && 'only when it is opened with initialize, as most hosts do',
       ]
         .filter(Boolean)
         .join('; ')
     : healthyHeadline(run, findings);
-  const isRepairable = worded.every((one) => one.detection.repairable || (!one.detection.stops && one !== cause));
+  const isRepairable = worded.every((one) => one.candidate.repairable || (!one.candidate.stops && one !== cause));
   const listed = run.all('listed');
   return {
     name: start.name,
     command: start.command,
     cwd: start.cwd,
     versions: start.versions,
-    verdict: cause?.detection.verdict ?? 'healthy',
+    verdict: cause?.candidate.verdict ?? 'healthy',
     headline,
     summary: cause ? [cause.summary, reason?.summary].filter(Boolean).join(' ') : `${capitalize(headline)}.`,
     fix: (reason ?? cause)?.finding.fix.text,
@@ -49,9 +49,9 @@ export function summarise(run: History, worded: Worded[], further: History[]): O
   };
 }
 
-function besideCause({ detection, finding, headline }: Worded, cause: Worded | undefined): Finding[] {
-  const isStray = detection.verdict === 'stray-output' && detection.run === cause?.detection.run;
-  if (isStray && cause.detection.stops) {
+function besideCause({ candidate, finding, headline }: Worded, cause: Worded | undefined): Finding[] {
+  const isStray = candidate.verdict === 'stray-output' && candidate.run === cause?.candidate.run;
+  if (isStray && cause.candidate.stops) {
     // Text that is the cause's own evidence, or the rest of its broken line, is no bystander.
     const firstLine = finding.evidence.split('\n')[0]?.trim() ?? '';
     if (LEAVES_STRAY_LINES.has(cause.finding.code)) return [];

@@ -2,23 +2,23 @@ import type { Finding, Fix } from '../model/finding.js';
 import { isBuiltFirst, launcherOf } from '../runtimes/index.js';
 import { capitalize } from '../text/format.js';
 import type { Merged } from './merge.js';
-import { bandage } from './rules/foreign-text.js';
-import { adviceFor, type Detection, fixWith, type Setting } from './rules/rule.js';
+import { workaround } from './rules/foreign-text.js';
+import { adviceFor, type Candidate, type FindingContext, fixWith } from './rules/rule.js';
 import { authorOf } from './rules/wording.js';
 
 /** A finding, with the words that a diagnosis needs should it be the cause. */
 export interface Worded {
-  detection: Detection;
+  candidate: Candidate;
   finding: Finding;
   headline: string | undefined;
   summary: string;
   effectNote: string | undefined;
 }
 
-export function word({ detection, ...located }: Merged): Worded {
-  const { rule, facts, run, request, likely, repaired, clients, tool } = detection;
+export function word({ candidate, ...located }: Merged): Worded {
+  const { rule, facts, run, request, likely, repaired, clients, tool } = candidate;
   const { command } = run.start;
-  const setting: Setting = { ...located, run, command, launcher: launcherOf(command) };
+  const context: FindingContext = { ...located, run, command, launcher: launcherOf(command) };
   const {
     headline,
     summary,
@@ -26,11 +26,11 @@ export function word({ detection, ...located }: Merged): Worded {
     message = rule.meaning,
     evidence = '',
     exhibit,
-  } = rule.word?.(facts, setting) ?? {};
+  } = rule.word?.(facts, context) ?? {};
   const { location, count } = located;
-  const fix = withBuild(chooseFix(detection, setting), command);
+  const fix = withBuild(chooseFix(candidate, context), command);
   return {
-    detection,
+    candidate,
     finding: {
       code: rule.code,
       role: 'cause',
@@ -53,12 +53,12 @@ export function word({ detection, ...located }: Merged): Worded {
 }
 
 /** Most readers did not write the server, and their fix has to be something that they can do. */
-function chooseFix({ rule, facts, repairable, verdict }: Detection, setting: Setting): Fix {
-  const own = rule.fix?.(facts, setting) ?? adviceFor(setting, rule.code) ?? rule.remedy;
+function chooseFix({ rule, facts, repairable, verdict }: Candidate, context: FindingContext): Fix {
+  const own = rule.fix?.(facts, context) ?? adviceFor(context, rule.code) ?? rule.remedy;
   const fix = typeof own === 'string' ? fixWith(own) : own;
-  if (setting.isAuthor || !rule.needsAuthor || fix.changes.length > 0 || fix.isForUser) return fix;
-  const forAuthor = `Tell ${authorOf(setting)}: ${fix.text}`;
-  if (repairable) return bandage(forAuthor);
+  if (context.isAuthor || !rule.needsAuthor || fix.changes.length > 0 || fix.isForUser) return fix;
+  const forAuthor = `Tell ${authorOf(context)}: ${fix.text}`;
+  if (repairable) return workaround(forAuthor);
   return fixWith(
     verdict === 'healthy'
       ? forAuthor

@@ -4,11 +4,11 @@ import type { DiagnosedRun } from '../render/report.js';
 import { BuildOutput } from './build-output.js';
 import { type FileChange, Journal } from './journal.js';
 import { type Limits, type Plan, planRound } from './plan.js';
-import { behindRepair, type Patient, projectOf } from './subject.js';
+import { behindRepair, type FixSubject, projectOf } from './subject.js';
 import { isQuieter } from './suspects.js';
 
 /** What the loop needs from its command. */
-export interface Clinic {
+export interface FixDriver {
   check(target: CheckTarget): Promise<DiagnosedRun>;
   /** Shows a round's changes, and says whether to make them. */
   approve(run: DiagnosedRun, plan: Plan): Promise<boolean>;
@@ -17,12 +17,12 @@ export interface Clinic {
   signal: AbortSignal;
 }
 
-export interface Cure {
+export interface FixResult {
   outcome: 'works' | 'fixed' | 'declined' | 'failed' | 'interrupted';
   before: DiagnosedRun;
   /** The check that passed, or the furthest that the changes got. */
   after: DiagnosedRun;
-  patient: Patient;
+  subject: FixSubject;
   /** The changes that stay or, if it was declined, those that were offered. */
   files: FileChange[];
   steps: string[];
@@ -34,11 +34,11 @@ export interface Cure {
 const MAX_ROUNDS = 10;
 
 /** Ends with the server working, or with every file as it was. */
-export async function cure(patient: Patient, clinic: Clinic): Promise<Cure> {
-  return new Treatment(patient, await clinic.check(patient.target), clinic).run();
+export async function fixServer(subject: FixSubject, driver: FixDriver): Promise<FixResult> {
+  return new FixLoop(subject, await driver.check(subject.target), driver).run();
 }
 
-class Treatment {
+class FixLoop {
   private readonly journal: Journal;
   private readonly notes = new Set<string>();
   private readonly steps: string[] = [];
@@ -46,29 +46,29 @@ class Treatment {
   private readonly limits: Limits;
   private current: DiagnosedRun;
   private buildOutput: BuildOutput | undefined;
-  private leftBehind: Cure['leftBehind'];
+  private leftBehind: FixResult['leftBehind'];
 
   constructor(
-    private patient: Patient,
+    private subject: FixSubject,
     private readonly before: DiagnosedRun,
-    private readonly clinic: Clinic,
+    private readonly driver: FixDriver,
   ) {
     this.current = before;
-    this.journal = new Journal(projectOf(patient));
+    this.journal = new Journal(projectOf(subject));
     this.limits = {
       tried: new Set(),
-      canBuild: clinic.build !== undefined,
+      canBuild: driver.build !== undefined,
       onObstacle: (reason) => this.notes.add(reason),
     };
   }
 
-  async run(): Promise<Cure> {
-    const { signal } = this.clinic;
+  async run(): Promise<FixResult> {
+    const { signal } = this.driver;
     const restore = (): void => this.undo(0);
     signal.addEventListener('abort', restore);
-    let result: Cure | undefined;
+    let result: FixResult | undefined;
     try {
-      result = await this.treat();
+      result = await this.fixOne();
       return result;
     } finally {
       signal.removeEventListener('abort', restore);
@@ -82,7 +82,7 @@ class Treatment {
 
   private async rebuild(): Promise<void> {
     if (!this.buildOutput) return;
-    const hasFailed = await this.clinic.build?.();
+    const hasFailed = await this.driver.build?.();
     this.leftBehind ??= hasFailed ? 'failed-build' : 'build';
     if (!hasFailed) return;
     this.buildOutput.restoreMissing();
@@ -91,19 +91,19 @@ class Treatment {
     );
   }
 
-  private async treat(): Promise<Cure> {
-    const { clinic } = this;
-    for (let round = 0; round < MAX_ROUNDS && !clinic.signal.aborted; round++) {
+  private async fixOne(): Promise<FixResult> {
+    const { driver } = this;
+    for (let round = 0; round < MAX_ROUNDS && !driver.signal.aborted; round++) {
       for (const tool of this.current.diagnosis.tools ?? []) this.tools.add(tool);
-      const plan = await planRound(this.current.diagnosis, this.patient, this.limits);
+      const plan = await planRound(this.current.diagnosis, this.subject, this.limits);
       if (!plan) break;
       this.limits.tried.add(plan.key);
-      if (!(await clinic.approve(this.current, plan))) return this.ending('declined', plan);
-      if (!clinic.signal.aborted) await this.attempt(plan);
+      if (!(await driver.approve(this.current, plan))) return this.ending('declined', plan);
+      if (!driver.signal.aborted) await this.attempt(plan);
     }
-    if (this.patient.hasRepair && this.current.diagnosis.repairWouldHelp && !clinic.signal.aborted)
-      this.current = await clinic.check(behindRepair(this.patient.target));
-    if (clinic.signal.aborted) return this.ending('interrupted');
+    if (this.subject.hasRepair && this.current.diagnosis.repairWouldHelp && !driver.signal.aborted)
+      this.current = await driver.check(behindRepair(this.subject.target));
+    if (driver.signal.aborted) return this.ending('interrupted');
     const { verdict, tools = [] } = this.current.diagnosis;
     const lost = [...this.tools].filter((tool) => !tools.includes(tool));
     if (verdict === 'healthy' && lost.length > 0)
@@ -114,19 +114,20 @@ class Treatment {
 
   /** A round that changes nothing for the server was a wrong guess, and is taken back. */
   private async attempt(plan: Plan): Promise<void> {
-    const { journal, clinic } = this;
+    const { journal, driver } = this;
     const mark = journal.changes.length;
-    const isBandage = plan.patient.hasRepair && !this.patient.hasRepair;
+    const isWorkaround = plan.subject.hasRepair && !this.subject.hasRepair;
     const problem = this.write(plan) ?? (plan.editsSource ? await this.build() : undefined);
-    const next = problem || isBandage || clinic.signal.aborted ? this.current : await clinic.check(plan.patient.target);
+    const next =
+      problem || isWorkaround || driver.signal.aborted ? this.current : await driver.check(plan.subject.target);
     const helps = plan.isTrial ? isQuieter : isProgress;
-    if (!problem && (isBandage || helps(this.current.diagnosis, next.diagnosis))) {
-      [this.current, this.patient] = [next, plan.patient];
+    if (!problem && (isWorkaround || helps(this.current.diagnosis, next.diagnosis))) {
+      [this.current, this.subject] = [next, plan.subject];
       this.steps.push(...plan.steps);
       return;
     }
-    if (clinic.signal.aborted) return;
-    const hint = plan.editsSource && !clinic.build ? ' If the server is built from that file, give --build.' : '';
+    if (driver.signal.aborted) return;
+    const hint = plan.editsSource && !driver.build ? ' If the server is built from that file, give --build.' : '';
     if (problem || !plan.isTrial) this.notes.add(problem ?? `This made no difference: ${plan.steps.join(' ')}${hint}`);
     this.undo(mark);
     if (plan.editsSource && (await this.build())) this.buildOutput?.restoreMissing();
@@ -137,9 +138,9 @@ class Treatment {
   }
 
   private async build(): Promise<string | undefined> {
-    if (!this.clinic.build) return undefined;
-    this.buildOutput ??= new BuildOutput(this.patient.target.launch, this.patient.root);
-    const output = await this.clinic.build();
+    if (!this.driver.build) return undefined;
+    this.buildOutput ??= new BuildOutput(this.subject.target.launch, this.subject.root);
+    const output = await this.driver.build();
     return output && `The build failed: ${output}`;
   }
 
@@ -152,14 +153,14 @@ class Treatment {
     }
   }
 
-  private ending(outcome: Cure['outcome'], offered?: Plan): Cure {
-    const { before, current: after, patient, steps } = this;
+  private ending(outcome: FixResult['outcome'], offered?: Plan): FixResult {
+    const { before, current: after, subject, steps } = this;
     const files = outcome === 'fixed' ? this.journal.net : (offered?.files ?? []);
     return {
       outcome,
       before,
       after,
-      patient: offered?.patient ?? patient,
+      subject: offered?.subject ?? subject,
       files,
       steps: offered?.steps ?? steps,
       notes: [],

@@ -8,12 +8,12 @@ import { isBuiltFirst } from '../runtimes/index.js';
 import type { FileState } from './journal.js';
 import { type FileChange, readState } from './journal.js';
 import { type FileFix, mendFile } from './source.js';
-import type { LaunchFix, Patient } from './subject.js';
+import type { FixSubject, LaunchFix } from './subject.js';
 import { suspectsOf } from './suspects.js';
 
 /** One round's changes, worked out and not yet made. */
 export interface Plan {
-  patient: Patient;
+  subject: FixSubject;
   files: FileChange[];
   /** What it does, a sentence for each finding. */
   steps: string[];
@@ -33,10 +33,10 @@ export interface Limits {
 
 /** Trials leave some rounds for other changes. */
 const LAST_TRIAL_ROUND = 7;
-const BANDAGE = 'Run it behind mcp-doctor --repair. That is a bandage: the server still writes what it should not.';
+const WORKAROUND = 'Run it behind mcp-doctor --repair. That is a bandage: the server still writes what it should not.';
 
 /** The cause's own fix, with every other write that can be moved in the same round. Failing that a trial, then --repair. */
-export async function planRound(diagnosis: Diagnosis, patient: Patient, limits: Limits): Promise<Plan | undefined> {
+export async function planRound(diagnosis: Diagnosis, subject: FixSubject, limits: Limits): Promise<Plan | undefined> {
   const { findings, verdict, repairWouldHelp } = diagnosis;
   const cause = findings.findLast(({ role, fix }) => role === 'cause' && fix.changes.length > 0);
   for (const { fix } of findings) if (fix.obstacle) limits.onObstacle(fix.obstacle);
@@ -49,9 +49,9 @@ export async function planRound(diagnosis: Diagnosis, patient: Patient, limits: 
     fix.changes.every((change) => {
       if (!('file' in change)) return change.kind !== 'repair';
       const isUnbuilt =
-        change.kind === 'source' && !limits.canBuild && isBuiltFirst(change.file, patient.target.launch.command);
+        change.kind === 'source' && !limits.canBuild && isBuiltFirst(change.file, subject.target.launch.command);
       const obstacle =
-        whyNotOurs(change.file, patient) ??
+        whyNotOurs(change.file, subject) ??
         (isUnbuilt
           ? `An edit to ${change.file} only counts after a build. Give the command for that with --build.`
           : undefined);
@@ -67,31 +67,31 @@ export async function planRound(diagnosis: Diagnosis, patient: Patient, limits: 
   const plan = await planOf(
     chosen.flatMap(({ fix }) => fix.changes),
     chosen.map(({ fix }) => fix.text),
-    patient,
+    subject,
   );
   if (plan && !limits.tried.has(plan.key)) return plan;
-  const trial = needsBuild ? undefined : await planTrial(diagnosis, patient, limits);
+  const trial = needsBuild ? undefined : await planTrial(diagnosis, subject, limits);
   if (trial) return trial;
-  const bandage =
-    repairWouldHelp && !needsBuild && !patient.hasRepair
-      ? await planOf([{ kind: 'repair' }], [BANDAGE], patient)
+  const workaround =
+    repairWouldHelp && !needsBuild && !subject.hasRepair
+      ? await planOf([{ kind: 'repair' }], [WORKAROUND], subject)
       : undefined;
-  return bandage && !limits.tried.has(bandage.key) ? bandage : undefined;
+  return workaround && !limits.tried.has(workaround.key) ? workaround : undefined;
 }
 
-async function planTrial(diagnosis: Diagnosis, patient: Patient, limits: Limits): Promise<Plan | undefined> {
-  const { launch } = patient.target;
-  if (limits.tried.size >= LAST_TRIAL_ROUND || patient.hasRepair) return undefined;
+async function planTrial(diagnosis: Diagnosis, subject: FixSubject, limits: Limits): Promise<Plan | undefined> {
+  const { launch } = subject.target;
+  if (limits.tried.size >= LAST_TRIAL_ROUND || subject.hasRepair) return undefined;
   for (const { file, line, advice, edits } of await suspectsOf(diagnosis, launch)) {
-    if (whyNotOurs(file, patient) || (!limits.canBuild && isBuiltFirst(file, launch.command))) continue;
+    if (whyNotOurs(file, subject) || (!limits.canBuild && isBuiltFirst(file, launch.command))) continue;
     const step = `Try line ${line} of ${basename(file)}, which could be the writer. ${advice}`;
-    const plan = await planOf([{ kind: 'source', file, edits: edits['to-stderr'] ?? [] }], [step], patient);
+    const plan = await planOf([{ kind: 'source', file, edits: edits['to-stderr'] ?? [] }], [step], subject);
     if (plan && !limits.tried.has(plan.key)) return { ...plan, isTrial: true };
   }
   return undefined;
 }
 
-async function planOf(changes: Change[], steps: string[], first: Patient): Promise<Plan | undefined> {
+async function planOf(changes: Change[], steps: string[], first: FixSubject): Promise<Plan | undefined> {
   const byFile = new Map<string, FileFix[]>();
   for (const change of changes) {
     const path = 'file' in change && REAL_DISK.realPath(resolve(first.target.launch.cwd, change.file));
@@ -105,18 +105,18 @@ async function planOf(changes: Change[], steps: string[], first: Patient): Promi
   }
   // Words go from the right, so that each index still holds.
   const launchFixes = changes.filter((change): change is LaunchFix => !('file' in change));
-  const patient = launchFixes.toReversed().reduce((current, fix) => current.changed(fix) ?? current, first);
-  if (files.length === 0 && patient === first) return undefined;
+  const subject = launchFixes.toReversed().reduce((current, fix) => current.changed(fix) ?? current, first);
+  if (files.length === 0 && subject === first) return undefined;
   return {
-    patient,
-    files: [...files, ...configChange(first, patient)],
+    subject,
+    files: [...files, ...configChange(first, subject)],
     steps: [...new Set(steps)],
     key: JSON.stringify(changes),
     editsSource: files.length > 0,
   };
 }
 
-function configChange({ entry: old }: Patient, { entry }: Patient): FileChange[] {
+function configChange({ entry: old }: FixSubject, { entry }: FixSubject): FileChange[] {
   if (!old || !entry || old.file.document.text === entry.file.document.text) return [];
   const { path } = entry.file.document;
   const { mode } = readState(path);
@@ -129,7 +129,7 @@ function configChange({ entry: old }: Patient, { entry }: Patient): FileChange[]
   return [{ path, before: stateOf(old), after: stateOf(entry) }];
 }
 
-function whyNotOurs(file: string, { root, target: { launch } }: Patient): string | undefined {
+function whyNotOurs(file: string, { root, target: { launch } }: FixSubject): string | undefined {
   const path = REAL_DISK.realPath(resolve(launch.cwd, file)) ?? file;
   const inside = relative(REAL_DISK.realPath(root) ?? root, path);
   if (inside.startsWith('..') || isAbsolute(inside))

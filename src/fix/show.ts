@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import chalk from 'chalk';
 import { launchMask } from '../platform/launch-mask.js';
 import { serverJson } from '../render/json.js';
-import { field, fieldLines, paragraphs, statusMark, wrap } from '../render/layout.js';
+import { labelled, labelledLines, paragraphs, statusMark, wrapText } from '../render/layout.js';
 import { exercisedOf } from '../render/phrases.js';
 import type { DiagnosedRun, View } from '../render/report.js';
 import { renderRun, titleLines } from '../render/text.js';
@@ -11,10 +11,10 @@ import { type Mask, maskCommand } from '../text/secrets.js';
 import { shellLine, shellSettings } from '../text/shell.js';
 import { visible } from '../text/visible.js';
 import type { FileChange } from './journal.js';
-import type { Cure } from './loop.js';
+import type { FixResult } from './loop.js';
 import { changedLines, patchOf } from './patch.js';
 import type { Plan } from './plan.js';
-import type { Patient } from './subject.js';
+import type { FixSubject } from './subject.js';
 
 const LINES_SHOWN = 40;
 const LEFT_BEHIND = {
@@ -24,51 +24,51 @@ const LEFT_BEHIND = {
   'failed-build': "The source is as it was, but the build's output may not be",
 };
 
-export function maskOf({ target }: Patient): Mask {
+export function maskOf({ target }: FixSubject): Mask {
   return launchMask(target.launch, target.secrets);
 }
 
 /** The fault, and the changes that would mend it. */
-export function showPlan(run: DiagnosedRun, { files, steps, patient }: Plan, view: View): string {
-  const command = patient.entry || files.length > 0 ? [] : [`  ${commandOf(patient)}`];
+export function showPlan(run: DiagnosedRun, { files, steps, subject }: Plan, view: View): string {
+  const command = subject.entry || files.length > 0 ? [] : [`  ${commandOf(subject)}`];
   return `${paragraphs(
     titleLines(run, view),
-    steps.flatMap((step) => wrap(visible(step), view.width, 2)),
-    ...files.map((file) => diffLines(file, maskOf(patient))),
+    steps.flatMap((step) => wrapText(visible(step), view.width, 2)),
+    ...files.map((file) => diffLines(file, maskOf(subject))),
     command,
   )}\n`;
 }
 
-export function showCure(cure: Cure, view: View): string {
-  const { outcome, before, after, steps, patient } = cure;
+export function showResult(result: FixResult, view: View): string {
+  const { outcome, before, after, steps, subject } = result;
   const { name } = before.diagnosis;
   const title = (isGood: boolean, text: string): string[] => {
     const line = `${statusMark(isGood)} ${chalk.bold(visible(text))}`;
-    return view.isTerminal ? wrap(line, view.width) : [line];
+    return view.isTerminal ? wrapText(line, view.width) : [line];
   };
-  const notes = cure.notes.flatMap((note) => field('Note', maskOf(patient)(note), view.width));
+  const notes = result.notes.flatMap((note) => labelled('Note', maskOf(subject)(note), view.width));
   if (outcome === 'works')
     return paragraphs(title(true, `${name} already works: ${proofOf(after)}. Nothing was changed.`), notes);
   if (outcome === 'fixed') {
-    const restart = patient.entry ? patient.entry.file.host.restart : 'Restart it in your host.';
-    const isNew = !patient.entry && commandOf(patient) !== shellLine(before.diagnosis.command);
-    const bandage = patient.hasRepair ? ' behind --repair, which is a bandage' : '';
+    const restart = subject.entry ? subject.entry.file.host.restart : 'Restart it in your host.';
+    const isNew = !subject.entry && commandOf(subject) !== shellLine(before.diagnosis.command);
+    const bandage = subject.hasRepair ? ' behind --repair, which is a bandage' : '';
     return paragraphs(title(true, `${name} works now${bandage}: ${proofOf(after)}. ${restart}`), [
-      ...(isNew ? fieldLines('Start it with', [commandOf(patient)]) : []),
+      ...(isNew ? labelledLines('Start it with', [commandOf(subject)]) : []),
       ...notes,
     ]);
   }
-  const state = LEFT_BEHIND[cure.leftBehind ?? 'nothing'];
+  const state = LEFT_BEHIND[result.leftBehind ?? 'nothing'];
   if (outcome === 'interrupted') return paragraphs(title(false, `${name}: stopped. ${state}.`), notes);
   if (outcome === 'declined')
     return paragraphs(title(false, `${name}: not changed. To apply this without a question, add --yes.`), notes);
-  const tried = steps.flatMap((step) => field('Also needed', step, view.width));
+  const tried = steps.flatMap((step) => labelled('Also needed', step, view.width));
   const lead = steps.length > 0 ? 'With that done, this is left, and needs you:' : 'This needs you:';
   return `${paragraphs(title(false, `${name} could not be fixed. ${state}.`), [...tried, ...notes], [lead])}\n${renderRun(after, view)}`;
 }
 
-export function cureJson({ outcome, before, after, files, steps, notes, patient }: Cure): object {
-  const mask = maskOf(patient);
+export function resultJson({ outcome, before, after, files, steps, notes, subject }: FixResult): object {
+  const mask = maskOf(subject);
   const edits = files.map((file) => ({
     file: file.path,
     diff: patchOf(file, process.cwd(), mask).bytes.toString(),
@@ -82,15 +82,15 @@ export function cureJson({ outcome, before, after, files, steps, notes, patient 
     edits,
     steps,
     notes: notes.map(mask),
-    command: patient.entry || outcome === 'failed' ? null : commandOf(patient),
+    command: subject.entry || outcome === 'failed' ? null : commandOf(subject),
   };
 }
 
-export function commandOf(patient: Patient): string {
-  const { target, variables = {}, hasRepair } = patient;
+export function commandOf(subject: FixSubject): string {
+  const { target, variables = {}, hasRepair } = subject;
   const words = [
     ...(hasRepair ? ['mcp-doctor', 'proxy', '--repair', '--'] : []),
-    ...maskCommand(target.launch.command, maskOf(patient)),
+    ...maskCommand(target.launch.command, maskOf(subject)),
   ];
   return shellSettings(variables) + shellLine(words);
 }

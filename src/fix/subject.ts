@@ -16,7 +16,7 @@ import { textAt } from '../wire/message.js';
 export type LaunchFix = Exclude<Change, { file: string }>;
 
 /** How a server is started: by a config entry or by a typed command. A change gives a new one. */
-export interface Patient {
+export interface FixSubject {
   target: CheckTarget;
   /** Source outside this folder is never edited. */
   root: string;
@@ -25,10 +25,10 @@ export interface Patient {
   /** For a typed command: the variables that `fix` has added. */
   variables?: Environment;
   /** Gives nothing for a change that the host would not honour. */
-  changed(change: LaunchFix): Patient | undefined;
+  changed(change: LaunchFix): FixSubject | undefined;
 }
 
-export function entryPatient(entry: Entry, targetOf: (entry: Entry) => CheckTarget): Patient {
+export function entrySubject(entry: Entry, targetOf: (entry: Entry) => CheckTarget): FixSubject {
   const target = targetOf(entry);
   const change = (fix: LaunchFix): Entry | undefined => {
     const words = wordsOf(entry);
@@ -62,15 +62,15 @@ export function entryPatient(entry: Entry, targetOf: (entry: Entry) => CheckTarg
     hasRepair: hasRepair(entry),
     changed(fix) {
       const next = holdsMask(fix) ? undefined : change(fix);
-      return next && entryPatient(next, targetOf);
+      return next && entrySubject(next, targetOf);
     },
   };
 }
 
-export function commandPatient(target: CheckTarget, variables: Environment = {}, hasRepair = false): Patient {
+export function commandSubject(target: CheckTarget, variables: Environment = {}, hasRepair = false): FixSubject {
   const { launch } = target;
-  const withEnv = (added: Environment): Patient =>
-    commandPatient(
+  const withEnv = (added: Environment): FixSubject =>
+    commandSubject(
       { ...target, launch: { ...launch, env: { ...launch.env, ...added } } },
       { ...variables, ...added },
       hasRepair,
@@ -82,11 +82,11 @@ export function commandPatient(target: CheckTarget, variables: Environment = {},
     hasRepair,
     changed(fix) {
       if (fix.kind === 'entry-text' || holdsMask(fix)) return undefined;
-      if (fix.kind === 'repair') return commandPatient(target, variables, true);
+      if (fix.kind === 'repair') return commandSubject(target, variables, true);
       if (fix.kind === 'words') {
         const insert = fix.isSplit ? splitWritten(launch.command[fix.at] ?? '') : fix.insert;
         const command = insert && changedWords(launch.command, { ...fix, insert });
-        return command && commandPatient({ ...target, launch: { ...launch, command } }, variables, hasRepair);
+        return command && commandSubject({ ...target, launch: { ...launch, command } }, variables, hasRepair);
       }
       return withEnv(
         fix.kind === 'variable' ? { [fix.name]: fix.value } : { PATH: [fix.folder, launch.env.PATH].join(delimiter) },
@@ -104,7 +104,7 @@ export function behindRepair({ launch, ...target }: CheckTarget): CheckTarget {
 }
 
 /** The folder that an unfinished fix belongs to, however it was reached. */
-export function projectOf({ root }: Patient): string {
+export function projectOf({ root }: FixSubject): string {
   return REAL_DISK.realPath(root) ?? root;
 }
 

@@ -110,7 +110,7 @@ export interface GateQuestion {
   read(path: string): unknown;
 }
 
-export type Objection = [
+export type EntryObjection = [
   problem: string,
   fix: string,
   /** The one right value of a field, and whether the host's other servers start all the same. */
@@ -151,8 +151,8 @@ export interface Host extends Client, Dialect {
   /** The scopes in which a file that it refuses keeps it from running at all. */
   stopsFor?: Scope[];
   /** Anything else for which it skips an entry. */
-  objects?(name: string, fields: JsonObject): Objection | undefined;
-  objectsToRemote?(fields: JsonObject): Objection | undefined;
+  objects?(name: string, fields: JsonObject): EntryObjection | undefined;
+  objectsToRemote?(fields: JsonObject): EntryObjection | undefined;
   /** Its switches and approvals. A host with no settings on this machine waits for nothing. */
   gate?(question: GateQuestion): {
     /** The setting that switches it off. */

@@ -1,7 +1,7 @@
 import { join, relative } from 'node:path';
 import type { Environment } from '../text/secrets.js';
 import { type JsonObject, valueAt } from '../wire/message.js';
-import type { Dialect, Objection, Place } from './client.js';
+import type { Dialect, EntryObjection, Place } from './client.js';
 import { parseJson } from './log.js';
 
 // What several hosts have in common, most of it through the TypeScript SDK.
@@ -40,7 +40,7 @@ export function ms(value: unknown, unit = 1, least = 1): number | undefined {
 }
 
 /** Objects to the first of these fields that has another type. Quotes around a right value can be taken off. */
-export function wrongType(fields: JsonObject, type: 'number' | 'boolean'): Objection | undefined {
+export function wrongType(fields: JsonObject, type: 'number' | 'boolean'): EntryObjection | undefined {
   const [key, value] = Object.entries(fields).find(([, one]) => one !== undefined && typeof one !== type) ?? [];
   if (!key) return undefined;
   const bare = parseJson(String(value));

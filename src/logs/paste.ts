@@ -1,7 +1,7 @@
 import { diagnose } from '../diagnose/diagnose.js';
 import { type ClientErrorFacts, matchClientError, REMOTE } from '../diagnose/rules/client-errors.js';
 import type { Finding } from '../model/finding.js';
-import { plainLines, readErrors } from '../runtimes/fatal-error.js';
+import { plainLines, readAllErrors } from '../runtimes/fatal-error.js';
 import type { ServerError } from '../runtimes/runtime.js';
 import { type Attempt, isRemote, type Note, newestAttempts } from './attempts.js';
 import { doubtAbout } from './doubt.js';
@@ -132,7 +132,7 @@ function explainRun(attempt: Attempt, hasClosed: boolean): Explanation[] {
 /** In a text with no host's marks, a client's own error can come after the server's. */
 function withoutClientErrors(attempt: Attempt): Attempt {
   const lines = plainLines(attempt.notes.map(({ details }) => details.text ?? ''));
-  const errors = readErrors(lines);
+  const errors = readAllErrors(lines);
   const isClients = ({ line, frames }: ServerError): boolean =>
     matchClientError(line) !== undefined &&
     (frames.length === 0 ||

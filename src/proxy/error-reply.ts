@@ -21,25 +21,25 @@ export interface Tidings extends Worded {
 
 /** The line that answers a request in the server's place. */
 export function errorReply(request: TrackedRequest, tidings: Tidings): Buffer {
-  const { detection, finding } = tidings;
-  const data = { verdict: detection.verdict, ...findingJson(finding) };
+  const { candidate, finding } = tidings;
+  const data = { verdict: candidate.verdict, ...findingJson(finding) };
   const error = { code: INTERNAL_ERROR, message: errorMessage(request, tidings), data };
   return Buffer.from(`{"jsonrpc":"2.0","id":${idToJson(request.id)},"error":${JSON.stringify(error)}}\n`);
 }
 
 function errorMessage(
   { method }: TrackedRequest,
-  { detection, headline, finding, more, reachedServer, lostReply }: Tidings,
+  { candidate, headline, finding, more, reachedServer, lostReply }: Tidings,
 ): string {
   const { location } = finding;
-  const marked = detection.verdict === 'line-merge' ? finding.exhibit?.marked.trim() : undefined;
+  const marked = candidate.verdict === 'line-merge' ? finding.exhibit?.marked.trim() : undefined;
   const cause = `mcp-doctor: ${headline}${marked ? `: "${clipStart(marked, 80)}"` : ''}`;
   const place = location
     ? ` (${location.certainty === 'likely' ? 'likely ' : ''}${clipStart(baseName(location.file), 80)}:${location.line})`
     : '';
   // Servers refuse an unknown tool or bad arguments in the same way as they report a tool's failure.
   const ran =
-    detection.verdict === 'server-exited' || (lostReply && reportsFailure(lostReply)) ? 'may have run' : 'did run';
+    candidate.verdict === 'server-exited' || (lostReply && reportsFailure(lostReply)) ? 'may have run' : 'did run';
   const sideEffects =
     method === CALL_TOOL && reachedServer ? ` The tool ${ran}, so check its effects before calling it again.` : '';
   const rest = visible(

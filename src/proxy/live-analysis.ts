@@ -1,7 +1,7 @@
 import { recordOrigins } from '../check/facts/record-origins.js';
 import { survey } from '../check/facts/survey.js';
 import { type DiagnoseOptions, describe, detect, diagnose } from '../diagnose/diagnose.js';
-import type { Detection } from '../diagnose/rules/rule.js';
+import type { Candidate } from '../diagnose/rules/rule.js';
 import type { Worded } from '../diagnose/word.js';
 import type { RunEvent, TrackedRequest } from '../model/events.js';
 import { PROXY } from '../model/timing.js';
@@ -28,7 +28,7 @@ export class LiveAnalysis {
   private readonly record: RunRecord;
   private readonly intervention: Intervention | undefined;
   private readonly mask: Mask;
-  private readonly explained = new WeakMap<Detection, Worded>();
+  private readonly explained = new WeakMap<Candidate, Worded>();
   private idleTimer: NodeJS.Timeout | undefined;
   private noticeTimer: NodeJS.Timeout | undefined;
   private noticeAt = 0;
@@ -172,7 +172,7 @@ export class LiveAnalysis {
     if (!this.noticeTimer) this.notify();
   }
 
-  private readonly explain = (request: TrackedRequest, fault: Detection, lostReply: Message | undefined): Buffer => {
+  private readonly explain = (request: TrackedRequest, fault: Candidate, lostReply: Message | undefined): Buffer => {
     this.recordOrigins();
     const worded = this.explained.get(fault) ?? describe(fault, this.diagnoseOptions());
     this.explained.set(fault, worded);

@@ -2,7 +2,7 @@ import { exits } from '../diagnose/rules/crash/index.js';
 import { detectFraming } from '../diagnose/rules/framing.js';
 import { detectMerge, isMerge } from '../diagnose/rules/merge.js';
 import { detectViolation } from '../diagnose/rules/protocol.js';
-import type { Detection } from '../diagnose/rules/rule.js';
+import type { Candidate } from '../diagnose/rules/rule.js';
 import { detectOversized } from '../diagnose/rules/size.js';
 import { spawns } from '../diagnose/rules/spawn.js';
 import { capOf, clientOf } from '../hosts/index.js';
@@ -20,11 +20,11 @@ import { deliverPieces } from './repairing.js';
 import type { BrokenReading, Policy } from './stdout-filter.js';
 
 /** The error reply that explains a fault. The server's own reply is given where it could be read. */
-export type Explain = (request: TrackedRequest, fault: Detection, lostReply: Message | undefined) => Buffer;
+export type Explain = (request: TrackedRequest, fault: Candidate, lostReply: Message | undefined) => Buffer;
 
 /** --tell-client: a request whose reply no client could read, or that none can come to, gets the diagnosis. */
 export class Telling implements Policy {
-  private death: Detection | undefined;
+  private death: Candidate | undefined;
 
   constructor(
     private readonly history: History,
@@ -55,7 +55,7 @@ export class Telling implements Policy {
   /** Call once the server has gone. Gives how long to stay for a request that can carry the reason. */
   serverEnded(): number {
     const { history } = this;
-    [this.death] = [spawns, exits].flatMap((family) => family.detect(history, history.lastEventAt, true));
+    [this.death] = [spawns, exits].flatMap((group) => group.detect(history, history.lastEventAt, true));
     const isOpening = history.exchange.lastRequest === undefined || history.exchange.lastRequest.method === DISCOVER;
     const isIdleExit = !isOpening && history.life.exit?.code === 0 && history.exchange.openRequests().length === 0;
     // A server that dies on the probe works for such a client, and one that dies anyway is explained at its next start.
@@ -103,7 +103,7 @@ export class Telling implements Policy {
   }
 
   /** Returns whether there is such a request. */
-  private answer(id: Id | undefined, fault: Detection, lostReply?: Message): boolean {
+  private answer(id: Id | undefined, fault: Candidate, lostReply?: Message): boolean {
     const request = this.history.exchange.requests.client.findLoosely(id);
     if (request && !this.feed.hasRespondedTo(request))
       this.feed.respond(request, this.explain(request, fault, lostReply));

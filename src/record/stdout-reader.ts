@@ -3,7 +3,7 @@ import type { BrokenSeen, MessageRef, RunEvent, StraySeen, Timed, ViolationSeen 
 import { PATIENCE } from '../model/timing.js';
 import { formatSize } from '../text/format.js';
 import { LINE_FEED, withoutLineEnd } from '../wire/bytes.js';
-import type { Frame } from '../wire/framer.js';
+import type { WireFrame } from '../wire/framer.js';
 import { isFramingHeader } from '../wire/headers.js';
 import { MAX_LINE_BYTES } from '../wire/limits.js';
 import { isReply, type Message } from '../wire/message.js';
@@ -14,7 +14,7 @@ import { type MessageDescriber, shortId } from './describe-message.js';
 import { type EchoJudge, identity } from './echoes.js';
 import type { History } from './history.js';
 import type { Quoter } from './quoter.js';
-import type { Breach, ProtocolChecker } from './violations.js';
+import type { ProtocolChecker, ViolationKind } from './violations.js';
 
 /** What a frame of stdout turned out to be, for whoever acts on it. */
 export type Reading = { bytes: Buffer } & (
@@ -57,7 +57,7 @@ export class StdoutReader {
     return this.counts.stray >= QUOTED_FAULTS;
   }
 
-  read(frame: Frame, t: number): Reading {
+  read(frame: WireFrame, t: number): Reading {
     const { bytes, line } = frame;
     if (frame.kind === 'message' && !this.parts.judge.isEcho(frame.message, bytes.length))
       return this.readMessage(frame.message, frame, t);
@@ -86,7 +86,7 @@ export class StdoutReader {
   }
 
   /** What a frame would be, without recording it. */
-  preview(frame: Frame): StraySeen | BrokenSeen {
+  preview(frame: WireFrame): StraySeen | BrokenSeen {
     return this.describeBroken(frame, this.realPieces(frame), true) ?? this.describeStray(frame);
   }
 
@@ -95,7 +95,7 @@ export class StdoutReader {
     this.omittedStrays = 0;
   }
 
-  private readMessage(message: Message, { bytes, line }: Frame, t: number): Reading {
+  private readMessage(message: Message, { bytes, line }: WireFrame, t: number): Reading {
     const { checker, describer, judge, emit } = this.parts;
     const quotedOnLine = this.suspects.size > 0 ? this.retractQuote(message, bytes.length, t) : undefined;
     const breaches = checker.check(message, bytes);
@@ -111,7 +111,7 @@ export class StdoutReader {
     return { kind: 'message', bytes, message, violation, quotedOnLine };
   }
 
-  private evidenceOf({ violation }: Breach, bytes: Buffer): string {
+  private evidenceOf({ violation }: ViolationKind, bytes: Buffer): string {
     const { quoter } = this.parts;
     if (violation !== 'not-utf8') return quoter.envelope(withoutLineEnd(bytes));
     const text = bytes.toString();
@@ -119,7 +119,7 @@ export class StdoutReader {
     return quoter.end(bytes.subarray(0, at), 30) + quoter.start(withoutLineEnd(bytes.subarray(at)), 30);
   }
 
-  private readOverflow(isFirst: boolean, { bytes, line }: Frame, t: number): Reading {
+  private readOverflow(isFirst: boolean, { bytes, line }: WireFrame, t: number): Reading {
     if (isFirst) {
       const { history, quoter, emit } = this.parts;
       const opening = quoter.envelope(bytes);
@@ -138,7 +138,7 @@ export class StdoutReader {
     return { kind: 'overflow', bytes };
   }
 
-  private realPieces(frame: Frame): Piece[] {
+  private realPieces(frame: WireFrame): Piece[] {
     if (frame.kind !== 'tangled') return [];
     const { bytes, pieces } = frame;
     if (breakageOf(bytes, pieces) === 'glued-messages')
@@ -151,7 +151,7 @@ export class StdoutReader {
     });
   }
 
-  private describeBroken(frame: Frame, pieces: Piece[], quoted: boolean): BrokenSeen | undefined {
+  private describeBroken(frame: WireFrame, pieces: Piece[], quoted: boolean): BrokenSeen | undefined {
     const { bytes, line } = frame;
     const { quoter } = this.parts;
     if (pieces.length > 0) {
@@ -180,7 +180,7 @@ export class StdoutReader {
   }
 
   /** A damaged message that nobody waits for is most likely a log line with a shortened quote. */
-  private lostInDamage({ damage, bytes }: Frame & { kind: 'damaged' }): MessageRef | undefined {
+  private lostInDamage({ damage, bytes }: WireFrame & { kind: 'damaged' }): MessageRef | undefined {
     if (damage.isReply === false) {
       const isOwnLine = damage.start === 0 && !bytes.subarray(0, 64).includes("'");
       return isOwnLine && damage.id === undefined ? { kind: 'notification' } : undefined;
@@ -198,7 +198,7 @@ export class StdoutReader {
     return { kind: message.kind, id: request?.id ?? shortId(message.id), method };
   }
 
-  private describeStray({ bytes, line }: Frame): StraySeen {
+  private describeStray({ bytes, line }: WireFrame): StraySeen {
     const text = this.parts.quoter.line(bytes);
     return { type: 'stray', line, text, size: bytes.length, notUtf8: isUtf8(bytes) ? undefined : true };
   }

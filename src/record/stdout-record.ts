@@ -15,7 +15,7 @@ export class StdoutRecord {
   readonly lateStrays = new Samples<Stray>(strayKind);
   readonly broken = new Samples<Broken>(
     ({ breakage, lost, excerpt }) =>
-      `${breakage} ${lost.some(isReply)} ${lost[0]?.method === DISCOVER} ${breakage === 'merged-line' && shapeOf(excerpt.marked)}`,
+      `${breakage} ${lost.some(isReply)} ${lost[0]?.method === DISCOVER} ${breakage === 'merged-line' && lineShapeOf(excerpt.marked)}`,
   );
   readonly violations = new Samples<EventOf<'violation'>>(
     ({ violation, fatal, tool, fails, request }) =>
@@ -80,10 +80,10 @@ export class StdoutRecord {
 }
 
 function strayKind({ text, notUtf8 }: Stray): string {
-  return notUtf8 ? 'not-utf8' : shapeOf(text);
+  return notUtf8 ? 'not-utf8' : lineShapeOf(text);
 }
 
 /** What lines from one print have in common. */
-export function shapeOf(text: string): string {
+export function lineShapeOf(text: string): string {
   return text.replace(/\d+/g, '0').trim().slice(0, SHAPE_CHARACTERS);
 }

@@ -6,7 +6,7 @@ import type { TrackedRequest, ViolationSeen } from '../model/events.js';
 import { type Id, idToJson, isObject, isReply, type Message, valueAt } from '../wire/message.js';
 import type { History } from './history.js';
 
-export type Breach = Pick<ViolationSeen, 'violation' | 'problem' | 'fatal' | 'request' | 'fails' | 'tool'>;
+export type ViolationKind = Pick<ViolationSeen, 'violation' | 'problem' | 'fatal' | 'request' | 'fails' | 'tool'>;
 
 /** Holds each well-framed message from the server to JSON-RPC and to MCP. */
 export class ProtocolChecker {
@@ -24,7 +24,7 @@ export class ProtocolChecker {
   }
 
   /** The worst first. */
-  check(message: Message, bytes: Buffer): Breach[] {
+  check(message: Message, bytes: Buffer): ViolationKind[] {
     const request = isReply(message) ? this.history.exchange.requests.client.findLoosely(message.id) : undefined;
     const breach = this.findBreach(message, request) ?? checkEncoding(bytes);
     if (request && request !== this.notifiedAfter?.request) this.notifiedAfter = undefined;
@@ -34,7 +34,7 @@ export class ProtocolChecker {
       : breaches;
   }
 
-  private judge(message: Message, request: TrackedRequest | undefined, bytes: Buffer): Breach[] {
+  private judge(message: Message, request: TrackedRequest | undefined, bytes: Buffer): ViolationKind[] {
     if (message.shallow || message.kind === 'notification') return [];
     return [...(request ? this.judgeReply(message, request) : []), judgeSurrogates(message, bytes)]
       .flatMap((objection) => (objection ? breachOf(this.inThisEra(objection)) : []))
@@ -57,7 +57,7 @@ export class ProtocolChecker {
     return isRefusal ? this.results.judgeError(method, error) : [];
   }
 
-  private findBreach(message: Message, request: TrackedRequest | undefined): Breach | undefined {
+  private findBreach(message: Message, request: TrackedRequest | undefined): ViolationKind | undefined {
     if (request?.outcome === 'answered' && !request.sharesId)
       return { violation: 'repeated-id', problem: 'it was already answered', fatal: false };
     const dropped =
@@ -74,7 +74,7 @@ export class ProtocolChecker {
     return undefined;
   }
 
-  private checkUnmatched({ id, body }: Message): Breach | undefined {
+  private checkUnmatched({ id, body }: Message): ViolationKind | undefined {
     const ledger = this.history.exchange.requests.client;
     const isParseError = valueAt(body, 'error', 'code') === -32700;
     if (ledger.incomplete) return undefined;
@@ -104,7 +104,7 @@ export class ProtocolChecker {
   }
 }
 
-function breachOf({ isLegal, ...objection }: Objection): Breach {
+function breachOf({ isLegal, ...objection }: Objection): ViolationKind {
   return { ...objection, fatal: !isLegal };
 }
 
@@ -121,7 +121,7 @@ function isRoundedId(sent: Id, returned: Id | undefined): boolean {
   );
 }
 
-function checkEncoding(bytes: Buffer): Breach | undefined {
+function checkEncoding(bytes: Buffer): ViolationKind | undefined {
   return isUtf8(bytes)
     ? undefined
     : { violation: 'not-utf8', problem: 'it has bytes that are not UTF-8', fatal: false };

@@ -3,39 +3,39 @@ import type { Explanation } from '../logs/explanation.js';
 import { capitalize } from '../text/format.js';
 import { nameWord, shellLine } from '../text/shell.js';
 import { visible } from '../text/visible.js';
-import { field, fieldLines, LABEL_COLUMNS, paragraphs, wrap } from './layout.js';
+import { LABEL_COLUMNS, labelled, labelledLines, paragraphs, wrapText } from './layout.js';
 import type { View } from './report.js';
 import { causeBlocks } from './text.js';
 
 /** `server` is the one that the text names. */
 export function renderExplanation(explanation: Explanation, { width, isTerminal }: View, server?: string): string {
-  const title = (text: string): string[] => (isTerminal ? wrap(chalk.bold(visible(text)), width) : [visible(text)]);
-  const next = fieldLines('Run next', nextCommands(explanation, server));
+  const title = (text: string): string[] => (isTerminal ? wrapText(chalk.bold(visible(text)), width) : [visible(text)]);
+  const next = labelledLines('Run next', nextCommands(explanation, server));
   switch (explanation.kind) {
     case 'term': {
       const { term, meaning, fix } = explanation;
-      return paragraphs(title(`${term}: ${meaning}`), [...(fix ? field('Fix', fix, width) : []), ...next]);
+      return paragraphs(title(`${term}: ${meaning}`), [...(fix ? labelled('Fix', fix, width) : []), ...next]);
     }
     case 'cause': {
       const { cause } = explanation;
       return paragraphs(title(`${capitalize(cause.headline)} [${cause.code}]`), ...causeBlocks(cause, width), [
-        ...field('Fix', cause.fix.text, width),
+        ...labelled('Fix', cause.fix.text, width),
         ...next,
       ]);
     }
     case 'client-error': {
       const { error, printed, program } = explanation;
       const bullets = error.causes.flatMap((cause) =>
-        wrap(cause, width - LABEL_COLUMNS - 4).map((line, at) => `${at === 0 ? '•' : ' '} ${line}`),
+        wrapText(cause, width - LABEL_COLUMNS - 4).map((line, at) => `${at === 0 ? '•' : ' '} ${line}`),
       );
       return paragraphs(
         title(capitalize(program ? `${error.headline} ${program}` : error.headline)),
         [
-          ...field('It means', error.means, width),
-          ...(printed ? field('Look for', `Code that prints text starting with "${printed}"`, width) : []),
-          ...field('Does not mean', error.doesNotMean, width),
+          ...labelled('It means', error.means, width),
+          ...(printed ? labelled('Look for', `Code that prints text starting with "${printed}"`, width) : []),
+          ...labelled('Does not mean', error.doesNotMean, width),
         ],
-        fieldLines('Which cause?', bullets),
+        labelledLines('Which cause?', bullets),
         next,
       );
     }

@@ -17,7 +17,7 @@ import {
   versionsLabel,
 } from './phrases.js';
 import { type DiagnosedRun, hasFailed, type Report, verdictLabel } from './report.js';
-import { type Step, stepsOf } from './steps.js';
+import { stepsOf, type TimelineStep } from './steps.js';
 
 /** Rows come in groups that the browser lays out only when they scroll into view. */
 const ROWS_PER_GROUP = 100;
@@ -84,7 +84,7 @@ function marked({ before, marked: fault, after }: Excerpt): string {
   return `${show(before)}${fault && `<mark>${show(fault)}</mark>`}${show(after)}`;
 }
 
-function diagram(all: Step[], anchor: string): string {
+function diagram(all: TimelineStep[], anchor: string): string {
   const steps = abridge(all);
   const firstLost = steps.find(({ kind }) => kind === 'lost');
   const rows = steps.map((step) => row(step, step === firstLost ? anchor : undefined));
@@ -98,11 +98,11 @@ function diagram(all: Step[], anchor: string): string {
 <div class="sequence">${groups.join('\n')}</div>`;
 }
 
-function abridge(steps: Step[]): Step[] {
+function abridge(steps: TimelineStep[]): TimelineStep[] {
   if (steps.length <= 2 * ROWS_AT_EACH_END) return steps;
   const middle = steps.slice(ROWS_AT_EACH_END, -ROWS_AT_EACH_END);
   const lost = middle.filter(({ kind }) => kind === 'lost').slice(0, ROWS_PER_GROUP);
-  const gap: Step = {
+  const gap: TimelineStep = {
     t: middle[0]?.t ?? 0,
     kind: 'note',
     text: `${plural(middle.length - lost.length, 'row')} left out`,
@@ -110,7 +110,7 @@ function abridge(steps: Step[]): Step[] {
   return [...steps.slice(0, ROWS_AT_EACH_END), gap, ...lost, ...steps.slice(-ROWS_AT_EACH_END)];
 }
 
-function row({ t, kind, text, detail, excerpt }: Step, id: string | undefined): string {
+function row({ t, kind, text, detail, excerpt }: TimelineStep, id: string | undefined): string {
   const badge = kind === 'lost' || kind === 'repaired' || kind === 'stray' ? `<b>${kind}</b> ` : '';
   const label = `${badge}${html(visible(text))}${detail ? ` <small>${html(detail)}</small>` : ''}`;
   const bytes = excerpt ? `<code>${marked(excerpt)}</code>` : '';

@@ -30,7 +30,7 @@ export function pad(text: string, width: number): string {
 }
 
 /** Wraps between words only, so that a path can still be copied. */
-export function wrap(text: string, width: number, indent = 0): string[] {
+export function wrapText(text: string, width: number, indent = 0): string[] {
   return wrapAnsi(text, width - indent)
     .split('\n')
     .map((line) => ' '.repeat(indent) + line);
@@ -44,12 +44,12 @@ export function wrapQuote(text: string, width: number, maxLines: number): string
 }
 
 /** A label with prose beside it. */
-export function field(label: string, text: string, width: number): string[] {
-  return fieldLines(label, wrap(visible(text), width - LABEL_COLUMNS - 2));
+export function labelled(label: string, text: string, width: number): string[] {
+  return labelledLines(label, wrapText(visible(text), width - LABEL_COLUMNS - 2));
 }
 
 /** A label with lines beside it that must stay as they are, such as a command. */
-export function fieldLines(label: string, lines: string[]): string[] {
+export function labelledLines(label: string, lines: string[]): string[] {
   return lines.map((line, at) => `  ${pad(at === 0 ? chalk.bold(label) : '', LABEL_COLUMNS)}${line}`);
 }
 

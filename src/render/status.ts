@@ -3,7 +3,7 @@ import { labelOf } from '../hosts/index.js';
 import type { Verdict } from '../model/finding.js';
 import { plural, shortenHome } from '../text/format.js';
 import { visible } from '../text/visible.js';
-import { field, fieldLines, fit, paragraphs, statusMark, table, wrap } from './layout.js';
+import { fit, labelled, labelledLines, paragraphs, statusMark, table, wrapText } from './layout.js';
 import { localTime } from './phrases.js';
 import type { View } from './report.js';
 
@@ -76,12 +76,12 @@ export function renderStatus({ servers, problems, notes, next }: Status, view: V
         : unknownMark();
   const title = `${mark} ${chalk.bold(visible(counts.join('; ') || calm))}`;
   return paragraphs(
-    view.isTerminal ? wrap(title, view.width) : [title],
+    view.isTerminal ? wrapText(title, view.width) : [title],
     rows.length > 0 ? table([['', 'Server', 'Host', 'Scope', 'Last run'], ...rows], view.width) : [],
     ...servers.map((server) => detailsOf(server, view)),
-    problems.flatMap((problem) => field('Not read', shortenHome(problem, view.home), view.width)),
-    notes.flatMap((note) => field('Not shown', `${note.replaceAll(`${view.home}/`, '~/')}.`, view.width)),
-    fieldLines('Run next', [next]),
+    problems.flatMap((problem) => labelled('Not read', shortenHome(problem, view.home), view.width)),
+    notes.flatMap((note) => labelled('Not shown', `${note.replaceAll(`${view.home}/`, '~/')}.`, view.width)),
+    labelledLines('Run next', [next]),
   );
 }
 
@@ -129,6 +129,6 @@ function detailsOf(
     ? []
     : [
         `${chalk.bold(visible(name))} ${chalk.dim(`(${labelOf(host)})`)}`,
-        ...texts.flatMap((text) => wrap(visible(text.replaceAll(`${home}/`, '~/')), width, 2)),
+        ...texts.flatMap((text) => wrapText(visible(text.replaceAll(`${home}/`, '~/')), width, 2)),
       ];
 }

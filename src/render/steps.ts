@@ -4,7 +4,7 @@ import { formatDuration, formatSize, plural } from '../text/format.js';
 import { idToJson, isReply } from '../wire/message.js';
 
 /** One row of a run's sequence, in the terminal or on a page. */
-export interface Step {
+export interface TimelineStep {
   t: number;
   kind: 'to-server' | 'to-client' | 'lost' | 'repaired' | 'stray' | 'stderr' | 'note';
   text: string;
@@ -20,10 +20,10 @@ const HANG_UPS = {
 };
 
 /** The steps of a whole run, in order of time. */
-export function stepsOf(events: RunEvent[], isRepaired: boolean): Step[] {
+export function stepsOf(events: RunEvent[], isRepaired: boolean): TimelineStep[] {
   const quotes = new Map(events.flatMap((event) => (event.type === 'retraction' ? [[event.line, event]] : [])));
   const sequencer = new Sequencer(isRepaired);
-  const steps = events.flatMap((event): Step[] => {
+  const steps = events.flatMap((event): TimelineStep[] => {
     const retraction = event.type === 'broken' ? quotes.get(event.line) : undefined;
     if (retraction?.was === 'quote') return [{ t: event.t, kind: 'stray', text: retraction.text }];
     return event.type === 'retraction' && event.was === 'quote' ? [] : sequencer.add(event);
@@ -37,7 +37,7 @@ export class Sequencer {
 
   constructor(private readonly isRepaired: boolean) {}
 
-  add(event: RunEvent): Step[] {
+  add(event: RunEvent): TimelineStep[] {
     const { t } = event;
     if (event.type === 'message') return [this.message(event)];
     if (event.type === 'stray') return [{ t, kind: 'stray', text: event.text }];
@@ -54,7 +54,7 @@ export class Sequencer {
     return note ? [{ t, kind: 'note', text: note }] : [];
   }
 
-  private message(event: EventOf<'message'>): Step {
+  private message(event: EventOf<'message'>): TimelineStep {
     const { t, from, id, method, tool, error, size, payload } = event;
     const asker = isReply(event) === (from === 'server') ? 'client' : 'server';
     const key = `${asker} ${id}`;

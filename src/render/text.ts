@@ -4,17 +4,17 @@ import type { Finding, Location } from '../model/finding.js';
 import { plural, shortenHome } from '../text/format.js';
 import { visible } from '../text/visible.js';
 import {
-  field,
-  fieldLines,
   fit,
   LABEL_COLUMNS,
+  labelled,
+  labelledLines,
   markedLines,
   pad,
   paragraphs,
   statusMark,
   table,
-  wrap,
   wrapQuote,
+  wrapText,
 } from './layout.js';
 import { besideCause, causeOf, factsOf, placeOf, repairCommand, roleLabel, titleOf } from './phrases.js';
 import { type DiagnosedRun, hasFailed, type Report, type View, verdictLabel } from './report.js';
@@ -41,17 +41,17 @@ export function renderRun(run: DiagnosedRun, view: View): string {
     ...(cause ? causeBlocks(cause, width) : []),
     besideCause(diagnosis).flatMap((finding) => sideFinding(finding, width)),
     [
-      ...(config ? field('Entry in', shortenHome(config.file, view.home), width) : []),
-      ...factsOf(run).flatMap(([label, text]) => field(label, text, width)),
-      ...(run.earlierFailure ? fieldLines('See it with', [run.earlierFailure.command]) : []),
-      ...(repair ? fieldLines('Until then', [repair]) : []),
-      ...(run.fixCommand ? fieldLines('To apply it', [run.fixCommand]) : []),
+      ...(config ? labelled('Entry in', shortenHome(config.file, view.home), width) : []),
+      ...factsOf(run).flatMap(([label, text]) => labelled(label, text, width)),
+      ...(run.earlierFailure ? labelledLines('See it with', [run.earlierFailure.command]) : []),
+      ...(repair ? labelledLines('Until then', [repair]) : []),
+      ...(run.fixCommand ? labelledLines('To apply it', [run.fixCommand]) : []),
     ],
   );
 }
 
 export function causeBlocks(cause: Finding, width: number): string[][] {
-  return [wrap(visible(cause.message), width, 2), evidenceLines(cause, width), sourceLines(cause.location, width)];
+  return [wrapText(visible(cause.message), width, 2), evidenceLines(cause, width), sourceLines(cause.location, width)];
 }
 
 export function titleLines(run: DiagnosedRun, { width, isTerminal }: View): string[] {
@@ -59,7 +59,7 @@ export function titleLines(run: DiagnosedRun, { width, isTerminal }: View): stri
   const mark = run.hostLog?.isInconclusive ? chalk.dim('·') : statusMark(!hasFailed(run));
   const title = `${mark} ${chalk.bold(visible(titleOf(run)))}`;
   // A program that reads the first line gets the whole answer.
-  const lines = isTerminal ? wrap(title, width - 2).map((line, at) => (at === 0 ? line : `  ${line}`)) : [title];
+  const lines = isTerminal ? wrapText(title, width - 2).map((line, at) => (at === 0 ? line : `  ${line}`)) : [title];
   const last = lines.pop() ?? '';
   const column = width - verdict.length;
   const isCrowded = isTerminal && stringWidth(last) + 2 > column;
@@ -91,9 +91,9 @@ function sideFinding(finding: Finding, width: number): string[] {
     ...(location ? [chalk.cyan(visible(placeOf(location)))] : []),
   ];
   return [
-    ...field(roleLabel(finding), message, width),
-    ...fieldLines('', details),
-    ...(role === 'bystander' ? [] : field('', `Fix: ${fix.text}`, width)),
+    ...labelled(roleLabel(finding), message, width),
+    ...labelledLines('', details),
+    ...(role === 'bystander' ? [] : labelled('', `Fix: ${fix.text}`, width)),
   ];
 }
 
@@ -118,6 +118,6 @@ function overview({ runs, skipped = [], problems = [] }: Report, { width, home }
   return paragraphs(
     [`${mark} ${chalk.bold(answer + unread)}`],
     rows.length > 0 ? table([['', 'Server', 'File', 'Result'], ...rows], width) : [],
-    problems.flatMap((problem) => field('Not read', problem, width)),
+    problems.flatMap((problem) => labelled('Not read', problem, width)),
   );
 }

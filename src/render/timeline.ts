@@ -1,9 +1,9 @@
 import chalk from 'chalk';
 import { visible } from '../text/visible.js';
 import { fit, markedLines } from './layout.js';
-import type { Step } from './steps.js';
+import type { TimelineStep } from './steps.js';
 
-const ARROWS: Record<Step['kind'], (text: string) => string> = {
+const ARROWS: Record<TimelineStep['kind'], (text: string) => string> = {
   'to-server': (text) => `${chalk.blue('──────▶')}  ${text}`,
   'to-client': (text) => `${chalk.green('◀──────')}  ${text}`,
   lost: (text) => chalk.red(`   ✖───  ${text}`),
@@ -12,7 +12,7 @@ const ARROWS: Record<Step['kind'], (text: string) => string> = {
   stderr: (text) => chalk.dim(` stderr  ${text}`),
   note: (text) => `   ·     ${text}`,
 };
-const PREFIX: Partial<Record<Step['kind'], string>> = { lost: 'lost: ', repaired: 'repaired: ' };
+const PREFIX: Partial<Record<TimelineStep['kind'], string>> = { lost: 'lost: ', repaired: 'repaired: ' };
 const TIME_COLUMNS = 9;
 const MARGIN = TIME_COLUMNS + 11;
 
@@ -20,7 +20,7 @@ export function timelineHeading(): string {
   return chalk.dim('   client  ◀─────▶  server');
 }
 
-export function timelineLines({ t, kind, text, detail, excerpt }: Step, width: number): string[] {
+export function timelineLines({ t, kind, text, detail, excerpt }: TimelineStep, width: number): string[] {
   const room = width - MARGIN;
   const suffix = detail ? `  ${visible(detail)}` : '';
   const label = fit(visible((PREFIX[kind] ?? '') + text), room - suffix.length) + chalk.dim(suffix);

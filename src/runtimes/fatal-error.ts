@@ -13,7 +13,7 @@ export type LastWords = ServerError & { isError: boolean };
 const EXPECTED = /optional|fall(?:ing)? ?back|continu|ignor|skipping|, using /i;
 
 /** Every error in some runtime's format, in order. Each runtime reads only its own. */
-export function readErrors(lines: string[]): ServerError[] {
+export function readAllErrors(lines: string[]): ServerError[] {
   const errors: ServerError[] = [];
   for (const runtime of RUNTIMES) {
     for (const error of runtime.readErrors?.(lines) ?? []) {
@@ -31,7 +31,7 @@ export function plainLines(output: string[]): string[] {
 /** Picks the error that ended a server out of its last output, passing over earlier errors that it survived. */
 export function findFatalError(output: string[]): LastWords | undefined {
   const lines = plainLines(output);
-  const errors = readErrors(lines);
+  const errors = readAllErrors(lines);
   const error = errors.findLast(({ fate }) => fate === undefined || fate === 'fatal');
   const blanked = lines.map((line, at) => (errors.some(({ span }) => at >= span[0] && at < span[1]) ? '' : line));
   const from = error?.span[1] ?? 0;

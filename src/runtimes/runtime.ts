@@ -51,7 +51,7 @@ export interface Language {
   instrument?(env: Environment, packageFile: (path: string) => string): Environment;
   /** How to make a process of this runtime show its stacks. */
   dump?: StackDump;
-  survey?(scene: Scene): Installation;
+  survey?(scene: SurveyInput): Installation;
 }
 
 export interface Launcher {
@@ -142,7 +142,7 @@ export interface Disk {
 export const NO_DISK: Disk = { read: () => undefined, list: () => [], realPath: () => undefined };
 
 /** What a survey of a failed server starts from. */
-export interface Scene {
+export interface SurveyInput {
   command: string[];
   cwd: string;
   script: string | undefined;

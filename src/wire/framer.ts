@@ -8,7 +8,7 @@ import { type Message, readMessage } from './message.js';
 import { isUnfinishedObject, nextBrace, type Piece, recoverMessages } from './recover.js';
 
 /** One line of a server's stdout, or the lines of one JSON value. Together the frames hold every byte, in order. */
-export type Frame = { line: number; bytes: Buffer } & (
+export type WireFrame = { line: number; bytes: Buffer } & (
   | { kind: 'message'; message: Message }
   | { kind: 'stray' }
   /** Whole lines of plain text, taken together because there are too many to look at one by one. */
@@ -40,7 +40,7 @@ export class Framer {
   private lineWasTaken = false;
   private peekedBytes = 0;
 
-  constructor(private readonly emit: (frame: Frame) => void) {}
+  constructor(private readonly emit: (frame: WireFrame) => void) {}
 
   get isWaiting(): boolean {
     return this.splitter.heldBytes > 0 || this.openValue !== undefined;
@@ -64,7 +64,7 @@ export class Framer {
    * What the bytes that wait for a newline would be if none came.
    * Gives nothing once repeated looks at one growing line have cost several times its size.
    */
-  peek(): Frame | undefined {
+  peek(): WireFrame | undefined {
     const size = this.splitter.heldBytes + (this.openValue?.size ?? 0);
     if (size === 0 || size > MAX_LINE_BYTES || this.peekedBytes > 2 * size + MIB) return undefined;
     this.peekedBytes += size;
@@ -136,7 +136,7 @@ export class Framer {
   }
 }
 
-function classify(bytes: Buffer, line: number): Frame {
+function classify(bytes: Buffer, line: number): WireFrame {
   if (nextBrace(bytes, 0) === -1) return { kind: 'stray', line, bytes };
   const message = bytes.indexOf(LINE_FEED) === bytes.length - 1 ? readMessage(bytes) : undefined;
   if (message) return { kind: 'message', line, bytes, message };
@@ -145,13 +145,13 @@ function classify(bytes: Buffer, line: number): Frame {
   return classifyDamage(bytes, line, brokenAt);
 }
 
-function classifyDamage(bytes: Buffer, line: number, brokenAt?: number): Frame {
+function classifyDamage(bytes: Buffer, line: number, brokenAt?: number): WireFrame {
   const damage = assessDamage(bytes, brokenAt);
   return damage ? { kind: 'damaged', line, bytes, damage } : { kind: 'stray', line, bytes };
 }
 
 /** A scanner in the middle of the object that this line leaves open, if it does. */
-function scanOpenValue(bytes: Buffer, frame: Frame): JsonScanner | undefined {
+function scanOpenValue(bytes: Buffer, frame: WireFrame): JsonScanner | undefined {
   let start = nextBrace(bytes, frame.kind === 'tangled' ? (frame.pieces.at(-1)?.end ?? 0) : 0);
   // Text such as `[{0}] config: {` has braces before the one that opens the value.
   for (let tries = 4; start !== -1 && tries > 0; tries--) {

@@ -4,7 +4,7 @@ import { MAX_DEPTH } from './limits.js';
 export type ScanResult = 'complete' | 'unfinished' | 'invalid';
 
 /** A member of the outermost object. The offsets of its value hold only within a single `scan`. */
-export interface Member {
+export interface JsonMember {
   key: string;
   start: number;
   end: number;
@@ -38,9 +38,9 @@ export class JsonScanner {
   inString = false;
   /** The offsets of the objects that are still open. */
   readonly open: number[] = [];
-  readonly members: Member[] = [];
+  readonly members: JsonMember[] = [];
   private expected: Expectation = 'value';
-  private member: Member | undefined;
+  private member: JsonMember | undefined;
   private words: DataView | undefined;
 
   scan(bytes: Buffer, from = 0): ScanResult {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { FAMILIES } from '../../src/diagnose/rules/index.js';
+import { RULE_GROUPS } from '../../src/diagnose/rules/index.js';
 import { VERDICT_MEANINGS } from '../../src/model/finding.js';
 
 const INTRODUCTION = `# Verdicts and codes
@@ -16,7 +16,7 @@ function table(title, heading, rows) {
 }
 
 test('docs/codes.md says what the tables say', async () => {
-  const groups = FAMILIES.map(({ title, rules }) =>
+  const groups = RULE_GROUPS.map(({ title, rules }) =>
     table(
       title,
       ['Code', 'Meaning', 'Fix'],

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { platformNamed } from '../../src/platform/index.js';
 import { endTree } from '../../src/platform/windows.js';
-import { nameOf } from '../../src/record/files/server-name.js';
+import { serverNameOf } from '../../src/record/files/server-name.js';
 import { NODE, read, scratch } from '../support/run.js';
 
 const [windows, posix] = [platformNamed('win32'), platformNamed('darwin')];
@@ -36,7 +36,7 @@ test.for([
   [['python', '-u', 'tide.py']],
   [['C:\\Program Files\\nodejs\\node.exe', 'C:\\tide\\dist\\index.js']],
 ])('%j is named after its server', ([command]) => {
-  expect(nameOf(command)).toBe('tide');
+  expect(serverNameOf(command)).toBe('tide');
 });
 
 describe.skipIf(process.platform === 'win32')('ending a tree', () => {

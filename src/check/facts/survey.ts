@@ -13,7 +13,7 @@ import { findNearby } from '../../platform/spawn-problem.js';
 import type { History } from '../../record/history.js';
 import { languageOf } from '../../runtimes/index.js';
 import { isLaunchersOwn } from '../../runtimes/npm.js';
-import type { Scene } from '../../runtimes/runtime.js';
+import type { SurveyInput } from '../../runtimes/runtime.js';
 import type { Mask } from '../../text/secrets.js';
 import { badPath, badVariables } from './unexpanded.js';
 
@@ -33,7 +33,7 @@ export function survey(run: History, launch: Launch, mask: Mask, home = launch.c
   const { script } = project;
   const text = script && project.read(script);
   const error = lastWords(run);
-  const scene: Scene = {
+  const input: SurveyInput = {
     command,
     cwd,
     script: script ?? startedFile(run),
@@ -44,7 +44,7 @@ export function survey(run: History, launch: Launch, mask: Mask, home = launch.c
   };
   const language = script && text ? languageOfSource({ path: script, text }) : undefined;
   const runtimes = [error?.runtime, language, languageOf(command)];
-  const own = runtimes.find((runtime) => runtime?.language?.survey)?.language?.survey?.(scene);
+  const own = runtimes.find((runtime) => runtime?.language?.survey)?.language?.survey?.(input);
   const interpreter =
     NOT_FOUND.exec(error?.line ?? '')
       ?.slice(1)

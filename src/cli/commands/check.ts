@@ -4,7 +4,7 @@ import type { Step } from '../../check/steps.js';
 import type { CheckTarget } from '../../check/target.js';
 import { currentPlace } from '../../hosts/config/discover.js';
 import type { Entry } from '../../hosts/config/entries.js';
-import type { Standing } from '../../hosts/config/entry-state.js';
+import type { EntryState } from '../../hosts/config/entry-state.js';
 import { placed } from '../../hosts/config/mistakes.js';
 import { repositoryOf } from '../../hosts/config/repository.js';
 import { targetOfCommand, targetOfEntry } from '../../hosts/config/target.js';
@@ -18,11 +18,11 @@ import { UsageError } from '../../usage-error.js';
 import { askedSteps } from './calls.js';
 import { flagsOf, withFixCommand } from './next-command.js';
 import { prepareRerun } from './rerun.js';
-import { type CheckOptions, chooseEntries, requireLoneCommand } from './selection.js';
+import { type CheckFlags, chooseEntries, requireLoneCommand } from './selection.js';
 
 const AT_A_TIME = 3;
 
-export async function check(names: string[], server: string[] | undefined, options: CheckOptions): Promise<number> {
+export async function check(names: string[], server: string[] | undefined, options: CheckFlags): Promise<number> {
   if (server) requireLoneCommand('check', names, server, options);
   const steps = askedSteps(options);
   const found = await (options.rerun
@@ -39,7 +39,7 @@ async function checkAgain(
   names: string[],
   server: string[] | undefined,
   asked: Step[],
-  options: CheckOptions,
+  options: CheckFlags,
 ): Promise<Report> {
   const [run, another] = typeof options.rerun === 'string' ? [options.rerun, ...names] : names;
   if (another !== undefined) throw new UsageError('--rerun takes one run, by its name or its log file');
@@ -47,7 +47,7 @@ async function checkAgain(
   return { runs: await examineAll([target], [...steps, ...asked], options) };
 }
 
-async function checkCommand(command: string[], steps: Step[], options: CheckOptions): Promise<Report> {
+async function checkCommand(command: string[], steps: Step[], options: CheckFlags): Promise<Report> {
   const runs = await examineAll([targetOfCommand(command, options.host, currentPlace(), options)], steps, options);
   return {
     runs: runs.map((run) =>
@@ -56,17 +56,17 @@ async function checkCommand(command: string[], steps: Step[], options: CheckOpti
   };
 }
 
-async function checkConfigs(names: string[], steps: Step[], options: CheckOptions): Promise<Report> {
-  const { entries, standings, ...rest } = await chooseEntries('check', names, options);
+async function checkConfigs(names: string[], steps: Step[], options: CheckFlags): Promise<Report> {
+  const { entries, states, ...rest } = await chooseEntries('check', names, options);
   const runs = await examineAll(
-    standings.map((standing) => targetOf(standing, options)),
+    states.map((state) => targetOf(state, options)),
     steps,
     options,
   );
   return { ...rest, runs: entries.flatMap((entry, at) => (runs[at] ? [forEntry(runs[at], entry, options)] : [])) };
 }
 
-function targetOf({ entry, waitsFor }: Standing, options: CheckOptions): CheckTarget {
+function targetOf({ entry, waitsFor }: EntryState, options: CheckFlags): CheckTarget {
   const target = targetOfEntry(entry, currentPlace(), options);
   const [problem, fix] = waitsFor?.split(': ') ?? [];
   const waiting =
@@ -80,7 +80,7 @@ function targetOf({ entry, waitsFor }: Standing, options: CheckOptions): CheckTa
   return waiting ? { ...target, mistakes: [...(target.mistakes ?? []), waiting] } : target;
 }
 
-function forEntry(run: DiagnosedRun, entry: Entry, options: CheckOptions): DiagnosedRun {
+function forEntry(run: DiagnosedRun, entry: Entry, options: CheckFlags): DiagnosedRun {
   const { document, host } = entry.file;
   const isMended = hasRepair(entry) && run.diagnosis.repairWouldHelp;
   const mended = isMended && {
@@ -95,7 +95,7 @@ function forEntry(run: DiagnosedRun, entry: Entry, options: CheckOptions): Diagn
 }
 
 /** After Ctrl-C, gives the runs that had begun, which are the first ones. */
-async function examineAll(targets: CheckTarget[], steps: Step[], options: CheckOptions): Promise<DiagnosedRun[]> {
+async function examineAll(targets: CheckTarget[], steps: Step[], options: CheckFlags): Promise<DiagnosedRun[]> {
   const { locate, exercise, scan, strict: isStrict } = options;
   const progress = startProgress();
   const running: CheckTarget[] = [];

@@ -5,10 +5,10 @@ import { type Step, subjectOf } from '../../check/steps.js';
 import { runBuild } from '../../fix/build.js';
 import { Journal } from '../../fix/journal.js';
 import { exclusively } from '../../fix/lock.js';
-import { type Clinic, type Cure, cure } from '../../fix/loop.js';
+import { type FixDriver, type FixResult, fixServer } from '../../fix/loop.js';
 import { patchOf } from '../../fix/patch.js';
-import { cureJson, maskOf, showCure, showPlan } from '../../fix/show.js';
-import { commandPatient, entryPatient, type Patient, projectOf } from '../../fix/subject.js';
+import { maskOf, resultJson, showPlan, showResult } from '../../fix/show.js';
+import { commandSubject, entrySubject, type FixSubject, projectOf } from '../../fix/subject.js';
 import { currentPlace, findEntries } from '../../hosts/config/discover.js';
 import type { Entry } from '../../hosts/config/entries.js';
 import { amongFiles } from '../../hosts/config/entry-state.js';
@@ -19,9 +19,9 @@ import { ask, canAsk, currentView, interruptible, startProgress } from '../../te
 import { visible, visibleLines } from '../../text/visible.js';
 import { UsageError } from '../../usage-error.js';
 import { askedSteps } from './calls.js';
-import { type CheckOptions, chooseEntries, requireLoneCommand } from './selection.js';
+import { type CheckFlags, chooseEntries, requireLoneCommand } from './selection.js';
 
-interface FixOptions extends CheckOptions {
+interface FixOptions extends CheckFlags {
   build?: string;
   dryRun?: boolean;
 }
@@ -31,9 +31,9 @@ export async function fix(names: string[], server: string[] | undefined, options
   const steps = askedSteps(options);
 
   const { entries = [], skipped = [], problems = [] } = server ? {} : await chooseEntries('fix', names, options);
-  const patients = server
-    ? [(): Patient => commandPatient(targetOfCommand(server, options.host, currentPlace(), options))]
-    : entries.toSorted(stoppedLast).map((entry) => (): Patient => patientOf(entry, options));
+  const subjects = server
+    ? [(): FixSubject => commandSubject(targetOfCommand(server, options.host, currentPlace(), options))]
+    : entries.toSorted(blockedLast).map((entry) => (): FixSubject => subjectOfEntry(entry, options));
   // The diff or the JSON has stdout to itself.
   const out = options.dryRun || options.format === 'json' ? process.stderr : process.stdout;
   if (steps.length > 0 && !options.dryRun)
@@ -41,37 +41,37 @@ export async function fix(names: string[], server: string[] | undefined, options
       `${visible([...new Set(steps.map(subjectOf))].join(', '))} will be called once in each round of checking.\n`,
     );
 
-  const cures: Cure[] = [];
+  const results: FixResult[] = [];
   await interruptible(async (signal) => {
-    for (const next of patients) {
+    for (const next of subjects) {
       if (signal.aborted) break;
-      const treat = async (): Promise<Cure> => {
+      const fixOne = async (): Promise<FixResult> => {
         if (!options.dryRun) await offerToRestore(next(), options);
-        const patient = next();
-        return cure(patient, clinicFor(patient, steps, signal, out, options));
+        const subject = next();
+        return fixServer(subject, driverFor(subject, steps, signal, out, options));
       };
-      const result = await (options.dryRun ? treat() : exclusively(pathsOf(next()), signal, sayWaiting, treat));
+      const result = await (options.dryRun ? fixOne() : exclusively(pathsOf(next()), signal, sayWaiting, fixOne));
       if (!result) break;
-      cures.push(result);
-      if (!options.dryRun || result.outcome !== 'declined') out.write(showCure(result, currentView()));
+      results.push(result);
+      if (!options.dryRun || result.outcome !== 'declined') out.write(showResult(result, currentView()));
       else if (options.format !== 'json') printPatch(result);
     }
   });
   for (const note of notesOf({ runs: [], skipped, problems })) out.write(`${visible(note)}\n`);
   if (options.format === 'json')
-    process.stdout.write(toJson({ schemaVersion: 1, servers: cures.map(cureJson), skipped, problems }));
+    process.stdout.write(toJson({ schemaVersion: 1, servers: results.map(resultJson), skipped, problems }));
   const isWell =
-    cures.length === patients.length && cures.every(({ outcome }) => outcome === 'works' || outcome === 'fixed');
+    results.length === subjects.length && results.every(({ outcome }) => outcome === 'works' || outcome === 'fixed');
   return !isWell ? 1 : problems.length > 0 ? 2 : 0;
 }
 
-function clinicFor(
-  { root }: Patient,
+function driverFor(
+  { root }: FixSubject,
   steps: Step[],
   signal: AbortSignal,
   out: NodeJS.WriteStream,
   options: FixOptions,
-): Clinic {
+): FixDriver {
   const { exercise, scan, build, dryRun, yes } = options;
   return {
     signal,
@@ -95,12 +95,12 @@ async function withProgress<Result>(work: (show: (text: string) => undefined) =>
 }
 
 /** Mending the entry that stops a host may be all that its others need. */
-function stoppedLast(a: Entry, b: Entry): number {
-  return Number(a.stopper !== undefined) - Number(b.stopper !== undefined);
+function blockedLast(a: Entry, b: Entry): number {
+  return Number(a.blocker !== undefined) - Number(b.blocker !== undefined);
 }
 
 /** The files are read again, as an earlier server's fix may have changed them. Only the entry's own is edited. */
-function patientOf(chosen: Entry, options: FixOptions): Patient {
+function subjectOfEntry(chosen: Entry, options: FixOptions): FixSubject {
   const place = currentPlace();
   const { entries, files } = findEntries({ config: options.config, host: options.host, withUserFiles: true }, place);
   const namesakes = entries.filter(
@@ -108,11 +108,11 @@ function patientOf(chosen: Entry, options: FixOptions): Patient {
   );
   // That fix may have renamed the key above it.
   const entry = namesakes.find(({ path }) => isDeepStrictEqual(path, chosen.path)) ?? namesakes[0] ?? chosen;
-  return entryPatient(entry, (edited) => targetOfEntry(amongFiles(edited, files, place), place, options));
+  return entrySubject(entry, (edited) => targetOfEntry(amongFiles(edited, files, place), place, options));
 }
 
-function printPatch({ files, patient }: Cure): void {
-  const patches = files.map((file) => patchOf(file, process.cwd(), maskOf(patient)));
+function printPatch({ files, subject }: FixResult): void {
+  const patches = files.map((file) => patchOf(file, process.cwd(), maskOf(subject)));
   if (patches.some(({ isMasked }) => isMasked))
     process.stderr.write(
       'A value in the changed lines is masked, so git will not apply this diff. Run fix without --dry-run.\n',
@@ -125,20 +125,20 @@ function printPatch({ files, patient }: Cure): void {
   process.stdout.write(process.stdout.isTTY ? visibleLines(patch.toString()) : patch);
 }
 
-function pathsOf(patient: Patient): string[] {
-  return [projectOf(patient), ...(patient.entry ? [patient.entry.file.document.path] : [])];
+function pathsOf(subject: FixSubject): string[] {
+  return [projectOf(subject), ...(subject.entry ? [subject.entry.file.document.path] : [])];
 }
 
 function sayWaiting(pid: number): void {
   process.stderr.write(`Waiting for another fix of these files (process ${pid}) to end. Ctrl-C stops.\n`);
 }
 
-async function offerToRestore(patient: Patient, { yes }: FixOptions): Promise<void> {
+async function offerToRestore(subject: FixSubject, { yes }: FixOptions): Promise<void> {
   const sayDamaged = (file: string): void =>
     void process.stderr.write(
       `The undo record of an earlier fix is cut short, so nothing was restored from it. It is kept as ${visible(file)}\n`,
     );
-  for (const journal of Journal.abandoned(projectOf(patient), sayDamaged)) {
+  for (const journal of Journal.abandoned(projectOf(subject), sayDamaged)) {
     const files = visible(journal.net.map(({ path }) => path).join(', '));
     process.stderr.write(`An earlier fix did not finish, and left unproven changes in ${files}.\n`);
     if (!yes && !canAsk()) throw new UsageError('nothing was changed. To restore those files and go on, add --yes.');

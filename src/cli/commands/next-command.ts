@@ -5,7 +5,7 @@ import { isBuiltFirst, languageOfFile } from '../../runtimes/index.js';
 import { createMask, MASKED, maskCommand, secretsUnderKeys } from '../../text/secrets.js';
 import { shellLine } from '../../text/shell.js';
 import type { CallOptions } from './calls.js';
-import type { CheckOptions } from './selection.js';
+import type { CheckFlags } from './selection.js';
 
 // The commands that a report suggests, with the options of the check that made it.
 
@@ -31,7 +31,7 @@ function buildFlags({ diagnosis: { findings, command } }: DiagnosedRun, root: st
   return ['--build', languageOfFile(edit.file)?.language?.buildCommand?.(root, REAL_DISK) ?? 'YOUR BUILD COMMAND'];
 }
 
-export function flagsOf(options: CheckOptions, { secrets }: Pick<CheckTarget, 'secrets'>): string[] {
+export function flagsOf(options: CheckFlags, { secrets }: Pick<CheckTarget, 'secrets'>): string[] {
   const { host, env = {}, cwd, timeout } = options;
   const flags = [
     ...(host ? ['--host', host.id] : []),

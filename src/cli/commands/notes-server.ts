@@ -12,7 +12,7 @@ export async function notesServer({ sdk }: { sdk?: boolean }): Promise<void> {
   if (fault.instead) return fault.instead();
   const serve = sdk
     ? (await import('../../demo/notes/serve-sdk.js')).serveWithSdk
-    : (await import('../../demo/notes/serve.js')).serve;
+    : (await import('../../demo/notes/serve.js')).serveNotes;
   await serve({
     keepaliveMs: Number(process.env.NOTES_KEEPALIVE_MS) || KEEPALIVE_MS,
     onToolCall: (tool) => fault.log(`${tool} called`),

@@ -13,7 +13,7 @@ import { toJson } from '../../render/json.js';
 import { render } from '../../render/render.js';
 import { type DiagnosedRun, type EarlierFailure, exitStatusOf, type Format, type View } from '../../render/report.js';
 import { type ListedRun, renderRunList } from '../../render/run-list.js';
-import { Sequencer, type Step, stepsOf } from '../../render/steps.js';
+import { Sequencer, stepsOf, type TimelineStep } from '../../render/steps.js';
 import { timelineHeading, timelineLines } from '../../render/timeline.js';
 import { currentView, interruptible } from '../../terminal.js';
 import { createMask } from '../../text/secrets.js';
@@ -153,6 +153,6 @@ async function follow(recorded: RecordedRun, view: View | undefined, signal: Abo
   if (view) process.stdout.write('\n');
 }
 
-function printSteps(steps: Step[], { width }: View): void {
+function printSteps(steps: TimelineStep[], { width }: View): void {
   process.stdout.write(steps.map((step) => `${timelineLines(step, width).join('\n')}\n`).join(''));
 }

@@ -14,7 +14,7 @@ import { shellLine } from '../../text/shell.js';
 import { visible } from '../../text/visible.js';
 import { UsageError } from '../../usage-error.js';
 import { isObject } from '../../wire/message.js';
-import type { CheckOptions } from './selection.js';
+import type { CheckFlags } from './selection.js';
 
 /** The check opens and lists by itself. */
 const REPEATED = /^(?:tools\/call|resources\/read|prompts\/get|completion\/complete)$/;
@@ -24,7 +24,7 @@ const LISTED_STEPS = 30;
 export async function prepareRerun(
   run: string | undefined,
   server: string[] | undefined,
-  options: CheckOptions,
+  options: CheckFlags,
 ): Promise<{ target: CheckTarget; steps: Step[] }> {
   const { logDir = defaultLogFolder(), yes } = options;
   const recorded = new RecordedRun(findLog(logDir, run));
@@ -70,11 +70,7 @@ function stepOf({ payload = '', method = '', tool }: EventOf<'message'>): Step {
 }
 
 /** A log has no variable's value, and may have a masked argument, so the config entry is the better source. */
-function targetOf(
-  { history: { start } }: RecordedRun,
-  server: string[] | undefined,
-  options: CheckOptions,
-): CheckTarget {
+function targetOf({ history: { start } }: RecordedRun, server: string[] | undefined, options: CheckFlags): CheckTarget {
   const place = currentPlace();
   if (server) return targetOfCommand(server, options.host, place, options);
   const { entries } = findEntries({ config: options.config, host: options.host, withUserFiles: true }, place);

@@ -4,7 +4,7 @@ import type { Host } from '../../hosts/client.js';
 import { confirmStart, narrowNamesakes } from '../../hosts/config/consent.js';
 import { currentPlace, findEntries, selectEntries } from '../../hosts/config/discover.js';
 import type { Entry } from '../../hosts/config/entries.js';
-import { type Standing, standingsOf } from '../../hosts/config/entry-state.js';
+import { type EntryState, statesOf } from '../../hosts/config/entry-state.js';
 import type { Overrides } from '../../hosts/config/target.js';
 import type { Format, Report } from '../../render/report.js';
 import { shellLine } from '../../text/shell.js';
@@ -13,7 +13,7 @@ import type { CallOptions } from './calls.js';
 
 // Which servers `check` and `fix` work on.
 
-export interface CheckOptions extends Overrides, CallOptions {
+export interface CheckFlags extends Overrides, CallOptions {
   host?: Host;
   config?: string;
   rerun?: string | true;
@@ -24,7 +24,7 @@ export interface CheckOptions extends Overrides, CallOptions {
   format: Format;
 }
 
-export function requireLoneCommand(verb: string, names: string[], command: string[], { config }: CheckOptions): void {
+export function requireLoneCommand(verb: string, names: string[], command: string[], { config }: CheckFlags): void {
   if (command.length === 0)
     throw new UsageError(`give the server's command after --, as in: mcp-doctor ${verb} -- node server.js`);
   if (names.length > 0 || config !== undefined)
@@ -35,8 +35,8 @@ export function requireLoneCommand(verb: string, names: string[], command: strin
 export async function chooseEntries(
   verb: string,
   names: string[],
-  options: CheckOptions,
-): Promise<Omit<Report, 'runs'> & { entries: Entry[]; standings: Standing[] }> {
+  options: CheckFlags,
+): Promise<Omit<Report, 'runs'> & { entries: Entry[]; states: EntryState[] }> {
   const { config, host, yes } = options;
   const place = currentPlace();
   const found = findEntries({ config, host, withUserFiles: true }, place);
@@ -54,7 +54,7 @@ export async function chooseEntries(
     );
   }
 
-  const all = standingsOf(selectEntries(found, names), found.files, place);
+  const all = statesOf(selectEntries(found, names), found.files, place);
   const selected = names.length > 0 && config === undefined ? await narrowNamesakes(all, place.home, yes) : all;
   const entries = selected.flatMap(({ entry, reason }) => (reason ? [] : [entry]));
   if ((options.call || options.calls !== undefined) && entries.length > 1) {
@@ -67,5 +67,5 @@ export async function chooseEntries(
   const skipped = selected.flatMap(({ entry: { name, file }, reason }) =>
     reason ? [{ name, file: file.document.path, reason }] : [],
   );
-  return { entries, standings: selected.filter(({ reason }) => !reason), skipped, problems: found.problems };
+  return { entries, states: selected.filter(({ reason }) => !reason), skipped, problems: found.problems };
 }

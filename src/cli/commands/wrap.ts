@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import chalk from 'chalk';
 import type { Host } from '../../hosts/client.js';
 import { currentPlace, findEntries, selectEntries } from '../../hosts/config/discover.js';
-import { editFile, type FileEdit, UNWRAP, type Wish, wrapWith } from '../../hosts/config/edit.js';
+import { editFile, type FileEdit, type PrefixChooser, UNWRAP, wrapWith } from '../../hosts/config/edit.js';
 import { type ConfigFile, type Entry, entriesOfOtherProjects, wordsOf } from '../../hosts/config/entries.js';
 import { entryDiff } from '../../hosts/config/entry-diff.js';
 import { isTrackedByGit } from '../../hosts/config/repository.js';
@@ -10,7 +10,7 @@ import { saveConfig } from '../../hosts/config/save.js';
 import { findWrapper } from '../../hosts/config/wrapper.js';
 import { ownCommand } from '../../installation.js';
 import type { ProxyOptions } from '../../proxy/options.js';
-import { paragraphs, statusMark, wrap as wrapText } from '../../render/layout.js';
+import { paragraphs, statusMark, wrapText } from '../../render/layout.js';
 import type { View } from '../../render/report.js';
 import { currentView } from '../../terminal.js';
 import { plural, shortenHome } from '../../text/format.js';
@@ -64,14 +64,14 @@ export function unwrap(names: string[], options: UnwrapOptions): number {
   );
 }
 
-function change(names: string[], { config, host, dryRun }: UnwrapOptions, wish: Wish): Outcome {
+function change(names: string[], { config, host, dryRun }: UnwrapOptions, choosePrefix: PrefixChooser): Outcome {
   const withUserFiles = host !== undefined || names.length > 0;
   const found = findEntries({ config, host, withUserFiles }, currentPlace());
   if (config === undefined && !withUserFiles && found.files.length + found.problems.length === 0) {
     throw new UsageError(
       [
         "this folder has no MCP config file. For a user-wide one, give --host HOST, --config FILE or a server's name.",
-        ...leftOut(wish === UNWRAP ? 'unwrap' : 'wrap', [], {}, []),
+        ...leftOut(choosePrefix === UNWRAP ? 'unwrap' : 'wrap', [], {}, []),
       ].join('\n'),
     );
   }
@@ -84,7 +84,7 @@ function change(names: string[], { config, host, dryRun }: UnwrapOptions, wish: 
   const outcome: Outcome = { edits: [], problems: found.problems, read: found.files };
   for (const [file, entries] of byFile) {
     try {
-      const edit = editFile(file, entries, wish);
+      const edit = editFile(file, entries, choosePrefix);
       if (!dryRun && edit.changed.length > 0) saveConfig(file.document, edit.text);
       outcome.edits.push({ ...edit, file });
     } catch (error) {

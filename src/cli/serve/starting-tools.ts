@@ -2,10 +2,10 @@ import type { McpServer, ToolCallback } from '@modelcontextprotocol/sdk/server/m
 import { z } from 'zod';
 import { examine } from '../../check/examine.js';
 import type { CheckTarget } from '../../check/target.js';
-import { cure } from '../../fix/loop.js';
+import { fixServer } from '../../fix/loop.js';
 import { patchOf } from '../../fix/patch.js';
 import { maskOf } from '../../fix/show.js';
-import { entryPatient } from '../../fix/subject.js';
+import { entrySubject } from '../../fix/subject.js';
 import { currentPlace } from '../../hosts/config/discover.js';
 import type { Entry } from '../../hosts/config/entries.js';
 import { targetOfEntry } from '../../hosts/config/target.js';
@@ -56,18 +56,18 @@ export function addStartingTools(server: McpServer, allowed: string[]): void {
       annotations: STARTS_A_SERVER,
     },
     async ({ name, host, exercise }, extra) => {
-      const patient = entryPatient(startableEntry(name, host, allowed, currentPlace()), targetOf);
+      const subject = entrySubject(startableEntry(name, host, allowed, currentPlace()), targetOf);
       // The agent does its own building, and no change is approved, so this one never runs.
-      const clinic = {
+      const driver = {
         check: (target: CheckTarget) => check(target, exercise, extra),
         approve: async () => false,
         build: async () => undefined,
         signal: extra.signal,
       };
-      const { before, files } = await cure(patient, clinic);
+      const { before, files } = await fixServer(subject, driver);
       const edits = files.map((file) => ({
         file: file.path,
-        untrustedDiff: clip(patchOf(file, patient.root, maskOf(patient)).bytes.toString(), 8000),
+        untrustedDiff: clip(patchOf(file, subject.root, maskOf(subject)).bytes.toString(), 8000),
       }));
       const more =
         edits.length > 0

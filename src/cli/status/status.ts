@@ -2,7 +2,7 @@ import { listed } from '../../diagnose/rules/wording.js';
 import type { Host, Place } from '../../hosts/client.js';
 import { findEntries } from '../../hosts/config/discover.js';
 import { scopeOf, wordsOf } from '../../hosts/config/entries.js';
-import { type Standing, standingsOf } from '../../hosts/config/entry-state.js';
+import { type EntryState, statesOf } from '../../hosts/config/entry-state.js';
 import { mistakesOfRemote, placed } from '../../hosts/config/mistakes.js';
 import { targetOfEntry } from '../../hosts/config/target.js';
 import { findWrapper } from '../../hosts/config/wrapper.js';
@@ -18,7 +18,7 @@ import { whyUnstartable } from './unstartable.js';
 /** Every configured server, from files alone. */
 export function statusOf(place: Place, host?: Host): Status {
   const { entries, files, problems } = findEntries({ host, withUserFiles: true }, place);
-  const servers = standingsOf(entries, files, place).map((standing) => serverStatus(standing, place));
+  const servers = statesOf(entries, files, place).map((state) => serverStatus(state, place));
   const notes = [
     ...filesAbove(host ? [host] : HOSTS, files, place),
     ...(servers.length === 0 ? otherProjects(files) : []),
@@ -37,15 +37,15 @@ function unlogged(servers: ServerStatus[]): string[] {
     : [];
 }
 
-function serverStatus({ entry, reason, overriddenBy, offBy, waitsFor }: Standing, place: Place): ServerStatus {
+function serverStatus({ entry, reason, overriddenBy, offBy, waitsFor }: EntryState, place: Place): ServerStatus {
   const { name, file, line } = entry;
   const words = wordsOf(entry);
   const target = reason ? undefined : targetOfEntry(entry, place, {});
   const mask = target ? launchMask(target.launch, target.secrets) : createMask(place.env);
   const missing = target && !target.isUnstartable ? whyUnstartable(target) : undefined;
   const mistakes = [
-    ...(target?.mistakes ?? []).map((one) => (one === entry.stopper ? { ...one, code: 'other-entry' } : one)),
-    ...(reason === 'remote' ? mistakesOfRemote(entry).map((slip) => placed(entry, slip)) : []),
+    ...(target?.mistakes ?? []).map((one) => (one === entry.blocker ? { ...one, code: 'other-entry' } : one)),
+    ...(reason === 'remote' ? mistakesOfRemote(entry).map((found) => placed(entry, found)) : []),
     ...(missing ? [{ code: 'cannot-start', fatal: true, ...missing, file: file.document.path, line }] : []),
   ];
   const winner =

@@ -6,7 +6,7 @@ import { createRunner, type Run, type RunnerOptions } from './runner.js';
 import { INVALID_PARAMS, INVALID_REQUEST, type Json, PARSE_ERROR, RpcError } from './state.js';
 
 /** The dispatch loop, with no SDK: one JSON-RPC message for each line, in and out. */
-export function serve(options: RunnerOptions): void {
+export function serveNotes(options: RunnerOptions): void {
   let pings = 0;
   const ping = (): void => send({ id: `keepalive-${++pings}`, method: 'ping' });
   const run = createRunner({ notify: send, ping }, options);

@@ -20,13 +20,13 @@ export interface Notification {
 }
 
 /** What a request leads to. */
-export interface Step {
+export interface NoteStep {
   result: Json;
   state?: State;
   notifications?: Notification[];
 }
 
-export type Handler = (state: State, params: Json) => Step;
+export type Handler = (state: State, params: Json) => NoteStep;
 
 export const PARSE_ERROR = -32700;
 export const INVALID_REQUEST = -32600;

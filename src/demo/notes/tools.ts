@@ -1,6 +1,6 @@
 import { isObject } from '../../wire/message.js';
 import { contentsOf, uriOf } from './resources.js';
-import { type Handler, INVALID_PARAMS, type Json, type Note, RpcError, type State, type Step } from './state.js';
+import { type Handler, INVALID_PARAMS, type Json, type Note, type NoteStep, RpcError, type State } from './state.js';
 
 interface Tool {
   definition: Json & { name: string };
@@ -79,7 +79,7 @@ export const callTool: Handler = (state, { name, arguments: args = {} }) => {
   }
 };
 
-function search({ notes }: State, args: Json): Step {
+function search({ notes }: State, args: Json): NoteStep {
   const query = textIn(args, 'query').toLowerCase();
   const limit = args.limit ?? DEFAULT_LIMIT;
   if (typeof limit !== 'number' || !Number.isInteger(limit) || limit < 1)
@@ -90,7 +90,7 @@ function search({ notes }: State, args: Json): Step {
   return { result: data({ notes: found }, found) };
 }
 
-function create(state: State, args: Json): Step {
+function create(state: State, args: Json): NoteStep {
   const tags = args.tags ?? [];
   if (!Array.isArray(tags) || tags.some((tag) => typeof tag !== 'string'))
     throw new ToolError('tags must be a list of strings');
@@ -102,7 +102,7 @@ function create(state: State, args: Json): Step {
   };
 }
 
-function remove(state: State, args: Json): Step {
+function remove(state: State, args: Json): NoteStep {
   const id = textIn(args, 'id');
   const note = state.notes.find((candidate) => candidate.id === id);
   if (!note) throw new ToolError(`There is no note ${id}`);

@@ -1,6 +1,6 @@
 import chalk from 'chalk';
 import { serverJson, toJson } from '../../render/json.js';
-import { fit, pad, paragraphs, statusMark, table, wrap } from '../../render/layout.js';
+import { fit, pad, paragraphs, statusMark, table, wrapText } from '../../render/layout.js';
 import type { View } from '../../render/report.js';
 import { renderRun } from '../../render/text.js';
 import { plural } from '../../text/format.js';
@@ -25,7 +25,7 @@ export function renderReplay(played: Played[], python: Python | undefined, view:
   const heading = `  ${pad('Scenario', NAME_COLUMNS)}${pad('What the server did, and the client got', middle)}Verdict`;
   const [only] = played;
   const summary = paragraphs(
-    [`${statusMark(surprises === 0)} ${chalk.bold(answer)}`, ...wrap(chalk.dim(visible(setUp)), view.width, 2)],
+    [`${statusMark(surprises === 0)} ${chalk.bold(answer)}`, ...wrapText(chalk.dim(visible(setUp)), view.width, 2)],
     [chalk.dim(heading), ...played.flatMap((one) => rows(one, middle, view.width))],
     played.length > 1 ? ["For one scenario's report and its line of code: mcp-doctor replay noeol"] : [],
   );

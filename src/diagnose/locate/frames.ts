@@ -7,7 +7,7 @@ import { isMinified, type Project } from './project.js';
 import { originalOf } from './source-map.js';
 
 /** A location with its full path, and whether the user can edit it. */
-export interface Place extends Location {
+export interface SourcePlace extends Location {
   isOwn: boolean;
 }
 
@@ -18,15 +18,15 @@ const SERVES =
 const RESTS = /sleep ?\(|\btick/i;
 
 /** The user's own innermost line, or failing that a package's. `server` is the package that is the server. */
-export function placeOfStacks(site: Site, project: Project, server: string | undefined): Place | undefined {
-  const placesOf = (stacks: Frame[][]): Place[] =>
+export function placeOfStacks(site: Site, project: Project, server: string | undefined): SourcePlace | undefined {
+  const placesOf = (stacks: Frame[][]): SourcePlace[] =>
     stacks.flatMap((stack) => placeOfStack(stack, site, project, server) ?? []);
   const { stacks = [], tool } = site;
   const places = placesOf(stacks);
   if (!site.isHang) return places.find(({ isOwn }) => isOwn) ?? places[0];
   const inTool = placesOf(stacks.filter((stack) => stack.some(({ name }) => isNamed(name, tool))));
-  const sourceOf = ({ file, line }: Place): string => project.read(file)?.split('\n')[line - 1] ?? '';
-  const rests = (place: Place): number => Number(RESTS.test(sourceOf(place)));
+  const sourceOf = ({ file, line }: SourcePlace): string => project.read(file)?.split('\n')[line - 1] ?? '';
+  const rests = (place: SourcePlace): number => Number(RESTS.test(sourceOf(place)));
   const stuck = inTool.length > 0 ? inTool : places.filter((place) => !SERVES.test(sourceOf(place)));
   const own = stuck.filter(({ isOwn }) => isOwn).sort((a, b) => rests(a) - rests(b));
   const [first] = own;
@@ -41,7 +41,12 @@ function isNamed(name: string | undefined, tool: string | undefined): boolean {
   return name !== undefined && tool !== undefined && bare(name) === bare(tool);
 }
 
-function placeOfStack(stack: Frame[], site: Site, project: Project, server: string | undefined): Place | undefined {
+function placeOfStack(
+  stack: Frame[],
+  site: Site,
+  project: Project,
+  server: string | undefined,
+): SourcePlace | undefined {
   const places = stack.flatMap((frame) => placeOfFrame(frame, site.runtime, project) ?? []);
   const own = places.find(({ isOwn }) => isOwn);
   if (!own) return places.find((place) => isSame(place.package, server)) ?? places[0];
@@ -49,7 +54,7 @@ function placeOfStack(stack: Frame[], site: Site, project: Project, server: stri
   return { ...own, certainty, package: site.isHang ? undefined : (places[0]?.package ?? site.writer?.package) };
 }
 
-function placeOfFrame(frame: Frame, runtime: string | undefined, project: Project): Place | undefined {
+function placeOfFrame(frame: Frame, runtime: string | undefined, project: Project): SourcePlace | undefined {
   const { disk, cwd } = project;
   const { language } =
     RUNTIMES.find(({ id, language }) => id === runtime && language) ?? languageOfFile(frame.file) ?? {};

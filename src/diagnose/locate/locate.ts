@@ -6,16 +6,16 @@ import { languageOf, languageOfFile, RUNTIMES } from '../../runtimes/index.js';
 import type { Disk } from '../../runtimes/runtime.js';
 import { clip } from '../../text/format.js';
 import type { Mask } from '../../text/secrets.js';
-import type { Detection, Setting } from '../rules/rule.js';
+import type { Candidate, FindingContext } from '../rules/rule.js';
 import { Callers } from './callers.js';
-import { type Place, placeOfStacks } from './frames.js';
+import { placeOfStacks, type SourcePlace } from './frames.js';
 import { Project } from './project.js';
 import { findLiteral } from './search.js';
 import { originalOf } from './source-map.js';
 import { type FileUse, Uses } from './uses.js';
 
-export type Located = Pick<Setting, 'location' | 'use' | 'language' | 'installation' | 'isAuthor'> & {
-  detection: Detection;
+export type Located = Pick<FindingContext, 'location' | 'use' | 'language' | 'installation' | 'isAuthor'> & {
+  candidate: Candidate;
 };
 
 /** Turns the site of a detection into a line, and says whose code that is. */
@@ -38,20 +38,20 @@ export class Locator {
   }
 
   /** By stacks and, if `search` is on, by text. */
-  locate(detection: Detection, search: boolean): Located {
-    return this.describe(detection, this.placeOf(detection.site ?? {}, search), undefined);
+  locate(candidate: Candidate, search: boolean): Located {
+    return this.describe(candidate, this.placeOf(candidate.site ?? {}, search), undefined);
   }
 
   /** By syntax trees too, which have to be loaded first. */
-  async locateInSyntax(detection: Detection): Promise<Located> {
-    const { site = {} } = detection;
+  async locateInSyntax(candidate: Candidate): Promise<Located> {
+    const { site = {} } = candidate;
     const place = this.placeOf(site, true);
     const isAboutUse = site.seeks || site.writer || site.isGuess || site.isHang;
     const found = isAboutUse ? await this.uses.behind(site, place) : undefined;
     const use = found && site.seeks === 'stray' ? await this.sparingOthers(found, site) : found;
     const isThere = !use || (use.file === place?.file && use.line <= place.line && place.line <= use.endLine);
     return this.describe(
-      detection,
+      candidate,
       isThere ? place : { file: use.file, line: use.line, certainty: 'likely', isOwn: true },
       use,
     );
@@ -67,7 +67,7 @@ export class Locator {
     return { ...use, advice, obstacle, edits: {} };
   }
 
-  private placeOf(site: Site, search: boolean): Place | undefined {
+  private placeOf(site: Site, search: boolean): SourcePlace | undefined {
     if (site.line) return { ...site.line, certainty: 'exact', isOwn: true };
     const { project } = this;
     const place = placeOfStacks(site, project, this.surveyed?.package);
@@ -77,9 +77,9 @@ export class Locator {
     return line ? { file: line.file, line: line.line, certainty: 'likely', isOwn: true } : place;
   }
 
-  private describe(detection: Detection, place: Place | undefined, use: FileUse | undefined): Located {
+  private describe(candidate: Candidate, place: SourcePlace | undefined, use: FileUse | undefined): Located {
     const { script, command } = this.project;
-    const named = RUNTIMES.find(({ id, language }) => id === detection.site?.runtime && language);
+    const named = RUNTIMES.find(({ id, language }) => id === candidate.site?.runtime && language);
     const language = (place && languageOfFile(place.file)) ?? named ?? languageOf(command);
     const installation = {
       ...this.surveyed,
@@ -88,10 +88,10 @@ export class Locator {
     const isForeign = (): boolean => this.surveyed?.isForeign ?? this.project.isForeign;
     // A launcher of the user's own does not make the server theirs.
     const isAuthor = place ? place.isOwn || (!isForeign() && languageOfFile(script ?? '') === language) : !isForeign();
-    return { detection, location: place && this.shown(place), use, language, installation, isAuthor };
+    return { candidate, location: place && this.shown(place), use, language, installation, isAuthor };
   }
 
-  private shown({ isOwn: _isOwn, ...place }: Place): Location {
+  private shown({ isOwn: _isOwn, ...place }: SourcePlace): Location {
     const { cwd } = this.project;
     const text = this.project.read(place.file)?.split('\n')[place.line - 1]?.trim();
     // Seen from the root, where Claude Desktop starts its servers, a path would only lose its first slash.

@@ -1,5 +1,5 @@
 import type { History } from '../../record/history.js';
-import { type Detection, raise } from '../rules/rule.js';
+import { type Candidate, raise } from '../rules/rule.js';
 import { unreachedWrite } from '../rules/unreached.js';
 import type { Locator } from './locate.js';
 import { languageOfSource } from './parser.js';
@@ -7,7 +7,7 @@ import type { SourceFile } from './project.js';
 import type { FileUse } from './uses.js';
 
 /** The writes to stdout in what the server's entry point imports. */
-export async function scan(run: History, { callers, uses }: Locator): Promise<Detection[]> {
+export async function scan(run: History, { callers, uses }: Locator): Promise<Candidate[]> {
   const files = await callers.serverFiles();
   const found: FileUse[] = [];
   for (const file of files)

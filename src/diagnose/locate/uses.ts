@@ -1,7 +1,7 @@
 import type { Site } from '../../model/finding.js';
 import { languageOfFile } from '../../runtimes/index.js';
 import type { StdoutUse } from '../../runtimes/runtime.js';
-import type { Place } from './frames.js';
+import type { SourcePlace } from './frames.js';
 import { usesIn } from './parser.js';
 import { isMinified, type Project, type SourceFile } from './project.js';
 import { findLiteral } from './search.js';
@@ -21,7 +21,7 @@ export class Uses {
   constructor(private readonly project: Project) {}
 
   /** The use that a site is about. For a logger that is its set-up, and not the call that logged. */
-  async behind(site: Site, place: Place | undefined): Promise<FileUse | undefined> {
+  async behind(site: Site, place: SourcePlace | undefined): Promise<FileUse | undefined> {
     // A server that is stuck nowhere may have answered into a buffer.
     if (site.isHang) return place ? undefined : (await this.all()).find(({ isNeverFlushed }) => isNeverFlushed);
     const here = place?.isOwn ? await this.at(place) : undefined;
@@ -60,7 +60,7 @@ export class Uses {
     return uses;
   }
 
-  private async at({ file, line }: Place): Promise<FileUse | undefined> {
+  private async at({ file, line }: SourcePlace): Promise<FileUse | undefined> {
     const text = this.project.read(file);
     const uses = text === undefined ? [] : await this.in({ path: file, text });
     const around = uses.filter((use) => use.line <= line && line <= use.endLine);

@@ -3,7 +3,7 @@ import { TOOL_LIMITS } from '../../conformance/tool-limits.js';
 import { clientOf, labelOf } from '../../hosts/index.js';
 import type { EventOf } from '../../model/events.js';
 import type { History } from '../../record/history.js';
-import { type Details, type Detection, type Family, type Rule, raise } from './rule.js';
+import { type Candidate, type Details, type Rule, type RuleGroup, raise } from './rule.js';
 import { listed, messageName, requestOf } from './wording.js';
 
 // What MCP allows, and some real client refuses all the same.
@@ -43,7 +43,7 @@ const RULES = [
   ...TOOL_LIMITS.map(({ code, meaning, remedy }) => refusalRule({ code, meaning, remedy })),
 ];
 
-export const acceptance: Family = {
+export const acceptance: RuleGroup = {
   title: 'Refused by some clients',
   rules: RULES,
   detect: (run) => [
@@ -62,7 +62,7 @@ export function failsHere(run: History, fails: string[]): boolean {
   return [client?.id, client?.builtOn].some((id) => id !== undefined && fails.includes(id));
 }
 
-export function affected(fails: string[] | undefined): Detection['clients'] {
+export function affected(fails: string[] | undefined): Candidate['clients'] {
   return fails?.map((id) => ({ name: labelOf(id), effect: 'fails' }));
 }
 
@@ -74,7 +74,7 @@ function outcomeFor(run: History, { fails = [], request }: Refusal): Details {
   return isCertain ? { ...details, verdict: 'protocol-error', effect: 'rejected', stops: true } : details;
 }
 
-function refusedOlderClients(run: History): Detection[] {
+function refusedOlderClients(run: History): Candidate[] {
   const { refusedOpening: refusal } = run.exchange;
   if (!run.start.isSecondEra || !refusal?.error) return [];
   const problem = `it speaks only the later protocol, and refuses initialize (${refusal.error.code} ${refusal.error.message})`;

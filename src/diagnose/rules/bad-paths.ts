@@ -1,6 +1,6 @@
 import type { Installation } from '../../model/events.js';
 import type { Fix } from '../../model/finding.js';
-import { fixWith, type Setting } from './rule.js';
+import { type FindingContext, fixWith } from './rule.js';
 
 export type BadPath = NonNullable<Installation['badPaths']>[number];
 
@@ -11,7 +11,7 @@ const REASONS = {
   relative: 'The host starts the server in another folder, so make the path absolute',
 };
 
-export function mendVariables({ installation: { badVariables = [] } }: Setting<unknown>): Fix | undefined {
+export function mendVariables({ installation: { badVariables = [] } }: FindingContext<unknown>): Fix | undefined {
   const [first] = badVariables;
   const settings = badVariables.map(({ name, meant }) => `${name}=${meant}`).join(', ');
   const changes = badVariables.map(({ name, meant }) => ({ kind: 'variable' as const, name, value: meant }));
@@ -19,7 +19,7 @@ export function mendVariables({ installation: { badVariables = [] } }: Setting<u
 }
 
 /** The fix for the words of a command that a shell, or another folder, would have made into real paths. */
-export function mendPath({ installation }: Setting<unknown>): Fix | undefined {
+export function mendPath({ installation }: FindingContext<unknown>): Fix | undefined {
   const mendable = (installation.badPaths ?? []).flatMap(({ at, why, meant }) =>
     why && meant ? [{ at, why, meant }] : [],
   );

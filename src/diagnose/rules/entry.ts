@@ -1,5 +1,5 @@
 import type { EntryMistake, EnvironmentGap, MistakeCode } from '../../model/events.js';
-import { type Family, fixWith, type Rule, raise } from './rule.js';
+import { fixWith, type Rule, type RuleGroup, raise } from './rule.js';
 
 function mistake(code: MistakeCode, meaning: string, remedy: string): Rule<EntryMistake> {
   const word = ({ problem }: EntryMistake) => ({ headline: problem, summary: `The entry has a mistake: ${problem}.` });
@@ -89,7 +89,7 @@ const hostEnvironment: Rule<EnvironmentGap> = {
   },
 };
 
-export const entries: Family = {
+export const entries: RuleGroup = {
   title: 'Config entry',
   rules: [...MISTAKES, hostEnvironment],
   detect: (run) => [

@@ -5,7 +5,7 @@ import { RUNTIMES, runtimesOf } from '../../runtimes/index.js';
 import { insertAfter } from '../../runtimes/reading.js';
 import type { Runtime } from '../../runtimes/runtime.js';
 import { helperSharing, writerOf } from './origins.js';
-import { adviceFor, editFor, fixWith, type Setting } from './rule.js';
+import { adviceFor, editFor, type FindingContext, fixWith } from './rule.js';
 import { authorOf, commandAfter } from './wording.js';
 
 // Text on stdout that is not a message, whether it has a line to itself or merged with one.
@@ -38,31 +38,31 @@ export function isInstallerOutput(text: string): boolean {
 }
 
 /** How this reader gets this text off stdout. */
-export function fixForText(text: string, code: string, setting: Setting<unknown>): Fix | string | undefined {
-  const { run, use, language, location, isAuthor } = setting;
+export function fixForText(text: string, code: string, context: FindingContext<unknown>): Fix | string | undefined {
+  const { run, use, language, location, isAuthor } = context;
   const launcher = launcherBehind(run, text);
-  if (launcher) return silence(launcher, setting);
+  if (launcher) return silence(launcher, context);
   const writer = writerOf(run, text);
-  if (isDotenvBanner(text) && writer?.package && !editFor(setting, 'to-stderr')) {
+  if (isDotenvBanner(text) && writer?.package && !editFor(context, 'to-stderr')) {
     const quiet = { kind: 'variable', name: 'DOTENV_CONFIG_QUIET', value: 'true' } as const;
     return fixWith('Set DOTENV_CONFIG_QUIET=true under "env" in the entry, which keeps dotenv quiet.', quiet);
   }
-  if (!writer && isEchoedBy(setting.command, text)) return "Add >&2 to the echo in the entry's own command.";
-  const shellAdvice = writer || location ? undefined : adviceFor(setting, 'stray-line');
+  if (!writer && isEchoedBy(context.command, text)) return "Add >&2 to the echo in the entry's own command.";
+  const shellAdvice = writer || location ? undefined : adviceFor(context, 'stray-line');
   if (shellAdvice) return shellAdvice;
-  if (!isAuthor) return bandage(`Ask ${authorOf(setting)} to write it to stderr.`);
-  const edit = editFor(setting, 'to-stderr');
+  if (!isAuthor) return workaround(`Ask ${authorOf(context)} to write it to stderr.`);
+  const edit = editFor(context, 'to-stderr');
   if (use && (edit || !location?.package)) return { ...fixWith(use.advice, edit), obstacle: use.obstacle };
   if (location?.package) {
     const how = language?.language?.silenceCall;
     return {
-      ...bandage(''),
+      ...workaround(''),
       text: `The package ${location.package} writes this. Turn its output off${how ? `, or ${how}` : ''}.`,
     };
   }
   if (!writer && location && helperSharing(run, 'sharesStdout')?.line === location.line)
-    return `It likely comes from a child process that shares stdout. ${adviceFor(setting, 'child-output') ?? ''}`.trim();
-  if (writer?.via === 'logging' || (!writer && /log/.test(code))) return adviceFor(setting, 'log-line');
+    return `It likely comes from a child process that shares stdout. ${adviceFor(context, 'child-output') ?? ''}`.trim();
+  if (writer?.via === 'logging' || (!writer && /log/.test(code))) return adviceFor(context, 'log-line');
   if (!writer && ['blank-line', 'terminal-escape', 'progress-bar', 'launcher-output'].includes(code)) return undefined;
   // A hook that ran and saw no such write means that native code wrote it.
   const isHooked = run.all('origin').some(({ runtime }) => runtime === language?.id);
@@ -78,12 +78,12 @@ function isEchoedBy(command: string[], text: string): boolean {
 }
 
 /** For a fault of framing in code that the reader cannot edit. */
-export function bandage(forAuthor: string): Fix {
+export function workaround(forAuthor: string): Fix {
   const text = `Run the server behind \`mcp-doctor proxy --repair\`, which mends this on the way: \`mcp-doctor wrap NAME --repair\` puts that in its entry. ${forAuthor}`;
   return fixWith(text, { kind: 'repair' });
 }
 
-function silence({ id, programs, launcher, language }: Runtime, setting: Setting<unknown>): Fix | string {
+function silence({ id, programs, launcher, language }: Runtime, context: FindingContext<unknown>): Fix | string {
   const words = launcher?.banner?.silencer;
   if (!words)
     return (
@@ -96,12 +96,12 @@ function silence({ id, programs, launcher, language }: Runtime, setting: Setting
     remove: 0,
     insert: [id, ...words.split(' ')],
   };
-  const change = insertAfter(setting.command, programs, ...words.split(' ')) ?? asInterpreter;
+  const change = insertAfter(context.command, programs, ...words.split(' ')) ?? asInterpreter;
   const variable = launcher.banner?.variable;
   if (!change && variable)
     return fixWith(
       `Give ${id} ${words} where your script starts it, or set ${variable.name}=${variable.value} under "env" in the entry.`,
       { kind: 'variable', ...variable },
     );
-  return fixWith(`Give ${id} ${words}, which keeps its own text off stdout: ${commandAfter(setting, change)}`, change);
+  return fixWith(`Give ${id} ${words}, which keeps its own text off stdout: ${commandAfter(context, change)}`, change);
 }

@@ -3,7 +3,7 @@ import type { History } from '../../record/history.js';
 import { type Broken, brokenLines, consequences, exhibited, lostIn } from './broken-line.js';
 import { isMerge } from './merge.js';
 import { transportSite } from './origins.js';
-import { type Detection, editFor, type Family, fixWith, type Rule, raise } from './rule.js';
+import { type Candidate, editFor, fixWith, type Rule, type RuleGroup, raise } from './rule.js';
 import { messageName } from './wording.js';
 
 interface Framing extends Pick<Rule, 'code' | 'meaning' | 'remedy'> {
@@ -116,11 +116,11 @@ const RULES = FRAMINGS.map(
       ...exhibited(run, broken, note, effectNote),
       headline: headline(messageName(lostIn(broken))),
     }),
-    fix: (_broken, setting) => goal && fixWith(rest.remedy, editFor(setting, goal)),
+    fix: (_broken, context) => goal && fixWith(rest.remedy, editFor(context, goal)),
   }),
 );
 
-export const framing: Family = {
+export const framing: RuleGroup = {
   title: 'Bad framing',
   rules: RULES,
   detect: (run, now) =>
@@ -129,7 +129,7 @@ export const framing: Family = {
     ),
 };
 
-export function detectFraming(run: History, broken: Broken): Detection {
+export function detectFraming(run: History, broken: Broken): Candidate {
   const rule = RULES.find(({ code }) => code === broken.breakage) as (typeof RULES)[number];
   return raise(rule, run, broken, {
     ...consequences(run, broken),

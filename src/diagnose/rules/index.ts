@@ -4,7 +4,7 @@ import { entries } from './entry.js';
 import { framing } from './framing.js';
 import { merges } from './merge.js';
 import { protocol } from './protocol.js';
-import type { Family, Rule } from './rule.js';
+import type { Rule, RuleGroup } from './rule.js';
 import { silences } from './silence/index.js';
 import { sizes } from './size.js';
 import { spawns } from './spawn.js';
@@ -13,7 +13,7 @@ import { unreached } from './unreached.js';
 import { warnings } from './warnings.js';
 
 /** `explain` and docs/codes.md read this list too. */
-export const FAMILIES: Family[] = [
+export const RULE_GROUPS: RuleGroup[] = [
   strays,
   merges,
   framing,
@@ -29,5 +29,5 @@ export const FAMILIES: Family[] = [
 ];
 
 export const RULES = new Map<string, Rule<never>>(
-  FAMILIES.flatMap(({ rules }) => rules.map((rule) => [rule.code, rule])),
+  RULE_GROUPS.flatMap(({ rules }) => rules.map((rule) => [rule.code, rule])),
 );

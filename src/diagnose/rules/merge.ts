@@ -4,7 +4,7 @@ import { isReply } from '../../wire/message.js';
 import { type Broken, brokenLines, consequences, exhibited, lostIn } from './broken-line.js';
 import { fixForText, TO_STDERR } from './foreign-text.js';
 import { siteOfText } from './origins.js';
-import { type Detection, editFor, type Family, fixWith, type Rule, raise } from './rule.js';
+import { type Candidate, editFor, fixWith, type Rule, type RuleGroup, raise } from './rule.js';
 import { messageName } from './wording.js';
 
 interface Merge {
@@ -38,7 +38,7 @@ const mergedLine: Rule<Merge> = {
       evidence: whole ? `${whole}\n${words.evidence}` : words.evidence,
     };
   },
-  fix: ({ broken, whole }, setting) => fixForText(whole ?? broken.excerpt.marked, 'merged-line', setting),
+  fix: ({ broken, whole }, context) => fixForText(whole ?? broken.excerpt.marked, 'merged-line', context),
 };
 
 const splitMessage: Rule<Merge> = {
@@ -51,13 +51,13 @@ const splitMessage: Rule<Merge> = {
     headline: `${messageName(lostIn(broken))} was cut in two`,
     message: `${sent(broken)}, but the message is broken in the middle: likely another write landed inside it, or a string has a raw line break.`,
   }),
-  fix: (_facts, setting) =>
-    setting.use && !setting.use.looksLikeTransport
-      ? fixWith(setting.use.advice, editFor(setting, 'to-stderr'))
+  fix: (_facts, context) =>
+    context.use && !context.use.looksLikeTransport
+      ? fixWith(context.use.advice, editFor(context, 'to-stderr'))
       : undefined,
 };
 
-export const merges: Family = {
+export const merges: RuleGroup = {
   title: 'Line merge',
   rules: [mergedLine, splitMessage],
   detect: (run, now) =>
@@ -70,7 +70,7 @@ export function isMerge({ breakage }: Broken): boolean {
   return breakage === 'merged-line' || breakage === 'split-message';
 }
 
-export function detectMerge(run: History, broken: Broken): Detection {
+export function detectMerge(run: History, broken: Broken): Candidate {
   const whole = broken.foreign === 'before' ? lineLike(run, broken) : undefined;
   const text = whole ?? broken.excerpt.marked;
   const isSplit = broken.breakage === 'split-message';

@@ -6,19 +6,19 @@ import { DISCOVER, UNSUPPORTED_VERSION } from '../../wire/methods.js';
 import { affected } from './acceptance.js';
 import { adding } from './crash/loading.js';
 import { UTF8_OUTPUT } from './framing.js';
-import { adviceFor, type Detection, type Family, fixWith, type Rule, raise } from './rule.js';
+import { adviceFor, type Candidate, fixWith, type Rule, type RuleGroup, raise } from './rule.js';
 import { listed, messageName, quoted, requestOf } from './wording.js';
 
 type Seen = EventOf<'violation'>;
 
-interface Breach extends Pick<Rule<Seen>, 'meaning' | 'remedy' | 'fix'> {
+interface ViolationKind extends Pick<Rule<Seen>, 'meaning' | 'remedy' | 'fix'> {
   code: Violation;
   headline(message: string, problem: string): string;
   effect: Effect;
   effectNote?: string;
 }
 
-const BREACHES: Breach[] = [
+const VIOLATION_KINDS: ViolationKind[] = [
   {
     code: 'malformed-message',
     meaning: 'A message breaks the JSON-RPC envelope.',
@@ -33,10 +33,10 @@ const BREACHES: Breach[] = [
     remedy: 'Correct that field or schema. Leave out a field that has no value, since null is not allowed.',
     headline: (message, problem) => `${message} has the wrong shape: ${problem}`,
     // Converters that were written for zod 3 make this of a zod 4 schema, and a server gets whichever is newest.
-    fix({ problem }, setting) {
+    fix({ problem }, context) {
       const pin =
-        problem.endsWith('the schema is empty') && setting.language?.id === 'node'
-          ? adding('zod@3', setting)
+        problem.endsWith('the schema is empty') && context.language?.id === 'node'
+          ? adding('zod@3', context)
           : undefined;
       return (
         pin && {
@@ -112,14 +112,14 @@ const BREACHES: Breach[] = [
     headline: (message) => `${message} is not UTF-8`,
     effect: 'none',
     effectNote: 'TypeScript clients get garbled text. Python clients fail with UnicodeDecodeError.',
-    fix: (_seen, setting) => {
-      const advice = adviceFor(setting, 'not-utf8');
+    fix: (_seen, context) => {
+      const advice = adviceFor(context, 'not-utf8');
       return advice && fixWith(advice, ...(advice.includes('PYTHONUTF8') ? UTF8_OUTPUT : []));
     },
   },
 ];
 
-const RULES = BREACHES.map(({ headline, effectNote, ...rest }): Rule<Seen> & { effect: Effect } => ({
+const RULES = VIOLATION_KINDS.map(({ headline, effectNote, ...rest }): Rule<Seen> & { effect: Effect } => ({
   ...rest,
   needsAuthor: rest.code !== 'request-refused' && rest.code !== 'not-utf8',
   word: (seen) => ({
@@ -134,7 +134,7 @@ const RULES = BREACHES.map(({ headline, effectNote, ...rest }): Rule<Seen> & { e
   }),
 }));
 
-export const protocol: Family = {
+export const protocol: RuleGroup = {
   title: 'Protocol error',
   rules: RULES,
   detect: (run) => [
@@ -147,7 +147,7 @@ export const protocol: Family = {
   ],
 };
 
-export function detectViolation(run: History, seen: Seen): Detection {
+export function detectViolation(run: History, seen: Seen): Candidate {
   const { violation, request, fatal, t } = seen;
   const rule = RULES.find(({ code }) => code === violation) as (typeof RULES)[number];
   const tracked = run.exchange.requests.client.find(request?.id);
@@ -176,7 +176,7 @@ function isTolerated({ violation, fatal }: Seen): boolean {
   return violation === 'malformed-message' && !fatal;
 }
 
-function refusedOpening(run: History): Detection[] {
+function refusedOpening(run: History): Candidate[] {
   const { refusedOpening: refusal, protocol: version } = run.exchange;
   // A server that was slow to read a probe refuses the initialize behind it, and the client then probes again.
   const followsProbe =

@@ -23,20 +23,20 @@ export interface Rule<Facts = unknown> {
   remedy: string;
   /** Only a change to the server's code cures it, so a reader who did not write that needs other advice. */
   needsAuthor?: boolean;
-  word?(facts: Facts, setting: Setting<Facts>): Words;
-  fix?(facts: Facts, setting: Setting<Facts>): Fix | string | undefined;
+  word?(facts: Facts, context: FindingContext<Facts>): Words;
+  fix?(facts: Facts, context: FindingContext<Facts>): Fix | string | undefined;
 }
 
 /** Causes that are detected together. */
-export interface Family {
+export interface RuleGroup {
   title: string;
   rules: Rule<never>[];
   /** `now` is the end of the run, or the present if it is still going. */
-  detect(run: History, now: number, isLive: boolean): Detection[];
+  detect(run: History, now: number, isLive: boolean): Candidate[];
 }
 
 /** A finding as data: a code, its facts and a site. */
-export interface Detection<Facts = unknown> {
+export interface Candidate<Facts = unknown> {
   rule: Rule<Facts>;
   facts: Facts;
   run: History;
@@ -66,7 +66,7 @@ export interface Detection<Facts = unknown> {
 }
 
 /** What is known once a detection has been located. */
-export interface Setting<Facts = unknown> {
+export interface FindingContext<Facts = unknown> {
   run: History;
   command: string[];
   location: Location | undefined;
@@ -94,10 +94,10 @@ export interface Words {
   effectNote?: string;
 }
 
-export type Details = Partial<Omit<Detection, 'rule' | 'facts' | 'run'>>;
+export type Details = Partial<Omit<Candidate, 'rule' | 'facts' | 'run'>>;
 
 /** With no details, it is a warning. */
-export function raise<Facts>(rule: Rule<Facts>, run: History, facts: Facts, details: Details = {}): Detection {
+export function raise<Facts>(rule: Rule<Facts>, run: History, facts: Facts, details: Details = {}): Candidate {
   return { rule, facts, run, verdict: 'healthy', at: run.lastEventAt, stops: false, effect: 'none', ...details };
 }
 
@@ -106,12 +106,12 @@ export function fixWith(text: string, ...changes: (Change | undefined)[]): Fix {
 }
 
 /** The edit to the located line that achieves this, if its language has one. */
-export function editFor({ use }: Setting<unknown>, goal: Goal): Change | undefined {
+export function editFor({ use }: FindingContext<unknown>, goal: Goal): Change | undefined {
   const edits = use?.edits[goal];
   return use && edits ? { kind: 'source', file: use.file, edits } : undefined;
 }
 
 /** A fix in the terms of the server's own language or launcher. */
-export function adviceFor({ language, launcher, command }: Setting<unknown>, code: string): string | undefined {
+export function adviceFor({ language, launcher, command }: FindingContext<unknown>, code: string): string | undefined {
   return [language, launcher, ...runtimesOf(command)].map((runtime) => runtime?.advice?.[code]).find(Boolean);
 }

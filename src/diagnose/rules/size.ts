@@ -5,7 +5,7 @@ import type { History } from '../../record/history.js';
 import { formatSize } from '../../text/format.js';
 import { MAX_LINE_BYTES } from '../../wire/limits.js';
 import { isReply } from '../../wire/message.js';
-import { type Detection, type Family, type Rule, raise } from './rule.js';
+import { type Candidate, type Rule, type RuleGroup, raise } from './rule.js';
 import { authorOf, listed, messageName, requestOf } from './wording.js';
 
 interface Oversized {
@@ -30,19 +30,19 @@ const oversizedMessage: Rule<Oversized> = {
       effectNote: 'MCP error -32000: Connection closed. The client hangs up; the server did not crash.',
     };
   },
-  fix: (_facts, setting) =>
-    setting.isAuthor
+  fix: (_facts, context) =>
+    context.isAuthor
       ? undefined
-      : `Ask the tool for less at once, with a limit or a filter. Ask ${authorOf(setting)} to page its results.`,
+      : `Ask the tool for less at once, with a limit or a filter. Ask ${authorOf(context)} to page its results.`,
 };
 
-export const sizes: Family = {
+export const sizes: RuleGroup = {
   title: 'Message too large',
   rules: [oversizedMessage],
   detect: (run) => (run.exchange.largest ? detectOversized(run, run.exchange.largest) : []),
 };
 
-export function detectOversized(run: History, message: EventOf<'message'>): Detection[] {
+export function detectOversized(run: History, message: EventOf<'message'>): Candidate[] {
   const failing = CLIENTS.filter((client) => message.size > (capOf(client, run) ?? Infinity)).map(({ label }) => label);
   const client = clientOf(run);
   const cap = capOf(client, run);

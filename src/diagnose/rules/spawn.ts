@@ -4,7 +4,7 @@ import { clip } from '../../text/format.js';
 import { MASKED } from '../../text/secrets.js';
 import { shellLine, shellWord, splitWords } from '../../text/shell.js';
 import { mendPath } from './bad-paths.js';
-import { type Family, fixWith, type Rule, raise, type Setting } from './rule.js';
+import { type FindingContext, fixWith, type Rule, type RuleGroup, raise } from './rule.js';
 import { listed } from './wording.js';
 
 type Problem<Kind> = SpawnProblem & { kind: Kind; program: string; errno: string };
@@ -14,11 +14,11 @@ const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 function spawnRule<Kind extends SpawnProblem['kind']>(
   code: Kind,
   rule: Pick<Rule<Problem<Kind>>, 'meaning' | 'remedy' | 'fix'> & {
-    says(problem: Problem<Kind>, setting: Setting<unknown>): [headline: string, evidence: string];
+    says(problem: Problem<Kind>, context: FindingContext<unknown>): [headline: string, evidence: string];
   },
 ): Rule<Problem<Kind>> {
-  const word: Rule<Problem<Kind>>['word'] = (problem, setting) => {
-    const [headline, evidence] = rule.says(problem, setting);
+  const word: Rule<Problem<Kind>>['word'] = (problem, context) => {
+    const [headline, evidence] = rule.says(problem, context);
     const effectNote = `spawn ${problem.program} ${problem.errno}, or -32000 Connection closed through a wrapper.`;
     return { headline, evidence, effectNote, summary: `The command could not be started: ${headline}.` };
   };
@@ -33,7 +33,7 @@ const RULES = [
       `${program || 'the program'} is not on the PATH`,
       path ? `PATH=${clip(path, 600)}` : `spawn ${program} ENOENT`,
     ],
-    fix: ({ nearby }, setting) =>
+    fix: ({ nearby }, context) =>
       nearby
         ? fixWith(`There is one at ${nearby}. If that is the one, put its full path in the command.`, {
             kind: 'words',
@@ -41,13 +41,13 @@ const RULES = [
             remove: 1,
             insert: [nearby],
           })
-        : (moveAssignments(setting.command) ?? mendPath(setting)),
+        : (moveAssignments(context.command) ?? mendPath(context)),
   }),
   spawnRule('program-missing', {
     meaning: 'There is no file at the path that the command gives.',
     remedy: 'Correct the path, and make it absolute. No shell expands ~ or variables in it.',
     says: ({ program, resolved }) => [`${program} does not exist`, `No file at ${resolved}`],
-    fix: (_problem, setting) => moveAssignments(setting.command) ?? mendPath(setting),
+    fix: (_problem, context) => moveAssignments(context.command) ?? mendPath(context),
   }),
   spawnRule('command-has-arguments', {
     meaning: "A whole command line was given as the program's name.",
@@ -125,7 +125,7 @@ function moveAssignments(command: string[]): Fix | undefined {
     : fixWith(text, { kind: 'words', at: 0, remove: count, insert: [] }, ...variables);
 }
 
-export const spawns: Family = {
+export const spawns: RuleGroup = {
   title: 'Spawn failed',
   rules: RULES,
   detect(run) {

@@ -1,5 +1,5 @@
 import type { Change, Fix } from '../../model/finding.js';
-import { fixWith, type Setting } from './rule.js';
+import { type FindingContext, fixWith } from './rule.js';
 import { commandAfter } from './wording.js';
 
 const NETWORK_TRANSPORT =
@@ -12,8 +12,8 @@ const SERVING_WORD = /^\s+(?:[\w.-]+ )?(serve|server|mcp|start|run)\s{2,}.*\bstd
 const OPTION_WITH_CHOICES = /(?<![\w-])(--?[a-z][\w-]*)[ =][{<[][\w,|-]{0,100}\bstdio\b/;
 
 /** The fix that puts a server into stdio mode, if its entry or its own output shows how. */
-export function askForStdio(setting: Setting<unknown>): Fix | undefined {
-  const { command, run } = setting;
+export function askForStdio(context: FindingContext<unknown>): Fix | undefined {
+  const { command, run } = context;
   const said = [...run.stderr.lines(), ...run.stdout.strays.all(), ...run.stdout.lateStrays.all()]
     .map(({ text }) => text)
     .join('\n');
@@ -27,7 +27,7 @@ export function askForStdio(setting: Setting<unknown>): Fix | undefined {
       : named && !named.every((one) => command.includes(one))
         ? { kind: 'words', at: command.length, remove: 0, insert: named }
         : undefined;
-  if (change) return fixWith(`Start it in stdio mode: ${commandAfter(setting, change)}`, change);
+  if (change) return fixWith(`Start it in stdio mode: ${commandAfter(context, change)}`, change);
   const name = /\b([A-Z_]*(?:TRANSPORT|MODE)[A-Z_]*)=["']?stdio\b/.exec(said)?.[1];
   return name
     ? fixWith(`Set ${name}=stdio under "env" in the entry.`, { kind: 'variable', name, value: 'stdio' })
@@ -35,7 +35,7 @@ export function askForStdio(setting: Setting<unknown>): Fix | undefined {
 }
 
 /** A run keeps only the names of its variables, so this is a guess until `fix` has tried it. */
-export function changeTransportVariable({ run }: Setting<unknown>): Fix | undefined {
+export function changeTransportVariable({ run }: FindingContext<unknown>): Fix | undefined {
   const name = run.start.variables?.find((one) => /(?:^|_)TRANSPORT(?:_TYPE|_MODE)?$|^MCP_(?:SERVER_)?MODE$/.test(one));
   const text = `Set ${name}=stdio under "env" in the entry: that variable is set, and likely chooses the transport.`;
   return name ? fixWith(text, { kind: 'variable', name, value: 'stdio' }) : undefined;

@@ -2,12 +2,12 @@ import stripAnsi from 'strip-ansi';
 import type { EventOf } from '../../model/events.js';
 import type { History } from '../../record/history.js';
 import type { Samples } from '../../record/samples.js';
-import { shapeOf } from '../../record/stdout-record.js';
+import { lineShapeOf } from '../../record/stdout-record.js';
 import { framesIn } from '../../runtimes/reading.js';
 import { clip, plural } from '../../text/format.js';
 import { fixForText, isDotenvBanner, isInstallerOutput, launcherBehind, TO_STDERR } from './foreign-text.js';
 import { placesByLine, siteOfText, writerOf } from './origins.js';
-import { type Detection, type Family, type Rule, raise, type Setting, type Words } from './rule.js';
+import { type Candidate, type FindingContext, type Rule, type RuleGroup, raise, type Words } from './rule.js';
 import { quoted } from './wording.js';
 
 type Stray = EventOf<'stray'>;
@@ -81,10 +81,10 @@ const lateOutput: Rule<Lines> = {
     TO_STDERR,
     () => true,
   ),
-  word: (facts, setting) => quote(facts, setting),
+  word: (facts, context) => quote(facts, context),
 };
 
-export const strays: Family = { title: 'Stray output', rules: [...KINDS.toReversed(), lateOutput], detect };
+export const strays: RuleGroup = { title: 'Stray output', rules: [...KINDS.toReversed(), lateOutput], detect };
 
 function kind(code: string, meaning: string, remedy: string, matches: StrayRule['matches']): StrayRule {
   return {
@@ -93,11 +93,11 @@ function kind(code: string, meaning: string, remedy: string, matches: StrayRule[
     remedy,
     matches,
     word,
-    fix: ({ lines }, setting) => fixForText(lines[0]?.text ?? '', code, setting),
+    fix: ({ lines }, context) => fixForText(lines[0]?.text ?? '', code, context),
   };
 }
 
-function detect(run: History): Detection[] {
+function detect(run: History): Candidate[] {
   const { strays: whole, lateStrays, unfinished, flood } = run.stdout;
   const groups = groupsOf(run, whole);
   if (groups.length === 0 && unfinished?.type === 'stray' && !run.life.hangUp)
@@ -153,7 +153,7 @@ function byWriter(run: History, samples: Samples<Stray>): Lines[] {
   const places = kept.length > 1 ? placesByLine(run) : undefined;
   const placeOf = ({ text }: Stray): string | undefined => places?.get(text.trim());
   const alike = (one: Stray, other: Stray): boolean =>
-    !one.notUtf8 && !other.notUtf8 && shapeOf(one.text) === shapeOf(other.text);
+    !one.notUtf8 && !other.notUtf8 && lineShapeOf(one.text) === lineShapeOf(other.text);
   return samples.firsts().flatMap(({ item, count }) => {
     const first = { lines: [item], count };
     const groups = new Map([[placeOf(item), first]]);
@@ -167,15 +167,15 @@ function byWriter(run: History, samples: Samples<Stray>): Lines[] {
   });
 }
 
-function word(facts: Lines, setting: Setting<Lines>): Words {
-  const lines = [facts, ...setting.others].flatMap((group) => group.lines);
+function word(facts: Lines, context: FindingContext<Lines>): Words {
+  const lines = [facts, ...context.others].flatMap((group) => group.lines);
   const { text = '', notUtf8 } = lines.find((line) => /\p{L}/u.test(line.text)) ?? lines[0] ?? {};
   const what = text.trim() === '' ? 'an empty line' : `"${clip(text.trim().replace(/\s+/g, ' '), 60)}"`;
-  const writer = launcherBehind(setting.run, text)?.id ?? 'the server';
+  const writer = launcherBehind(context.run, text)?.id ?? 'the server';
   return {
-    ...quote(facts, setting),
+    ...quote(facts, context),
     headline: `${writer} wrote ${what} to stdout`,
-    message: `Stdout is only for JSON-RPC messages. This put ${plural(setting.count, 'line')} of other text there, and no message was lost.`,
+    message: `Stdout is only for JSON-RPC messages. This put ${plural(context.count, 'line')} of other text there, and no message was lost.`,
     effectNote: notUtf8
       ? 'TypeScript clients skip the line. Python clients fail with UnicodeDecodeError, and Go and Java clients give up.'
       : undefined,
@@ -183,7 +183,7 @@ function word(facts: Lines, setting: Setting<Lines>): Words {
 }
 
 /** A banner's first line is often only a rule, so the evidence goes on for a few lines. */
-function quote(facts: Lines, { others }: Setting<Lines>): Words {
+function quote(facts: Lines, { others }: FindingContext<Lines>): Words {
   const lines = [facts, ...others].flatMap((group) => group.lines).sort((a, b) => a.line - b.line);
   const shown = lines.filter(({ text }) => text.trim() !== '').slice(0, LINES_QUOTED);
   const evidence = clip(shown.map(({ text }) => text).join('\n'), 600);

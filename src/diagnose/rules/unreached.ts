@@ -1,6 +1,6 @@
 import type { StdoutUse } from '../../runtimes/runtime.js';
 import { TO_STDERR } from './foreign-text.js';
-import { editFor, type Family, fixWith, type Rule } from './rule.js';
+import { editFor, fixWith, type Rule, type RuleGroup } from './rule.js';
 
 export const unreachedWrite: Rule<StdoutUse> = {
   code: 'unreached-write',
@@ -10,11 +10,11 @@ export const unreachedWrite: Rule<StdoutUse> = {
     message: `${{ logger: 'This logger writes to', child: 'This child process shares', write: 'This line writes to', banner: 'This call writes to' }[kind]} stdout. Nothing came of it in this run.`,
     evidence: location?.source,
   }),
-  fix: (use, setting) => ({
-    ...fixWith((setting.use ?? use).advice, editFor(setting, 'to-stderr')),
-    obstacle: setting.use?.obstacle,
+  fix: (use, context) => ({
+    ...fixWith((context.use ?? use).advice, editFor(context, 'to-stderr')),
+    obstacle: context.use?.obstacle,
   }),
 };
 
 /** No run shows these, so `locate/scan.ts` raises them. */
-export const unreached: Family = { title: 'Source scan', rules: [unreachedWrite], detect: () => [] };
+export const unreached: RuleGroup = { title: 'Source scan', rules: [unreachedWrite], detect: () => [] };

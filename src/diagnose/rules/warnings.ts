@@ -5,7 +5,7 @@ import { MAX_OPEN_REQUESTS } from '../../record/ledger.js';
 import { findFatalError } from '../../runtimes/fatal-error.js';
 import { clip, formatDuration, plural } from '../../text/format.js';
 import { siteOfOrigin } from './origins.js';
-import { type Detection, type Family, type Rule, raise } from './rule.js';
+import { type Candidate, type Rule, type RuleGroup, raise } from './rule.js';
 import { isOwedReply } from './silence/waits.js';
 import { authorOf, requestName, requestOf } from './wording.js';
 
@@ -86,19 +86,19 @@ const toolError: Rule<FailedCall> = {
     message: `The tool ${request.tool} returned an error, which is no fault of the connection: ${clip(text.replace(/\s+/g, ' '), 300)}`,
     evidence: text,
   }),
-  fix: (_call, setting) =>
-    !setting.isAuthor
-      ? `Check the call's arguments and the entry's settings against that error. If they are right, report it to ${authorOf(setting)}.`
-      : setting.location && 'The error was raised on this line. Mend it there, or check the arguments of the call.',
+  fix: (_call, context) =>
+    !context.isAuthor
+      ? `Check the call's arguments and the entry's settings against that error. If they are right, report it to ${authorOf(context)}.`
+      : context.location && 'The error was raised on this line. Mend it there, or check the arguments of the call.',
 };
 
-export const warnings: Family = {
+export const warnings: RuleGroup = {
   title: 'Warnings',
   rules: [toolError, stillWaiting, errorAtShutdown, ...REMARKED, logCutOff],
   detect: (run, now, isLive) => [...failedCalls(run), ...looseEnds(run, now), ...remarks(run, isLive)],
 };
 
-function failedCalls(run: History): Detection[] {
+function failedCalls(run: History): Candidate[] {
   const madeUp = new Set(run.all('tool-outcome').flatMap(({ tool, isMadeUp }) => (isMadeUp ? [tool] : [])));
   return run.exchange.failedCalls.firsts().flatMap(({ item: call, count }) => {
     const { request, text, t } = call;
@@ -118,10 +118,10 @@ function failedCalls(run: History): Detection[] {
   });
 }
 
-function looseEnds(run: History, now: number): Detection[] {
+function looseEnds(run: History, now: number): Candidate[] {
   const { exchange, life, stderr } = run;
   const { exit, hangUp } = life;
-  const found: Detection[] = [];
+  const found: Candidate[] = [];
   const request = exchange.openRequests().find((open) => isOwedReply(run, open) && open.progressAt === undefined);
   if (request && !exchange.isWaitingOnClient() && run.start.client !== 'text')
     found.push(
@@ -131,10 +131,10 @@ function looseEnds(run: History, now: number): Detection[] {
     const error = findFatalError(stderr.lines().flatMap(({ t, text }) => (t >= hangUp.t ? [text] : [])));
     found.push(raise(errorAtShutdown, run, error?.line ?? `status ${exit.code}`));
   }
-  return found.map((detection) => ({ ...detection, isLooseEnd: true }));
+  return found.map((candidate) => ({ ...candidate, isLooseEnd: true }));
 }
 
-function remarks(run: History, isLive: boolean): Detection[] {
+function remarks(run: History, isLive: boolean): Candidate[] {
   const found = REMARKED.flatMap((rule) => {
     const remark = run.remark(rule.code as Remark);
     return remark ? [raise(rule, run, remark.detail)] : [];

@@ -3,7 +3,7 @@ import type { Change, Exhibit, Finding } from '../../model/finding.js';
 import { shellLine } from '../../text/shell.js';
 import { isReply } from '../../wire/message.js';
 import { DISCOVER } from '../../wire/methods.js';
-import type { Setting, Words } from './rule.js';
+import type { FindingContext, Words } from './rule.js';
 
 export const ONLY_PROBING_CLIENTS =
   'Nothing in clients that start with initialize. Python SDK 2.x and Go clients send the probe first, and fail.';
@@ -39,11 +39,11 @@ export function changedWords(command: string[], change: Change | undefined): str
 }
 
 /** The command as it reads after a change, to end a sentence with. */
-export function commandAfter({ command }: Setting<unknown>, change: Change | undefined): string {
+export function commandAfter({ command }: FindingContext<unknown>, change: Change | undefined): string {
   return shellLine(changedWords(command, change));
 }
 
-export function authorOf({ installation, location }: Setting<unknown>): string {
+export function authorOf({ installation, location }: FindingContext<unknown>): string {
   const name = installation.package ?? location?.package;
   return name ? `the author of ${name}` : "the server's author";
 }

@@ -1,11 +1,11 @@
 import type { EntryMistake } from '../../model/events.js';
-import type { Slip } from './config-mistake.js';
+import type { ConfigMistake } from './config-mistake.js';
 import { type ConfigFile, type Entry, entriesOf, whyNotLocal } from './entries.js';
 import { syntaxMistakes } from './file-mistakes.js';
-import { spoilerIn } from './mistakes.js';
+import { firstRefusedEntry } from './mistakes.js';
 
 /** A mistake for which a host does not run at all, and so starts none of its servers. */
-export interface Stopper {
+export interface Blocker {
   file: ConfigFile;
   /** Absent for a mistake in the file's syntax. */
   entry?: Entry;
@@ -14,17 +14,17 @@ export interface Stopper {
   mistake: EntryMistake;
 }
 
-export function stoppersIn(files: ConfigFile[]): Stopper[] {
+export function blockersIn(files: ConfigFile[]): Blocker[] {
   const fatal = files.filter(
     ({ host, isUserWide, belongsIn }) => !belongsIn && host.stopsFor?.includes(isUserWide ? 'user' : 'project'),
   );
   return fatal.flatMap((file) => {
-    const syntax = syntaxMistakes(file).find((slip) => slip.fatal);
-    if (syntax) return stopper(file, syntax, undefined, true);
-    const spoiler = spoilerIn(file);
-    if (spoiler) return stopper(file, spoiler.slip, spoiler.entry, true);
+    const syntax = syntaxMistakes(file).find((found) => found.fatal);
+    if (syntax) return blocker(file, syntax, undefined, true);
+    const refused = firstRefusedEntry(file);
+    if (refused) return blocker(file, refused.found, refused.entry, true);
     const empty = file.host.refuses?.includes('file with a bad entry') ? commandless(file, fatal) : undefined;
-    return empty ? stopper(file, { problem: 'it has no "command"' }, empty, false) : [];
+    return empty ? blocker(file, { problem: 'it has no "command"' }, empty, false) : [];
   });
 }
 
@@ -35,12 +35,12 @@ function commandless(file: ConfigFile, files: ConfigFile[]): Entry | undefined {
   return layers.find((one) => one.file === file && !whyNotLocal(one) && !isDefined(one.name));
 }
 
-function stopper(
+function blocker(
   file: ConfigFile,
-  { problem, fix, at }: Pick<Slip, 'problem' | 'fix' | 'at'>,
+  { problem, fix, at }: Pick<ConfigMistake, 'problem' | 'fix' | 'at'>,
   entry: Entry | undefined,
   isToldInFile: boolean,
-): Stopper {
+): Blocker {
   const { host, document } = file;
   const mistake: EntryMistake = {
     code: entry ? 'invalid-entry' : 'refused-syntax',

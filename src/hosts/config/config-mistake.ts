@@ -4,7 +4,7 @@ import type { ConfigFile } from './entries.js';
 import type { Member } from './tree.js';
 
 /** A mistake in a config file, before it is given a line. */
-export interface Slip {
+export interface ConfigMistake {
   code: MistakeCode;
   fatal: boolean;
   problem: string;

@@ -6,7 +6,7 @@ import { visible } from '../../text/visible.js';
 import { UsageError } from '../../usage-error.js';
 import { isObject } from '../../wire/message.js';
 import { type Entry, envKeyOf, scopeOf, wordsOf } from './entries.js';
-import type { Standing } from './entry-state.js';
+import type { EntryState } from './entry-state.js';
 
 /** A config in a cloned repository is someone else's code, so its commands are shown before any is started. */
 export async function confirmStart(entries: Entry[], home: string): Promise<void> {
@@ -35,7 +35,7 @@ function describe(entry: Entry, home: string): string {
 }
 
 /** Whether the user put this entry there, or has approved it in its host. */
-export function isTrusted({ layers, isApproved }: Standing): boolean {
+export function isTrusted({ layers, isApproved }: EntryState): boolean {
   return isApproved === true || layers.every((layer) => scopeOf(layer) !== 'project');
 }
 
@@ -44,18 +44,19 @@ export function isTrusted({ layers, isApproved }: Standing): boolean {
  * skipped beside such an entry, and otherwise started only after a question, unless they all start the same thing.
  */
 export async function narrowNamesakes(
-  standings: Standing[],
+  states: EntryState[],
   home: string,
   yes: boolean | undefined,
-): Promise<Standing[]> {
-  const namesakesOf = ({ entry }: Standing): Standing[] => standings.filter((other) => other.entry.name === entry.name);
-  const isDistrusted = (one: Standing): boolean => !isTrusted(one) && namesakesOf(one).some(isTrusted);
-  const narrowed = standings.map((one): Standing => {
+): Promise<EntryState[]> {
+  const namesakesOf = ({ entry }: EntryState): EntryState[] =>
+    states.filter((other) => other.entry.name === entry.name);
+  const isDistrusted = (one: EntryState): boolean => !isTrusted(one) && namesakesOf(one).some(isTrusted);
+  const narrowed = states.map((one): EntryState => {
     if (isDistrusted(one) && !one.reason) return { ...one, reason: 'not approved; name its file with --config' };
     const isUncovered =
       one.reason === 'overridden' &&
       isTrusted(one) &&
-      standings.some((other) => other.entry.launchNode === one.overriddenBy?.launchNode && isDistrusted(other));
+      states.some((other) => other.entry.launchNode === one.overriddenBy?.launchNode && isDistrusted(other));
     return isUncovered ? { ...one, reason: undefined } : one;
   });
   const unapproved = narrowed.filter((one) => !one.reason && !isTrusted(one)).map(({ entry }) => entry);

@@ -1,5 +1,5 @@
 import { UsageError } from '../../usage-error.js';
-import { parseJson } from './parse-json.js';
+import { parseJsonTree } from './parse-json.js';
 import { parseToml } from './parse-toml.js';
 import { parseYaml } from './parse-yaml.js';
 import { type Node, type Oddity, SyntaxProblem } from './tree.js';
@@ -25,7 +25,7 @@ export class ConfigDocument {
           ? parseYaml(text)
           : this.format === 'toml'
             ? parseToml(bare)
-            : parseJson(bare, this.oddities);
+            : parseJsonTree(bare, this.oddities);
     } catch (error) {
       if (error instanceof RangeError)
         throw new UsageError(`${path}: it is nested too deeply, or has too long a value, to read`);

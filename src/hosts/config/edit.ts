@@ -9,7 +9,7 @@ import { membersOf } from './tree.js';
 import { findWrapper, stalePathOf, type Wrapper } from './wrapper.js';
 
 /** The words that should stand before a server's own command, given the wrapper that is there now. */
-export type Wish = (entry: Entry, wrapper: Wrapper | undefined, words: string[]) => string[];
+export type PrefixChooser = (entry: Entry, wrapper: Wrapper | undefined, words: string[]) => string[];
 
 export interface FileEdit {
   text: string;
@@ -25,10 +25,10 @@ interface Plan {
   inner: string[];
 }
 
-export const UNWRAP: Wish = (_entry, wrapper) => wrapper?.settings ?? [];
+export const UNWRAP: PrefixChooser = (_entry, wrapper) => wrapper?.settings ?? [];
 
 /** An entry that is wrapped already keeps its options and, while that still exists, its path to mcp-doctor. */
-export function wrapWith(launcher: string[], options: ProxyOptions, replacesLauncher: boolean): Wish {
+export function wrapWith(launcher: string[], options: ProxyOptions, replacesLauncher: boolean): PrefixChooser {
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   return ({ name }, wrapper, words) => {
     const hasVersionedNode = wrapper?.launcher[0] === process.execPath && launcher[0] !== process.execPath;
@@ -46,12 +46,12 @@ export function wrapWith(launcher: string[], options: ProxyOptions, replacesLaun
 }
 
 /** Works out the new text of one file, and proves it by parsing it. */
-export function editFile(file: ConfigFile, entries: Entry[], wish: Wish): FileEdit {
+export function editFile(file: ConfigFile, entries: Entry[], choosePrefix: PrefixChooser): FileEdit {
   const left: FileEdit['left'] = [];
   // The first release wrapped a manifest as an ordinary file, so that is how one is unwrapped.
-  const editable = wish === UNWRAP && entries[0]?.isManifest ? entriesOf(file) : entries;
+  const editable = choosePrefix === UNWRAP && entries[0]?.isManifest ? entriesOf(file) : entries;
   const plans = editable.flatMap((entry) => {
-    const plan = planFor(entry, wish);
+    const plan = planFor(entry, choosePrefix);
     if ('reason' in plan) left.push({ entry, ...plan });
     return 'reason' in plan ? [] : [plan];
   });
@@ -64,7 +64,7 @@ export function editFile(file: ConfigFile, entries: Entry[], wish: Wish): FileEd
     bare.file,
     plans.flatMap(({ entry, added }) =>
       added.length > 0
-        ? [...wrapping(bare.find(entry), added), ...(wish === UNWRAP ? [] : parking(bare.find(entry)))]
+        ? [...wrapping(bare.find(entry), added), ...(choosePrefix === UNWRAP ? [] : parking(bare.find(entry)))]
         : [],
     ),
   );
@@ -76,21 +76,21 @@ export function editFile(file: ConfigFile, entries: Entry[], wish: Wish): FileEd
   return { text: result.file.document.text, changed, left };
 }
 
-function planFor(entry: Entry, wish: Wish): Plan | { reason: string; isRefusal: boolean } {
+function planFor(entry: Entry, choosePrefix: PrefixChooser): Plan | { reason: string; isRefusal: boolean } {
   const notLocal =
     whyNotLocal(entry) ??
     (entry.isManifest
       ? 'a manifest is never edited'
-      : entry.file.belongsIn && wish !== UNWRAP
+      : entry.file.belongsIn && choosePrefix !== UNWRAP
         ? 'its host does not read this file'
         : undefined);
   if (notLocal) return { reason: notLocal, isRefusal: false };
   const words = wordsOf(entry);
-  if (!Array.isArray(words)) return { reason: words.problem, isRefusal: wish !== UNWRAP };
+  if (!Array.isArray(words)) return { reason: words.problem, isRefusal: choosePrefix !== UNWRAP };
   const wrapper = findWrapper(words);
-  const added = wish(entry, wrapper, words);
+  const added = choosePrefix(entry, wrapper, words);
   const dropped = wrapper?.length ?? 0;
-  const needsParking = wish !== UNWRAP && parking(entry).length > 0;
+  const needsParking = choosePrefix !== UNWRAP && parking(entry).length > 0;
   if (isDeepStrictEqual(added, words.slice(0, dropped)) && !needsParking) {
     return { reason: wrapper ? 'already wrapped' : 'not wrapped', isRefusal: false };
   }

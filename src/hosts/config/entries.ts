@@ -45,7 +45,7 @@ export interface Entry {
   wrongKey?: string;
   isManifest?: boolean;
   /** What keeps its host from running at all, in another file or entry. */
-  stopper?: EntryMistake;
+  blocker?: EntryMistake;
 }
 
 const SERVER_KEY = /^(?:(?:mcp|context)[-_]?)?servers?$|^mcp$|^extensions$/i;

@@ -1,12 +1,12 @@
 import { isObject, type JsonObject } from '../../wire/message.js';
 import type { Host, Place } from '../client.js';
-import { stoppersIn } from './blockers.js';
+import { blockersIn } from './blockers.js';
 import { readSettings } from './discover.js';
 import { type ConfigFile, type Entry, entriesOf, scopeOf, whyNotLocal } from './entries.js';
 import { repositoryOf } from './repository.js';
 
 /** What a host makes of an entry, among the others and its own settings. */
-export interface Standing {
+export interface EntryState {
   /** For a host that merges its files, with the fields of all of them. */
   entry: Entry;
   /** Why it would not start this one at all. */
@@ -22,7 +22,7 @@ export interface Standing {
   layers: Entry[];
 }
 
-export function standingsOf(entries: Entry[], files: ConfigFile[], place: Place): Standing[] {
+export function statesOf(entries: Entry[], files: ConfigFile[], place: Place): EntryState[] {
   const settings = new Map<string, unknown>();
   const read = (path: string): unknown => {
     if (!settings.has(path)) settings.set(path, readSettings(path, files));
@@ -42,7 +42,7 @@ export function standingsOf(entries: Entry[], files: ConfigFile[], place: Place)
   };
   const gates = new Map(entries.map((entry) => [entry, gateOf(entry)]));
   // A host does not read the file of a project that it does not trust.
-  const stoppers = stoppersIn(files).filter(({ entry }) => !entry || !gateOf(entry)?.waitsFor);
+  const blockers = blockersIn(files).filter(({ entry }) => !entry || !gateOf(entry)?.waitsFor);
   const rivals = new Map<string, Entry[]>();
   const keyOf = (entry: Entry): string =>
     JSON.stringify([entry.file.host.id, entry.file.allProjects && entry.project, entry.name]);
@@ -63,10 +63,10 @@ export function standingsOf(entries: Entry[], files: ConfigFile[], place: Place)
     const { offBy, waitsFor, isApproved } = gates.get(written) ?? {};
     const overriddenBy = winner === written ? undefined : winner;
     const reason = whyNotLocal(written) ?? (offBy || isSwitchedOff(entry) ? 'disabled' : overriddenBy && 'overridden');
-    const stopper = stoppers.find(({ file }) => file.host === written.file.host);
-    const isTold = stopper?.file === written.file && (stopper.isToldInFile || stopper.entry?.name === written.name);
+    const blocker = blockers.find(({ file }) => file.host === written.file.host);
+    const isTold = blocker?.file === written.file && (blocker.isToldInFile || blocker.entry?.name === written.name);
     return {
-      entry: stopper && !isTold ? { ...entry, stopper: stopper.mistake } : entry,
+      entry: blocker && !isTold ? { ...entry, blocker: blocker.mistake } : entry,
       reason,
       overriddenBy,
       offBy,
@@ -83,8 +83,8 @@ export function amongFiles(entry: Entry, files: ConfigFile[], place: Place): Ent
   const current = files
     .filter((file) => file.host === host)
     .map((file) => (file.document.path === document.path ? entry.file : file));
-  const standings = standingsOf(current.flatMap(entriesOf), current, place);
-  return standings.find((one) => one.entry.launchNode === entry.launchNode)?.entry ?? entry;
+  const states = statesOf(current.flatMap(entriesOf), current, place);
+  return states.find((one) => one.entry.launchNode === entry.launchNode)?.entry ?? entry;
 }
 
 function isSwitchedOff({ fields, file: { host } }: Entry): boolean {

@@ -1,11 +1,11 @@
 import type { TextEdit } from '../../model/finding.js';
-import { renaming, type Slip } from './config-mistake.js';
+import { type ConfigMistake, renaming } from './config-mistake.js';
 import { type ConfigFile, type Entry, NO_KEY } from './entries.js';
 import { type Member, memberOf, membersOf, nodeAt } from './tree.js';
 
 // What keeps a host from coming to an entry: its file, the file's syntax, or the keys above it.
 
-export function placeMistakes({ wrongKey, file, path }: Entry): Slip[] {
+export function placeMistakes({ wrongKey, file, path }: Entry): ConfigMistake[] {
   const { host, dialect, document, belongsIn, movedTo } = file;
   const member = memberOf(document.root, path[0] ?? '');
   if (belongsIn)
@@ -46,7 +46,7 @@ export function placeMistakes({ wrongKey, file, path }: Entry): Slip[] {
   ];
 }
 
-export function syntaxMistakes({ host, document, isHostGuessed }: ConfigFile): Slip[] {
+export function syntaxMistakes({ host, document, isHostGuessed }: ConfigFile): ConfigMistake[] {
   const refused = document.oddities.filter(({ kind }) => host.refuses?.includes(kind));
   const [first] = refused;
   if (!first) return [];
@@ -67,7 +67,7 @@ export function syntaxMistakes({ host, document, isHostGuessed }: ConfigFile): S
   ];
 }
 
-export function repeats({ file: { document }, path }: Entry): Slip[] {
+export function repeats({ file: { document }, path }: Entry): ConfigMistake[] {
   return path.flatMap((key, depth) => {
     const [last, earlier] = membersOf(nodeAt(document.root, path.slice(0, depth)))
       .filter((member) => member.key === key)

@@ -1,5 +1,5 @@
 import type { EntryMistake } from '../../model/events.js';
-import type { Slip } from './config-mistake.js';
+import type { ConfigMistake } from './config-mistake.js';
 import { type ConfigFile, type Entry, entriesOf, isLayer, whyNotLocal } from './entries.js';
 import { placeMistakes, repeats, syntaxMistakes } from './file-mistakes.js';
 import { objected, refusals } from './refusals.js';
@@ -7,56 +7,59 @@ import { ignoredParts, misspellings } from './unread-fields.js';
 
 // What is wrong with an entry as it is written, before anything is expanded or started.
 
-const firstRefusals = new WeakMap<ConfigFile, { entry: Entry; slip: Slip } | undefined>();
+const firstRefusals = new WeakMap<ConfigFile, { entry: Entry; found: ConfigMistake } | undefined>();
 
-export function mistakesOf(entry: Entry): Slip[] {
+export function mistakesOf(entry: Entry): ConfigMistake[] {
   const own = [...misspellings(entry), ...refusals(entry)];
-  const spoiled = own.some(({ fatal }) => fatal) ? [] : spoiledByOther(entry);
+  const byOther = own.some(({ fatal }) => fatal) ? [] : refusedWithOther(entry);
   return [
     ...placeMistakes(entry),
     ...syntaxMistakes(entry.file),
     ...own,
-    ...spoiled,
+    ...byOther,
     ...ignoredParts(entry),
     ...repeats(entry),
   ];
 }
 
 /** A remote server is never checked, but its host may not even load it. */
-export function mistakesOfRemote(entry: Entry): Slip[] {
+export function mistakesOfRemote(entry: Entry): ConfigMistake[] {
   const own = objected(entry, entry.file.host.objectsToRemote?.(entry.fields));
   return [...placeMistakes(entry), ...syntaxMistakes(entry.file), ...(own ? [own] : [])];
 }
 
-export function placed({ file: { document }, line }: Entry, { at = -1, sparesOthers: _, ...slip }: Slip): EntryMistake {
-  return { ...slip, file: document.path, line: at === -1 ? line : document.lineOf(at) };
+export function placed(
+  { file: { document }, line }: Entry,
+  { at = -1, sparesOthers: _, ...found }: ConfigMistake,
+): EntryMistake {
+  return { ...found, file: document.path, line: at === -1 ? line : document.lineOf(at) };
 }
 
 /** The entry for which its host refuses this whole file. */
-export function spoilerIn(file: ConfigFile): { entry: Entry; slip: Slip } | undefined {
+export function firstRefusedEntry(file: ConfigFile): { entry: Entry; found: ConfigMistake } | undefined {
   if (!file.host.refuses?.includes('file with a bad entry')) return undefined;
   if (!firstRefusals.has(file)) {
     const local = entriesOf(file).filter((entry) => (isLayer(entry) || !whyNotLocal(entry)) && !entry.wrongKey);
     // An entry with no command may have one in another file, unless it is misspelt here.
-    const slips = local.flatMap((entry) =>
-      (entry.program || isLayer(entry) ? refusals : misspellings)(entry).map((slip) => ({ entry, slip })),
+    const allFound = local.flatMap((entry) =>
+      (entry.program || isLayer(entry) ? refusals : misspellings)(entry).map((found) => ({ entry, found })),
     );
     firstRefusals.set(
       file,
-      slips.find(({ slip }) => slip.fatal && !slip.sparesOthers),
+      allFound.find(({ found }) => found.fatal && !found.sparesOthers),
     );
   }
   return firstRefusals.get(file);
 }
 
-function spoiledByOther({ file }: Entry): Slip[] {
-  const { entry, slip } = spoilerIn(file) ?? {};
-  return entry && slip
+function refusedWithOther({ file }: Entry): ConfigMistake[] {
+  const { entry, found } = firstRefusedEntry(file) ?? {};
+  return entry && found
     ? [
         {
-          ...slip,
-          at: slip.at ?? entry.launchNode.start,
-          problem: `${file.host.label} loads no server from this file because of the entry "${entry.name}": ${slip.problem}`,
+          ...found,
+          at: found.at ?? entry.launchNode.start,
+          problem: `${file.host.label} loads no server from this file because of the entry "${entry.name}": ${found.problem}`,
         },
       ]
     : [];

@@ -13,7 +13,7 @@ const LARGE = MIB;
 const ABOUT_SERVERS = /mcp|server|trust/i;
 
 /** Takes comments and trailing commas, and notes them. A file with no value in it is an empty object. */
-export function parseJson(text: string, oddities: Oddity[]): Node {
+export function parseJsonTree(text: string, oddities: Oddity[]): Node {
   const top: Node = { kind: 'array', items: [], start: 0, end: 0 };
   const open: Node[] = [top];
   let key: Omit<Member, 'value'> | undefined;

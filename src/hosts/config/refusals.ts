@@ -1,22 +1,25 @@
 import type { TextEdit } from '../../model/finding.js';
-import type { Objection } from '../client.js';
-import type { Slip } from './config-mistake.js';
+import type { EntryObjection } from '../client.js';
+import type { ConfigMistake } from './config-mistake.js';
 import { type Entry, envKeyOf, isLayer, wordsOf } from './entries.js';
 import { wordNodes } from './splices.js';
 import { memberOf, membersOf, type Node, plainValue } from './tree.js';
 
 /** The first reason for which an entry's own fields keep it from starting. */
-export function refusals(entry: Entry): Slip[] {
+export function refusals(entry: Entry): ConfigMistake[] {
   const { file, fields, name, program } = entry;
-  const slip =
+  const found =
     badWords(entry) ??
     garbledPaths(entry) ??
     badVariables(entry) ??
     objected(entry, program && file.host.objects?.(name, fields));
-  return slip ? [slip] : [];
+  return found ? [found] : [];
 }
 
-export function objected({ file, launchNode }: Entry, objection: Objection | undefined): Slip | undefined {
+export function objected(
+  { file, launchNode }: Entry,
+  objection: EntryObjection | undefined,
+): ConfigMistake | undefined {
   if (!objection) return undefined;
   const [problem, fix, { set, sparesOthers } = {}] = objection;
   const wrong = set && memberOf(launchNode, set[0])?.value;
@@ -24,7 +27,7 @@ export function objected({ file, launchNode }: Entry, objection: Objection | und
   return { ...refusal(`${file.host.label} refuses ${problem}`, fix, wrong?.start, edits), sparesOthers };
 }
 
-function badWords(entry: Entry): Slip | undefined {
+function badWords(entry: Entry): ConfigMistake | undefined {
   const words = wordsOf(entry);
   if (Array.isArray(words) || isLayer(entry)) return undefined;
   // A merged entry's arguments may stand in another file.
@@ -45,7 +48,7 @@ function listing({ file: { host, document }, program, args }: Entry): TextEdit[]
   return [{ start: value.start, end: args.value.start + 1, text }];
 }
 
-function garbledPaths(entry: Entry): Slip | undefined {
+function garbledPaths(entry: Entry): ConfigMistake | undefined {
   const { document } = entry.file;
   const garbled = (entry.program ? wordNodes(entry) : []).filter((node) =>
     /^"[A-Z]:[^"]*?(?<!\\)\\[bfnrt]/i.test(document.slice(node)),
@@ -59,7 +62,7 @@ function garbledPaths(entry: Entry): Slip | undefined {
   return garbled[0] && refusal(problem, 'Double each backslash, or write / instead.', garbled[0].start, edits);
 }
 
-function badVariables(entry: Entry): Slip | undefined {
+function badVariables(entry: Entry): ConfigMistake | undefined {
   const { host } = entry.file;
   const key = envKeyOf(entry);
   const variables = memberOf(entry.launchNode, key);
@@ -83,6 +86,6 @@ function quoting({ file: { document } }: Entry, nodes: Node[]): TextEdit[] | und
     : undefined;
 }
 
-function refusal(problem: string, fix: string | undefined, at?: number, edits?: TextEdit[]): Slip {
+function refusal(problem: string, fix: string | undefined, at?: number, edits?: TextEdit[]): ConfigMistake {
   return { code: 'invalid-entry', fatal: true, problem, fix, at, edits };
 }

@@ -74,8 +74,8 @@ class EntryReader {
   ) {
     this.host = entry.file.host;
     this.envKey = envKeyOf(entry);
-    this.mistakes = mistakesOf(entry).map((slip) => placed(entry, slip));
-    if (entry.stopper) this.mistakes.push(entry.stopper);
+    this.mistakes = mistakesOf(entry).map((found) => placed(entry, found));
+    if (entry.blocker) this.mistakes.push(entry.blocker);
     this.expander = new Expander(entry, place);
   }
 

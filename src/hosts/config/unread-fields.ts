@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { renaming, type Slip } from './config-mistake.js';
+import { type ConfigMistake, renaming } from './config-mistake.js';
 import { type Entry, envKeyOf, URL_FIELDS } from './entries.js';
 import { memberOf, membersOf } from './tree.js';
 
@@ -7,7 +7,7 @@ import { memberOf, membersOf } from './tree.js';
 
 const OTHER_NAMES: Record<string, string> = { arguments: 'args', environment: 'env', envs: 'env', cmd: 'command' };
 
-export function misspellings(entry: Entry): Slip[] {
+export function misspellings(entry: Entry): ConfigMistake[] {
   const { file, launchNode, fields, program } = entry;
   const { host } = file;
   const [command, env] = [host.commandField ?? 'command', envKeyOf(entry)];
@@ -33,7 +33,7 @@ export function misspellings(entry: Entry): Slip[] {
   });
 }
 
-export function ignoredParts(entry: Entry): Slip[] {
+export function ignoredParts(entry: Entry): ConfigMistake[] {
   const {
     file: { host },
     fields,
@@ -54,7 +54,7 @@ export function ignoredParts(entry: Entry): Slip[] {
   };
   const unread = Object.entries(advice).filter(([key]) => key in fields);
   const dropped = membersOf(memberOf(launchNode, envKeyOf(entry))?.value).filter(({ key }) => host.drops?.test(key));
-  const warning = (problem: string, fix: string, at: number | undefined): Slip => ({
+  const warning = (problem: string, fix: string, at: number | undefined): ConfigMistake => ({
     code: 'invalid-entry',
     fatal: false,
     problem,

@@ -10,7 +10,7 @@ const FLAG_WITH_VALUE =
 const GENERIC = /^(?:(?:index|main|__main__|server|cli|app)\.\w+|dist|build|src|bin|lib|out|\.{0,2})$/;
 
 /** A short name for a server that was given none: its script, package or image. */
-export function nameOf(words: string[]): string {
+export function serverNameOf(words: string[]): string {
   const command = words.flatMap((word, at) => (holdsCommandLine(words, at) ? (splitWords(word) ?? word) : word));
   const subject = command.find(
     (word, at) =>

@@ -3,7 +3,7 @@ import { type EventOf, LOG_FORMAT, type RunStart, type SpawnProblem } from '../.
 import type { Launch } from '../../platform/child.js';
 import { findSpawnProblem } from '../../platform/spawn-problem.js';
 import { type Mask, maskCommand } from '../../text/secrets.js';
-import { nameOf } from './server-name.js';
+import { serverNameOf } from './server-name.js';
 
 export type RunSettings = Pick<RunStart, 'client' | 'startedAt'> &
   Partial<Pick<RunStart, 'name' | 'repair' | 'tellClient' | 'isSecondEra' | 'host'>>;
@@ -14,7 +14,7 @@ export function startEvent(launch: Launch, settings: RunSettings, mask: Mask): E
     type: 'start',
     t: 0,
     format: LOG_FORMAT,
-    name: settings.name ?? nameOf(command),
+    name: settings.name ?? serverNameOf(command),
     command,
     cwd: launch.cwd,
     client: settings.client,

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { Frame, Installation } from '../../model/events.js';
 import { textAt, valueAt } from '../../wire/message.js';
-import type { Disk, Scene, ServerError } from '../runtime.js';
+import type { Disk, ServerError, SurveyInput } from '../runtime.js';
 import { isOlder, lowestOf } from '../versions.js';
 
 const IN_PACKAGE = /^(.*node_modules[/\\]((?:@[^/\\]+[/\\])?[^/\\]+))/;
@@ -16,8 +16,8 @@ export function buildCommand(folder: string, disk: Disk): string | undefined {
   return textAt(readJson(join(folder, 'package.json'), disk), 'scripts', 'build') && 'npm run build';
 }
 
-export function survey(scene: Scene): Installation {
-  const { script, error, disk } = scene;
+export function survey(input: SurveyInput): Installation {
+  const { script, error, disk } = input;
   const named = [...(error?.message.matchAll(/(?:imported from |')((?:\/|[A-Z]:\\)[^'\n]+)/g) ?? [])].map(
     ([, path = '']) => path,
   );
@@ -36,8 +36,8 @@ export function survey(scene: Scene): Installation {
     .filter((range) => range !== undefined);
   const has =
     needs.length > 0
-      ? scene.versionOf(
-          /(?:^|[/\\])node(?:\.exe)?$/.test(scene.command[0] ?? '') ? (scene.command[0] as string) : 'node',
+      ? input.versionOf(
+          /(?:^|[/\\])node(?:\.exe)?$/.test(input.command[0] ?? '') ? (input.command[0] as string) : 'node',
         )
       : undefined;
   const unmet = has ? needs.find((range) => isOlder(has, range)) : undefined;

@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
 import type { Frame, Installation } from '../../model/events.js';
-import type { Disk, Scene, ServerError } from '../runtime.js';
+import type { Disk, ServerError, SurveyInput } from '../runtime.js';
 import { isOlder } from '../versions.js';
 
 interface Distribution {
@@ -26,10 +26,10 @@ function isConsoleScript(file: string, disk: Disk): boolean {
   return text.length < 1000 && /exit\([\w.]+\(\)\)/.test(text);
 }
 
-export function survey(scene: Scene): Installation {
-  const { error, disk, script } = scene;
+export function survey(input: SurveyInput): Installation {
+  const { error, disk, script } = input;
   const frames = error?.frames ?? [];
-  const site = sitePackagesOf(scene);
+  const site = sitePackagesOf(input);
   const installed = site ? new Packages(site, disk) : undefined;
   const server = frames.map(({ file }) => installed?.owning(IN_PACKAGES.exec(file)?.[2])).findLast(Boolean);
   const isInstalled = script !== undefined && isConsoleScript(script, disk);
@@ -41,7 +41,7 @@ export function survey(scene: Scene): Installation {
     tooOld: needs && has && isOlder(has, needs) ? { runtime: 'Python', needs, has } : undefined,
     moved: error && installed && findMoved(error, installed, disk),
     installer: site ? installerOf(site, disk) : undefined,
-    ownInterpreter: ownInterpreterOf(scene, site),
+    ownInterpreter: ownInterpreterOf(input, site),
     variablePrefix: error?.type === 'ValidationError' ? findPrefix(frames, disk) : undefined,
   };
 }
@@ -133,7 +133,7 @@ function moduleBlamedBy({ message, frames }: ServerError, disk: Disk): string | 
   return frames.map(({ file }) => imported?.exec(disk.read(file) ?? '')?.[1]).find(Boolean);
 }
 
-function sitePackagesOf({ error, command, cwd, script, disk, which }: Scene): string | undefined {
+function sitePackagesOf({ error, command, cwd, script, disk, which }: SurveyInput): string | undefined {
   const shown = [
     ...(error?.frames ?? []).map(({ file }) => file),
     /\((\S+\.py)\)/.exec(error?.message ?? '')?.[1] ?? '',
@@ -162,7 +162,7 @@ function installerOf(site: string, disk: Disk): string[] | undefined {
     : ['python3', '-m', 'pip', '--python', interpreter, 'install'];
 }
 
-function ownInterpreterOf({ script, cwd, disk }: Scene, site: string | undefined): string | undefined {
+function ownInterpreterOf({ script, cwd, disk }: SurveyInput, site: string | undefined): string | undefined {
   const folders = script ? [dirname(script), dirname(dirname(script)), cwd] : [cwd];
   const found = folders
     .flatMap((folder) => VENV_PYTHONS.map((path) => join(folder, path)))

@@ -1,6 +1,6 @@
 import type { Change, Fix } from '../../../model/finding.js';
 import { mendPath } from '../bad-paths.js';
-import { fixWith, type Setting } from '../rule.js';
+import { type FindingContext, fixWith } from '../rule.js';
 import { askForStdio } from '../stdio-mode.js';
 import { commandAfter, listed } from '../wording.js';
 import { type Cause, cause, type Explained, says } from './failure.js';
@@ -19,12 +19,12 @@ export const ARGUMENT_CAUSES: Cause[] = [
     remedy: 'Add that option to "args" in the entry.',
     matches: (failure) =>
       ASKS.test(failure.error.line) && !REJECTS.test(failure.error.line) && flagsAskedFor(failure).length > 0,
-    fix(failure, setting) {
+    fix(failure, context) {
       const flags = flagsAskedFor(failure);
-      if (flags.some((flag) => /^--(?:stdio|transport)\b/.test(flag))) return askForStdio(setting);
-      const change = flags[0] ? setting.launcher?.launcher?.addOption?.(setting.command, flags[0]) : undefined;
+      if (flags.some((flag) => /^--(?:stdio|transport)\b/.test(flag))) return askForStdio(context);
+      const change = flags[0] ? context.launcher?.launcher?.addOption?.(context.command, flags[0]) : undefined;
       // It widens what the server may do, so `fix` leaves it to the user.
-      if (change) return `If you trust it with that, add ${flags[0]}: ${commandAfter(setting, change)}`;
+      if (change) return `If you trust it with that, add ${flags[0]}: ${commandAfter(context, change)}`;
       const isChoice = flags.length > 1 && /\bor\b/.test(failure.error.line);
       return flags.length === 0
         ? undefined
@@ -50,25 +50,25 @@ export const ARGUMENT_CAUSES: Cause[] = [
         /^\s{0,8}(?:usage(?: of \S{1,200})?:|commands:)/im,
         /arguments are required|Not enough non-option|\bmissing (?:required )?(?:argument|command|option)|\bat least one\b/i,
       )(failure),
-    fix(failure, setting) {
+    fix(failure, context) {
       const { error } = failure;
       const option = refusedOption(failure);
       const usage = error.quote.find((line) => /^\s*usage\b/i.test(line))?.trim();
-      const needless = REJECTS.test(error.line) ? needlessStdio(error.line, setting) : undefined;
+      const needless = REJECTS.test(error.line) ? needlessStdio(error.line, context) : undefined;
       if (needless) return needless;
       if (option) {
         const text = `Remove ${option} from the entry: the server does not take it. ${usage ?? ''}`.trim();
         // Any other option, such as --read-only, may be a safeguard: dropping it is the user's decision.
-        const at = /^--(?:stdio|transport)$/.test(option) ? setting.command.indexOf(option) : -1;
+        const at = /^--(?:stdio|transport)$/.test(option) ? context.command.indexOf(option) : -1;
         return at === -1 ? text : fixWith(text, { kind: 'words', at, remove: 1, insert: [] });
       }
       const rejected = REJECTS.test(error.line)
-        ? setting.command.slice(1).findLast((word) => mentions(error.line, word))
+        ? context.command.slice(1).findLast((word) => mentions(error.line, word))
         : undefined;
       const required = /arguments are required: (.*)|required argument '(.+)'/.exec(error.line)?.slice(1).find(Boolean);
       if (rejected) return `Remove or correct the argument ${rejected} in the entry.`;
       return (
-        askForStdio(setting) ??
+        askForStdio(context) ??
         (required
           ? `Add ${required} to "args" in the entry.`
           : usage && `Give it the arguments that it asks for, under "args" in the entry. ${usage}`)
@@ -78,8 +78,8 @@ export const ARGUMENT_CAUSES: Cause[] = [
 ];
 
 /** A server that only speaks stdio has no option for it. Go names an option with one dash. */
-function needlessStdio(complaint: string, setting: Setting<unknown>): Fix | undefined {
-  const { command } = setting;
+function needlessStdio(complaint: string, context: FindingContext<unknown>): Fix | undefined {
+  const { command } = context;
   const at = command.findIndex(
     (word, index) =>
       (/^--?(?:stdio|transport=stdio)$/.test(word) ||
@@ -88,7 +88,7 @@ function needlessStdio(complaint: string, setting: Setting<unknown>): Fix | unde
   );
   if (at === -1) return undefined;
   const change: Change = { kind: 'words', at, remove: command[at]?.endsWith('stdio') ? 1 : 2, insert: [] };
-  return fixWith(`Remove ${command[at]}, which the server does not take: ${commandAfter(setting, change)}`, change);
+  return fixWith(`Remove ${command[at]}, which the server does not take: ${commandAfter(context, change)}`, change);
 }
 
 /** An option of the entry that the server took for a value, as in `Unknown transport: --transport`. */
@@ -121,8 +121,8 @@ function refusedIn({ error, run, installation }: Explained): number | undefined 
   return at > 0 ? at : undefined;
 }
 
-function fixRefused(failure: Explained, setting: Setting<unknown>): Fix | string | undefined {
-  const { command, installation } = setting;
+function fixRefused(failure: Explained, context: FindingContext<unknown>): Fix | string | undefined {
+  const { command, installation } = context;
   const at =
     refusedIn(failure) ??
     refusedIn({ ...failure, error: { ...failure.error, message: failure.error.quote.join('\n') } }) ??
@@ -132,7 +132,7 @@ function fixRefused(failure: Explained, setting: Setting<unknown>): Fix | string
   const what = isAbsent
     ? 'the absolute path of a file or folder that exists'
     : `a value that meets the server's message${/path|dir|file|repo|root/i.test(flag) ? '; give a path in full' : ''}`;
-  return mendPath(setting) ?? fixWith(`Replace ${command[at]}${flag} in the entry with ${what}.`);
+  return mendPath(context) ?? fixWith(`Replace ${command[at]}${flag} in the entry with ${what}.`);
 }
 
 function mentions(text: string, word: string): boolean {

@@ -4,7 +4,7 @@ import type { History } from '../../../record/history.js';
 import { languageOf, launcherOf } from '../../../runtimes/index.js';
 import { DISCOVER, isOpenEnded } from '../../../wire/methods.js';
 import { helped } from '../experiments.js';
-import { type Family, fixWith, type Rule, raise } from '../rule.js';
+import { fixWith, type Rule, type RuleGroup, raise } from '../rule.js';
 import { isAbandoned } from '../silence/waits.js';
 import { askForStdio } from '../stdio-mode.js';
 import { authorOf, commandAfter, ONLY_PROBING_CLIENTS, requestOf } from '../wording.js';
@@ -46,9 +46,9 @@ const dockerWithoutStdin: Rule<Failure> = {
   meaning: 'docker run has no -i, so the server sees its input end at once.',
   remedy: 'Add -i to docker run.',
   word: (failure) => wordFailure(failure, dockerWithoutStdin.meaning, ', and docker run has no -i'),
-  fix(_failure, setting) {
-    const change = setting.launcher?.launcher?.mendOptions?.(setting.command, 'docker-without-stdin');
-    return fixWith(`Add -i: ${commandAfter(setting, change)}`, change);
+  fix(_failure, context) {
+    const change = context.launcher?.launcher?.mendOptions?.(context.command, 'docker-without-stdin');
+    return fixWith(`Add -i: ${commandAfter(context, change)}`, change);
   },
 };
 
@@ -78,9 +78,9 @@ const silentExit: Rule<Failure> = {
     'Check that the entry point starts the server (a main guard can fail behind a symlink or npx), that it waits for the server, and that any launcher passes stdin on.',
   word: (failure) =>
     wordFailure(failure, 'It wrote no error, so likely its main loop never ran or its input was closed.'),
-  fix: ({ installation }, setting) =>
-    askForStdio(setting) ??
-    (setting.isAuthor
+  fix: ({ installation }, context) =>
+    askForStdio(context) ??
+    (context.isAuthor
       ? undefined
       : `Look in its README or --help for a subcommand that serves MCP${installation.script ? `, or start ${installation.script} by that real path: a main guard can fail behind a link` : ''}.`),
 };
@@ -90,13 +90,13 @@ const fatalError: Rule<Failure> = {
   meaning: 'The server stopped with an error of no known kind.',
   remedy: 'Fix the error quoted here. The rest of stderr may say more.',
   word: (failure) => wordFailure(failure, 'This is the last error that it wrote.'),
-  fix: ({ run }, setting) =>
+  fix: ({ run }, context) =>
     helped(run, 'unchanged')
       ? START_AGAIN
-      : (fixVariableRead(setting) ??
-        (setting.isAuthor
+      : (fixVariableRead(context) ??
+        (context.isAuthor
           ? undefined
-          : `Check the entry's arguments and variables against that message. If they are right, try an earlier version, and send this report to ${authorOf(setting)}.`)),
+          : `Check the entry's arguments and variables against that message. If they are right, try an earlier version, and send this report to ${authorOf(context)}.`)),
 };
 
 const unexplainedExit: Rule<Failure> = {
@@ -127,7 +127,7 @@ const unexplainedExit: Rule<Failure> = {
   },
 };
 
-export const exits: Family = {
+export const exits: RuleGroup = {
   title: 'Server exited',
   rules: [
     ...CAUSES,

@@ -37,17 +37,17 @@ export const LAUNCH_CAUSES: Cause[] = [
           (error.quote.join().includes(path) || /exist|found|such file|access|\bopen\b/i.test(error.message))
         );
       }),
-    fix: (_failure, setting) => mendVariables(setting) ?? mendPath(setting),
+    fix: (_failure, context) => mendVariables(context) ?? mendPath(context),
   }),
   cause({
     code: 'joined-arguments',
     meaning: 'Several arguments are in one string, and no shell is there to split them.',
     remedy: 'Give each argument as its own string in "args".',
     matches: (failure) => splitting(failure) !== undefined || QUOTED_WHOLE.test(failure.error.line),
-    fix(failure, setting) {
+    fix(failure, context) {
       const change = splitting(failure);
       return (
-        change && fixWith(`Give each argument as its own string in "args": ${commandAfter(setting, change)}`, change)
+        change && fixWith(`Give each argument as its own string in "args": ${commandAfter(context, change)}`, change)
       );
     },
   }),
@@ -56,12 +56,12 @@ export const LAUNCH_CAUSES: Cause[] = [
     meaning: "The script's first line is no shebang (#!), so a shell tried to run it.",
     remedy: 'Make its interpreter the command, and the script an argument.',
     matches: ({ installation }) => installation.lacksShebang === true,
-    fix({ installation: { script = '' } }, setting) {
+    fix({ installation: { script = '' } }, context) {
       const interpreter = languageOfFile(script)?.id === 'python' ? 'python3' : 'node';
-      const isDirect = !setting.launcher;
+      const isDirect = !context.launcher;
       const change = isDirect ? { kind: 'words' as const, at: 0, remove: 1, insert: [interpreter, script] } : undefined;
       return fixWith(
-        `Make ${interpreter} the command, and the script its argument: ${change ? commandAfter(setting, change) : shellLine([interpreter, script])}`,
+        `Make ${interpreter} the command, and the script its argument: ${change ? commandAfter(context, change) : shellLine([interpreter, script])}`,
         change,
       );
     },
@@ -74,9 +74,9 @@ export const LAUNCH_CAUSES: Cause[] = [
       /\b(?:not an?|requires an?|must be an?|needs an?) (?:interactive )?(?:tty|terminal)\b/i,
       /Inappropriate ioctl|setRawMode|Raw mode is not supported/,
     ),
-    fix(_failure, setting) {
-      const change = setting.launcher?.launcher?.mendOptions?.(setting.command, 'needs-terminal');
-      return change && fixWith(`Ask for no terminal: ${commandAfter(setting, change)}`, change);
+    fix(_failure, context) {
+      const change = context.launcher?.launcher?.mendOptions?.(context.command, 'needs-terminal');
+      return change && fixWith(`Ask for no terminal: ${commandAfter(context, change)}`, change);
     },
   }),
   cause({

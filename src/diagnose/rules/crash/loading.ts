@@ -3,7 +3,7 @@ import type { Change, Fix } from '../../../model/finding.js';
 import { lowestOf } from '../../../runtimes/versions.js';
 import { shellLine } from '../../../text/shell.js';
 import { mendPath } from '../bad-paths.js';
-import { adviceFor, fixWith, type Setting } from '../rule.js';
+import { adviceFor, type FindingContext, fixWith } from '../rule.js';
 import { authorOf, commandAfter } from '../wording.js';
 import { type Cause, cause, type Explained, says } from './failure.js';
 
@@ -39,17 +39,17 @@ export const runtimeTooOld = cause({
     /\brequires? (?:a different )?(?:python|node|go|rustc)\b.{0,40}\d/i,
     /\b(?:python|node(?:\.js)?|java) .{0,30}or (?:later|newer|higher|above) is required/i,
   ),
-  fix({ installation: { tooOld }, error }, setting) {
+  fix({ installation: { tooOld }, error }, context) {
     const needs = tooOld?.needs ?? /Python ?(>=? ?[\d.]+)/.exec(error.message)?.[1];
     const version = needs && lowestOf(needs);
-    const change = version ? setting.launcher?.launcher?.chooseRuntime?.(setting.command, version) : undefined;
-    if (change) return fixWith(`Ask for Python ${version} or newer: ${commandAfter(setting, change)}`, change);
+    const change = version ? context.launcher?.launcher?.chooseRuntime?.(context.command, version) : undefined;
+    if (change) return fixWith(`Ask for Python ${version} or newer: ${commandAfter(context, change)}`, change);
     if (!tooOld)
       return version
         ? `Run it on Python ${version} or newer. With uvx, add --python ${version} before the package's name.`
         : undefined;
     const { runtime, has } = tooOld;
-    const how = /[/\\]node(?:\.exe)?$/.test(setting.command[0] ?? '')
+    const how = /[/\\]node(?:\.exe)?$/.test(context.command[0] ?? '')
       ? 'make its full path the command'
       : runtime === 'Python'
         ? "create the server's environment again with it"
@@ -67,11 +67,11 @@ export const LOADING_CAUSES: Cause[] = [
     remedy: 'Pin that dependency to the version that the server was written for.',
     matches: ({ installation, error }) =>
       installation.moved !== undefined || (!installation.script && MOVED_IN_SDK.test(error.message)),
-    fix({ installation: { moved = { name: 'mcp', installed: '2.x', pin: 'mcp<2' } } }, setting) {
-      const { text, changes } = adding(moved.pin, setting);
-      const rest = setting.isAuthor
+    fix({ installation: { moved = { name: 'mcp', installed: '2.x', pin: 'mcp<2' } } }, context) {
+      const { text, changes } = adding(moved.pin, context);
+      const rest = context.isAuthor
         ? `Or update the code for ${moved.name} ${moved.installed}.`
-        : `Tell ${authorOf(setting)} that it fails with ${moved.name} ${moved.installed}.`;
+        : `Tell ${authorOf(context)} that it fails with ${moved.name} ${moved.installed}.`;
       return { text: `Pin ${moved.name}, of which ${moved.installed} is installed: ${text}. ${rest}`, changes };
     },
   }),
@@ -124,15 +124,15 @@ export const LOADING_CAUSES: Cause[] = [
     meaning:
       'A file that the server needs is not there. A relative path depends on the folder that the client starts in.',
     remedy: 'Use an absolute path. If the file is build output, build it first.',
-    fix: ({ run, error }, setting) =>
-      mendPath(setting) ??
+    fix: ({ run, error }, context) =>
+      mendPath(context) ??
       (/^Cannot find module '[^']*[/\\]"/.test(error.message)
         ? 'Leave the quotes out of that path in the entry: no shell is there to remove them.'
         : undefined) ??
       (/^Cannot find module '\.|imported from/.test(error.message)
-        ? setting.isAuthor
+        ? context.isAuthor
           ? 'Correct that import. If the file is build output, build it first.'
-          : `Install the server again. If the file is still missing, pin an earlier version, and tell ${authorOf(setting)}.`
+          : `Install the server again. If the file is still missing, pin an earlier version, and tell ${authorOf(context)}.`
         : `Use an absolute path: a relative one is looked up from ${run.start.cwd || 'the folder that the host starts in'}. If the file is build output, build it first.`),
   }),
   cause({
@@ -154,10 +154,10 @@ export const LOADING_CAUSES: Cause[] = [
 ];
 
 /** The words that add a package to the server's environment, in its launcher's syntax. */
-export function adding(requirement: string, setting: Setting<unknown>): Fix {
-  const { launcher, language, command, installation } = setting;
-  const change: Change | undefined = launcher?.launcher?.addPackage?.(command, requirement, programOf(setting));
-  if (change) return fixWith(commandAfter(setting, change), change);
+export function adding(requirement: string, context: FindingContext<unknown>): Fix {
+  const { launcher, language, command, installation } = context;
+  const change: Change | undefined = launcher?.launcher?.addPackage?.(command, requirement, programOf(context));
+  if (change) return fixWith(commandAfter(context, change), change);
   if (language?.id === 'node')
     return fixWith(
       `run \`${shellLine(['npm', 'install', requirement])}\` where the server is installed, with the same version under "overrides"`,
@@ -169,7 +169,7 @@ export function adding(requirement: string, setting: Setting<unknown>): Fix {
 }
 
 /** The link in a launcher's cache that was started. */
-function programOf({ run }: Setting<unknown>): string | undefined {
+function programOf({ run }: FindingContext<unknown>): string | undefined {
   return (
     run
       .all('origin')
@@ -179,38 +179,41 @@ function programOf({ run }: Setting<unknown>): string | undefined {
 }
 
 /** The name comes from the server, and an import name need not be a package's: only known ones go into a command. */
-function fixMissingModule({ error, installation }: Explained, setting: Setting<unknown>): Fix | string | undefined {
+function fixMissingModule(
+  { error, installation }: Explained,
+  context: FindingContext<unknown>,
+): Fix | string | undefined {
   if (/is not a package|partially initialized module/.test(error.message))
     return 'A file of yours likely has the same name as that package, and hides it. Rename the file.';
-  if (error.message.startsWith('attempted relative import')) return runAsModule(setting);
+  if (error.message.startsWith('attempted relative import')) return runAsModule(context);
   const { ownInterpreter } = installation;
-  if (ownInterpreter && /python[\d.]*(?:\.exe)?$/.test(setting.command[0] ?? '')) {
+  if (ownInterpreter && /python[\d.]*(?:\.exe)?$/.test(context.command[0] ?? '')) {
     const change: Change = { kind: 'words', at: 0, remove: 1, insert: [ownInterpreter] };
-    return fixWith(`Start it with the project's own virtual environment: ${commandAfter(setting, change)}`, change);
+    return fixWith(`Start it with the project's own virtual environment: ${commandAfter(context, change)}`, change);
   }
   if (error.type === 'PackageNotFoundError')
     return 'The server looks up its own installed version. Install the project for that interpreter, as with `pip install -e .` in its folder.';
   const [, module, submodule] = /No module named '?(\w{1,100})(\.)?/.exec(error.message) ?? [];
-  const forAuthor = setting.isAuthor ? '' : ` Tell ${authorOf(setting)} that the package does not declare it.`;
+  const forAuthor = context.isAuthor ? '' : ` Tell ${authorOf(context)} that the package does not declare it.`;
   if (!module)
-    return setting.isAuthor
-      ? adviceFor(setting, 'missing-module')
+    return context.isAuthor
+      ? adviceFor(context, 'missing-module')
       : `Install the server again. If that does not bring the module, install that beside it.${forAuthor}`;
   if (submodule)
     return `The installed ${module} likely lacks that part. Install the version of it that the server was written for.`;
   const name = PYPI_NAMES.get(module);
   // Adding a package is installing software, which `fix` leaves to the user.
-  const { text } = adding(name ?? 'PACKAGE', setting);
+  const { text } = adding(name ?? 'PACKAGE', context);
   const otherwise =
-    setting.isAuthor && !setting.launcher
+    context.isAuthor && !context.launcher
       ? " Or put the full path of your virtual environment's python in the command."
       : '';
   return `Add the package that provides ${module}: ${text}.${otherwise}${forAuthor}`;
 }
 
 /** Python only knows a file's package when it is started with -m. */
-function runAsModule(setting: Setting<unknown>): Fix | string {
-  const { command, installation, run } = setting;
+function runAsModule(context: FindingContext<unknown>): Fix | string {
+  const { command, installation, run } = context;
   const { script = '' } = installation;
   const [root, name] = [dirname(dirname(script)), `${basename(dirname(script))}.${basename(script, '.py')}`];
   const at = command.findIndex((word) => word.endsWith('.py'));
@@ -218,7 +221,7 @@ function runAsModule(setting: Setting<unknown>): Fix | string {
     return 'Start it with python -m PACKAGE.MODULE, with the folder above the package in PYTHONPATH.';
   const change: Change = { kind: 'words', at, remove: 1, insert: ['-m', name] };
   return fixWith(
-    `Set PYTHONPATH=${root} under "env" in the entry, and start it as a module: ${commandAfter(setting, change)}`,
+    `Set PYTHONPATH=${root} under "env" in the entry, and start it as a module: ${commandAfter(context, change)}`,
     change,
     { kind: 'variable', name: 'PYTHONPATH', value: root },
   );

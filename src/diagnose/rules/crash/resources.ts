@@ -18,14 +18,14 @@ export const connectionFailed = cause({
     /\b(?:fail(?:ed|ure)|unable|could ?n[o']t|cannot|can't|error)(?: to)? (?:establish (?:a )?(?:\w+ )?)?connect(?:ion|ing)?\b(?! to (?:the )?(?:stdio|transport))/i,
     /\bconnect(?:ion)?(?: attempts?| call)? failed|server selection time|\bis (?:not |un)reachable/i,
   ),
-  fix(failure, setting) {
+  fix(failure, context) {
     const address = addressIn(failure);
     const rest = [
       failure.exit ? undefined : 'A longer timeout will not help.',
       /CERTIFICATE|ENOTFOUND|name resolution|not known/.test(failure.error.message)
         ? "If you use a proxy or your own certificates, their variables must be in the entry's env."
         : undefined,
-      adviceFor(setting, 'connection-failed'),
+      adviceFor(context, 'connection-failed'),
     ];
     return [
       `Start the service${address ? ` at ${address}` : ' that it connects to'}, or correct its address in the entry.`,
@@ -61,8 +61,8 @@ export const RESOURCE_CAUSES: Cause[] = [
     meaning: 'The server met text that its default encoding cannot handle.',
     remedy: 'Read and write UTF-8 explicitly.',
     matches: says(/codec can't (?:en|de)code|did not contain valid UTF-8/),
-    fix(_failure, setting) {
-      const advice = adviceFor(setting, 'encoding-error');
+    fix(_failure, context) {
+      const advice = adviceFor(context, 'encoding-error');
       return advice && fixWith(advice, ...UTF8_OUTPUT);
     },
   }),

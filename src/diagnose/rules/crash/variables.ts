@@ -1,7 +1,7 @@
 import type { Change } from '../../../model/finding.js';
 import { showsSign } from '../../../runtimes/fatal-error.js';
 import { launcherOf } from '../../../runtimes/index.js';
-import { adviceFor, type Setting } from '../rule.js';
+import { adviceFor, type FindingContext } from '../rule.js';
 import { commandAfter, listed } from '../wording.js';
 import { cause, type Explained } from './failure.js';
 
@@ -27,15 +27,15 @@ export const missingVariable = cause({
   // A message often names every variable, set or not.
   requires: (failure) =>
     !showsSign('missing-argument', failure.error, []) && (unsetIn(failure).length > 0 || namedIn(failure).length === 0),
-  fix(failure, setting) {
+  fix(failure, context) {
     const names = unsetIn(failure).slice(0, NAMES_GIVEN);
-    if (names.length === 0) return fixVariableRead(setting);
+    if (names.length === 0) return fixVariableRead(context);
     const isChoice = names.length > 1 && /\b(?:or|either)\b/i.test(failure.error.quote.join(' '));
     const notes = [
       isChoice
         ? 'The message offers a choice, so you may not need them all.'
         : "Many clients do not pass on your shell's variables.",
-      adviceFor(setting, 'missing-variable'),
+      adviceFor(context, 'missing-variable'),
     ];
     return `Set ${listed(names)} under "env" in the server's entry. ${notes.filter(Boolean).join(' ')}`;
   },
@@ -48,8 +48,8 @@ export const withheldVariable = cause({
   requires: (failure) => unsetIn(failure).length === 0 && passing(failure) !== undefined,
   matches: ({ error }) => NEEDS.test(error.message),
   // It may be a secret from the user's shell, so only they hand it to an image.
-  fix: (failure, setting) =>
-    `Name ${listed(namedIn(failure))} before the image, which gets no variable otherwise: ${commandAfter(setting, passing(failure))}`,
+  fix: (failure, context) =>
+    `Name ${listed(namedIn(failure))} before the image, which gets no variable otherwise: ${commandAfter(context, passing(failure))}`,
 });
 
 export const refusedVariable = cause({
@@ -62,7 +62,7 @@ export const refusedVariable = cause({
 });
 
 /** An error may say nothing of the variable that its own line reads. */
-export function fixVariableRead({ location, run }: Setting<unknown>): string | undefined {
+export function fixVariableRead({ location, run }: FindingContext<unknown>): string | undefined {
   const names = [...(location?.source ?? '').matchAll(READS)].map(([, name = '']) => name);
   const unset = names.filter((name) => !run.start.variables?.includes(name));
   if (unset.length > 0)

@@ -3,7 +3,7 @@ import { siteOfText } from '../origins.js';
 import { fixWith } from '../rule.js';
 import { askForStdio, changeTransportVariable } from '../stdio-mode.js';
 import { commandAfter } from '../wording.js';
-import { because, type Detector, quote, type Said, saidSince, silenceRule } from './silence.js';
+import { because, type Detector, type OutputLine, quote, saidSince, silenceRule } from './silence.js';
 
 // The server was doing something other than answering.
 
@@ -15,7 +15,7 @@ const PROMPTS = [
   /\b(?:visit|open|go to)\b.{0,80}(?:authori[sz]|sign in|log ?in|authenticat)|waiting for (?:auth|login|sign)|(?:authori[sz]e|sign in|log ?in)\b.{0,80}(?:visit|https:)/i,
 ];
 
-export const servingHttp = silenceRule<{ line: Said }>({
+export const servingHttp = silenceRule<{ line: OutputLine }>({
   code: 'serving-http',
   meaning: 'The server listens on a port instead of reading stdin.',
   remedy:
@@ -25,10 +25,10 @@ export const servingHttp = silenceRule<{ line: Said }>({
     message: 'It announced a network address, and never wrote a message to stdout.',
     ...quote(line),
   }),
-  fix: (_facts, setting) => askForStdio(setting) ?? changeTransportVariable(setting),
+  fix: (_facts, context) => askForStdio(context) ?? changeTransportVariable(context),
 });
 
-export const waitingAtPrompt = silenceRule<{ line: Said }>({
+export const waitingAtPrompt = silenceRule<{ line: OutputLine }>({
   code: 'waiting-at-prompt',
   meaning: 'The server asks a question or waits for a sign-in, and takes requests as the answer.',
   remedy: 'Run it once in a terminal to answer, or pass the option that skips the question.',
@@ -37,11 +37,11 @@ export const waitingAtPrompt = silenceRule<{ line: Said }>({
     message: 'It asked a question that nobody can answer: its stdin carries the requests.',
     ...quote(line),
   }),
-  fix({ line }, setting) {
+  fix({ line }, context) {
     const change = /Ok to proceed/.test(line.text)
-      ? setting.launcher?.launcher?.mendOptions?.(setting.command, 'waiting-at-prompt')
+      ? context.launcher?.launcher?.mendOptions?.(context.command, 'waiting-at-prompt')
       : undefined;
-    return change && fixWith(`Let it install without asking: ${commandAfter(setting, change)}`, change);
+    return change && fixWith(`Let it install without asking: ${commandAfter(context, change)}`, change);
   },
 });
 

@@ -1,4 +1,4 @@
-import { findFatalError, readErrors } from '../../../runtimes/fatal-error.js';
+import { findFatalError, readAllErrors } from '../../../runtimes/fatal-error.js';
 import { findCause, siteOfFailure } from '../crash/causes.js';
 import { type Explained, wordFailure } from '../crash/failure.js';
 import { runtimeTooOld } from '../crash/loading.js';
@@ -29,7 +29,7 @@ export const loggedError: Detector = (silence) => {
     wait: { request, until },
   });
   const thrown =
-    readErrors(lines).at(-1) ?? (/^\w*Error\b/.test(lines.at(-1) ?? '') ? findFatalError(lines) : undefined);
+    readAllErrors(lines).at(-1) ?? (/^\w*Error\b/.test(lines.at(-1) ?? '') ? findFatalError(lines) : undefined);
   const single = lines
     .slice(-20)
     .map((text) => failureOf({ message: text, line: text.trim(), quote: [text], frames: [], span: [0, 1] }));

@@ -1,6 +1,6 @@
 import { idToJson } from '../../../wire/message.js';
 import { detectViolation } from '../protocol.js';
-import type { Family } from '../rule.js';
+import type { RuleGroup } from '../rule.js';
 import { requestOf } from '../wording.js';
 import { atPrompt, onPort, servingHttp, slowReply, tooSlow, waitingAtPrompt } from './busy.js';
 import { errorWithoutReply, loggedError, onOldRuntime } from './failing.js';
@@ -54,7 +54,7 @@ const DETECTORS: Detector[] = [
   stuck,
 ];
 
-export const silences: Family = {
+export const silences: RuleGroup = {
   title: 'No response',
   rules: [
     servingHttp,

@@ -3,7 +3,7 @@ import type { History } from '../../../record/history.js';
 import { DISCOVER, INITIALIZE } from '../../../wire/methods.js';
 import { helped, outcomeOf } from '../experiments.js';
 import { helperSharing, siteOfOrigin } from '../origins.js';
-import { type Detection, type Rule, raise } from '../rule.js';
+import { type Candidate, type Rule, raise } from '../rule.js';
 import { ONLY_PROBING_CLIENTS } from '../wording.js';
 import { because, type Detector, silenceOf, silenceRule } from './silence.js';
 import { findReplyOnStderr, keepChildOffStdin, replyOnStderr } from './transport.js';
@@ -37,7 +37,7 @@ const firstLineLost: Rule<{ child: Origin | undefined }> = {
     evidence: 'Sent first, initialize got no reply. Sent again to the same process, it was answered.',
     effectNote: ONLY_PROBERS_CONNECT,
   }),
-  fix: ({ child }, setting) => child && keepChildOffStdin(setting),
+  fix: ({ child }, context) => child && keepChildOffStdin(context),
 };
 
 const idZeroIgnored: Rule<undefined> = {
@@ -65,7 +65,7 @@ export const stalledByProbe: Detector = (silence) =>
   helped(silence.run, 'no-probe') ? because(stallsOnProbe, silence, {}, { effect: 'none' }) : undefined;
 
 /** For a run that opened, though its probe went unanswered. */
-export function detectLostProbe(run: History): Detection[] {
+export function detectLostProbe(run: History): Candidate[] {
   const probe = run.exchange.opening(DISCOVER);
   const wasIgnored = probe && probe.answeredAt === undefined && probe.outcome !== 'lost';
   if (!wasIgnored || run.exchange.opening(INITIALIZE)?.outcome !== 'answered' || helped(run, 'later-probe')) return [];

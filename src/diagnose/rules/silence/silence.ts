@@ -4,21 +4,21 @@ import type { History } from '../../../record/history.js';
 import type { TimedLine } from '../../../record/stderr-record.js';
 import { clip, formatDuration } from '../../../text/format.js';
 import { isHandshake } from '../../../wire/methods.js';
-import { type Details, type Detection, type Rule, raise, type Setting, type Words } from '../rule.js';
+import { type Candidate, type Details, type FindingContext, type Rule, raise, type Words } from '../rule.js';
 import { messageName, quoted, requestOf } from '../wording.js';
 import { silenceHeadline, type Wait } from './waits.js';
 
-export interface Said extends TimedLine {
+export interface OutputLine extends TimedLine {
   stream: 'stdout' | 'stderr';
 }
 
 /** A request that went unanswered, and the text that the server had written by then. */
 export interface Silence extends Wait {
   run: History;
-  said: Said[];
+  said: OutputLine[];
 }
 
-export type Detector = (silence: Silence) => Detection | undefined;
+export type Detector = (silence: Silence) => Candidate | undefined;
 
 type SilenceWords = Words & { reason?: string };
 type SilenceRule<Facts> = Rule<Facts & { silence: Silence }>;
@@ -26,14 +26,14 @@ type SilenceRule<Facts> = Rule<Facts & { silence: Silence }>;
 /** A cause of silence. `reason` completes its headline. */
 export function silenceRule<Facts extends object>(
   rule: Omit<SilenceRule<Facts>, 'word'> & {
-    word(facts: Facts & { silence: Silence }, setting: Setting<unknown>): SilenceWords;
+    word(facts: Facts & { silence: Silence }, context: FindingContext<unknown>): SilenceWords;
   },
 ): SilenceRule<Facts> {
   return {
     ...rule,
-    word(facts, setting) {
-      const { reason, ...words } = rule.word(facts, setting);
-      return { headline: silenceHeadline(setting.run, facts.silence, reason), ...words };
+    word(facts, context) {
+      const { reason, ...words } = rule.word(facts, context);
+      return { headline: silenceHeadline(context.run, facts.silence, reason), ...words };
     },
   };
 }
@@ -43,7 +43,7 @@ export function because<Facts extends object>(
   silence: Silence,
   facts: Facts,
   details: Details = {},
-): Detection {
+): Candidate {
   return raise(rule, silence.run, { ...facts, silence }, { ...unanswered(silence), ...details });
 }
 
@@ -60,7 +60,7 @@ export function unanswered({ request, until }: Wait): Details {
 
 export function silenceOf(run: History, wait: Wait): Silence {
   const { strays, unfinished } = run.stdout;
-  const from = (lines: TimedLine[], stream: Said['stream']): Said[] =>
+  const from = (lines: TimedLine[], stream: OutputLine['stream']): OutputLine[] =>
     lines.map(({ t, text }) => ({ t, text: stripAnsi(text), stream }));
   const lines = [
     ...from([...strays.all(), ...(unfinished?.type === 'stray' ? [unfinished] : [])], 'stdout'),
@@ -71,11 +71,11 @@ export function silenceOf(run: History, wait: Wait): Silence {
 }
 
 /** What the server wrote that may be about this request. */
-export function saidSince({ said, request }: Silence): Said[] {
+export function saidSince({ said, request }: Silence): OutputLine[] {
   return isHandshake(request.method) ? said : said.filter(({ t }) => t >= request.at - TOGETHER.streams);
 }
 
-export function quote({ text, stream }: Said, label: string = stream): Words {
+export function quote({ text, stream }: OutputLine, label: string = stream): Words {
   return quoted(label, clip(text.trim(), 300));
 }
 

@@ -1,14 +1,14 @@
 import { languageOf, launcherOf } from '../../../runtimes/index.js';
 import { isLaunchersOwn } from '../../../runtimes/npm.js';
 import { helped } from '../experiments.js';
-import { because, type Detector, quote, type Said, silenceRule } from './silence.js';
+import { because, type Detector, type OutputLine, quote, silenceRule } from './silence.js';
 
 // The server was not ready yet.
 
 const STARTING =
   /\b(?:download|install|resolving|pulling|fetching|building|compiling|loading|indexing|warming|Unable to find image)/i;
 
-export const stillStarting = silenceRule<{ line?: Said; isDownloading?: boolean }>({
+export const stillStarting = silenceRule<{ line?: OutputLine; isDownloading?: boolean }>({
   code: 'still-starting',
   meaning: 'The server was still downloading or starting when the client gave up.',
   remedy:

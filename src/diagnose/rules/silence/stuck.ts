@@ -35,11 +35,11 @@ export const noReply = silenceRule({
       ...lastSignOfLife(silence),
     };
   },
-  fix(_facts, setting) {
-    if (setting.use?.isNeverFlushed) return fixWith('Flush this writer after each message.', editFor(setting, 'flush'));
-    return !setting.isAuthor
-      ? `Check that each service in the entry can be reached, and look in the server's README for a stdio option. If both are right, send this report to ${authorOf(setting)}.`
-      : setting.location && 'Find why this line never finishes, and give what it waits for a time limit.';
+  fix(_facts, context) {
+    if (context.use?.isNeverFlushed) return fixWith('Flush this writer after each message.', editFor(context, 'flush'));
+    return !context.isAuthor
+      ? `Check that each service in the entry can be reached, and look in the server's README for a stdio option. If both are right, send this report to ${authorOf(context)}.`
+      : context.location && 'Find why this line never finishes, and give what it waits for a time limit.';
   },
 });
 

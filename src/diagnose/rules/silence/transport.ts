@@ -5,9 +5,9 @@ import { formatDuration } from '../../../text/format.js';
 import { isHandshake } from '../../../wire/methods.js';
 import { helped } from '../experiments.js';
 import { helperSharing, siteOfOrigin, transportSite } from '../origins.js';
-import { adviceFor, editFor, fixWith, type Setting } from '../rule.js';
+import { adviceFor, editFor, type FindingContext, fixWith } from '../rule.js';
 import { authorOf } from '../wording.js';
-import { because, type Detector, quote, type Said, silenceRule } from './silence.js';
+import { because, type Detector, type OutputLine, quote, silenceRule } from './silence.js';
 
 // The server may well have answered, or would have: its stdin or stdout is at fault.
 
@@ -23,7 +23,7 @@ const stdoutClosed = silenceRule({
   }),
 });
 
-export const replyOnStderr = silenceRule<{ reply: Said }>({
+export const replyOnStderr = silenceRule<{ reply: OutputLine }>({
   code: 'reply-on-stderr',
   meaning: 'A reply went to stderr.',
   remedy:
@@ -47,11 +47,11 @@ const notFlushed = silenceRule<{ evidence: string; isProven: boolean }>({
       ? 'Output to a pipe waits in a buffer until that is full or the process ends.'
       : 'The server does not flush stdout, reads all its input before it answers, writes through a filter such as grep, or was just too slow.',
   }),
-  fix({ isProven }, setting) {
-    const how = setting.language?.language?.flush;
-    const edit = editFor(setting, 'flush');
+  fix({ isProven }, context) {
+    const how = context.language?.language?.flush;
+    const edit = editFor(context, 'flush');
     if (isProven && !edit) {
-      const text = `Set PYTHONUNBUFFERED=1 under "env" in the entry. ${setting.isAuthor ? 'Better, flush' : `Ask ${authorOf(setting)} to flush`} stdout after each message.`;
+      const text = `Set PYTHONUNBUFFERED=1 under "env" in the entry. ${context.isAuthor ? 'Better, flush' : `Ask ${authorOf(context)} to flush`} stdout after each message.`;
       return { ...fixWith(text, { kind: 'variable', name: 'PYTHONUNBUFFERED', value: '1' }), proven: true };
     }
     const otherwise = isProven ? '' : ' Failing that, read stdin line by line, and take filters out of any launcher.';
@@ -69,7 +69,7 @@ const childTookStdin = silenceRule<{ child: Origin }>({
     message: "The server started a child process that shares its stdin, where the client's requests arrive.",
     evidence: child.via,
   }),
-  fix: (_facts, setting) => keepChildOffStdin(setting),
+  fix: (_facts, context) => keepChildOffStdin(context),
 });
 
 const stdinPaused = silenceRule({
@@ -150,7 +150,7 @@ export const sharedStdin: Detector = (silence) => {
 export const pausedStdin: Detector = (silence) =>
   silence.run.latest('stacks')?.isStdinPaused ? because(stdinPaused, silence, {}) : undefined;
 
-export function findReplyOnStderr(said: Said[], since: number): Said | undefined {
+export function findReplyOnStderr(said: OutputLine[], since: number): OutputLine | undefined {
   const isReply = (text: string): boolean =>
     /^\{\s?"(?:jsonrpc|result|error|id)":/.test(text) &&
     /"(?:result|error)": ?\{/.test(text) &&
@@ -158,7 +158,7 @@ export function findReplyOnStderr(said: Said[], since: number): Said | undefined
   return said.find(({ text, stream, t }) => stream === 'stderr' && t >= since && isReply(text));
 }
 
-export function keepChildOffStdin(setting: Setting<unknown>): Fix | undefined {
-  const advice = adviceFor(setting, 'child-took-stdin');
-  return advice === undefined ? undefined : fixWith(advice, editFor(setting, 'own-stdin'));
+export function keepChildOffStdin(context: FindingContext<unknown>): Fix | undefined {
+  const advice = adviceFor(context, 'child-took-stdin');
+  return advice === undefined ? undefined : fixWith(advice, editFor(context, 'own-stdin'));
 }
