@@ -9,7 +9,8 @@ export type Verdict =
   | 'message-too-large'
   | 'server-exited'
   | 'no-response'
-  | 'spawn-failed';
+  | 'spawn-failed'
+  | 'inconclusive';
 
 export interface CheckOptions {
   /** Tools to call, in this order. */
@@ -29,6 +30,8 @@ export interface CheckOptions {
 export interface ReportedFinding {
   code: string;
   role: 'cause' | 'warning' | 'bystander';
+  /** What it rests on: a second run with one thing changed, something observed, or only words. */
+  basis: 'experiment' | 'fact' | 'phrase';
   message: string;
   evidence: string;
   fix: string;
@@ -61,7 +64,7 @@ export interface ServerReport {
   /** The last call that was asked for. */
   call: { tool: string; isError: boolean; text: string } | null;
   /** Every request that a check made after listing. */
-  calls: { name: string; method: string; isError: boolean; text: string; ms: number }[];
+  calls: { name: string; method: string; isError: boolean; text: string; result: unknown; ms: number }[];
   /** Null unless a check got as far as listing the tools. */
   exercised: { tools: string[]; toolsNotCalled: string[] } | null;
 }

@@ -1,9 +1,12 @@
 import { homedir } from 'node:os';
 import { createInterface } from 'node:readline/promises';
+import { Writable } from 'node:stream';
 import chalk from 'chalk';
 import yoctoSpinner from 'yocto-spinner';
+import { POLL } from './model/timing.js';
 import { fit } from './render/layout.js';
 import type { View } from './render/report.js';
+import { clip } from './text/format.js';
 import { visible } from './text/visible.js';
 
 const DEFAULT_COLUMNS = 80;
@@ -23,15 +26,29 @@ export function currentView(): View {
   return { width, isTerminal: process.stdout.isTTY === true, home: homedir() };
 }
 
-/** A spinner on stderr, if that is a terminal. */
+/** A spinner on stderr. Where that is no terminal, a long run gets a line now and then. */
 export function startProgress(): Progress {
-  if (!process.stderr.isTTY || process.env.TERM === 'dumb') return { show: () => {}, stop: () => {} };
+  if (!process.stderr.isTTY || process.env.TERM === 'dumb') return startPlainProgress();
   const spinner = yoctoSpinner({ handleSignals: false }).start();
   return {
     show(text) {
       spinner.text = fit(visible(text), (process.stderr.columns || DEFAULT_COLUMNS) - 3);
     },
     stop: () => void spinner.stop(),
+  };
+}
+
+function startPlainProgress(): Progress {
+  let latest = '';
+  const timer = setInterval(
+    () => latest && process.stderr.write(`mcp-doctor: ${clip(visible(latest), 200)}\n`),
+    POLL.plainProgress,
+  ).unref();
+  return {
+    show(text) {
+      latest = text;
+    },
+    stop: () => clearInterval(timer),
   };
 }
 
@@ -54,9 +71,18 @@ export function canAsk(): boolean {
 
 /** Anything but a yes is a no, Ctrl-C and Ctrl-D too. */
 export async function ask(question: string): Promise<boolean> {
-  const prompt = createInterface({ input: process.stdin, output: process.stderr });
+  return /^y(?:es)?$/i.test(await askValue(`${question} [y/N] `, false));
+}
+
+/** Ctrl-C and Ctrl-D give an empty answer. */
+export async function askValue(question: string, isSecret: boolean): Promise<string> {
+  // Readline turns the terminal's own echo off, and echoes to its output, which for a secret goes nowhere.
+  const output = isSecret ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
+  const prompt = createInterface({ input: process.stdin, output, terminal: true, historySize: 0 });
+  if (isSecret) process.stderr.write(question);
   const closed = new Promise<string>((resolve) => prompt.once('close', () => resolve('')));
-  const answer = await Promise.race([prompt.question(`${question} [y/N] `).catch(() => ''), closed]);
+  const answer = await Promise.race([prompt.question(question).catch(() => ''), closed]);
   prompt.close();
-  return /^y(?:es)?$/i.test(answer.trim());
+  if (isSecret) process.stderr.write('\n');
+  return answer.trim();
 }

@@ -77,17 +77,12 @@ export class Conversation {
       { ...params, _meta: { ...this.meta, progressToken: `call-${startedAt}` } },
       deadline,
     );
-    const { text, isError } = toolOutcomeOf(reply);
-    const [tool, shown] = [subjectOf(step), text].map((words) => session.observer.quoter.text(words)) as [
-      string,
-      string,
-    ];
     session.record({
       type: 'tool-outcome',
-      tool,
+      tool: session.observer.quoter.text(subjectOf(step)),
       method,
-      isError,
-      text: shown,
+      ...toolOutcomeOf(reply, source !== 'made-up', session.mask),
+      hasArguments: Object.keys(valueAt(params, 'arguments') ?? {}).length > 0,
       ms: Math.round(session.now - startedAt),
       isMadeUp: source === 'made-up',
       isLost: !reply,

@@ -1,16 +1,22 @@
 import { detect, diagnoseWithSyntax } from '../diagnose/diagnose.js';
 import { scan } from '../diagnose/locate/scan.js';
+import type { EventBody, RunEvent } from '../model/events.js';
+import { CHECK } from '../model/timing.js';
 import { REAL_DISK } from '../platform/disk.js';
-import { launchMask } from '../platform/launch-mask.js';
-import type { History } from '../record/history.js';
+import type { RunSettings } from '../record/files/start-event.js';
+import { History } from '../record/history.js';
 import type { DiagnosedRun } from '../render/report.js';
 import { NO_DISK } from '../runtimes/runtime.js';
+import type { Mask } from '../text/secrets.js';
 import { tryHandshake } from './experiments.js';
+import { settingsOf } from './facts/settings.js';
 import { investigate } from './investigate.js';
+import { isOffline } from './reach.js';
 import { Session } from './session.js';
 import type { Step } from './steps.js';
 import { type CallPlan, talk } from './talk.js';
 import type { CheckTarget } from './target.js';
+import { targetMask } from './target.js';
 
 export interface ExamineOptions extends CallPlan {
   scan?: boolean;
@@ -21,39 +27,90 @@ export interface ExamineOptions extends CallPlan {
 
 const MAX_RESTARTS = 10;
 
-/** Starts a server, talks to it and diagnoses it. Each further start waits for the last to end, as they may share a port. */
+/** The starts that a check made of one server. */
+export interface Examination {
+  main: History;
+  events: RunEvent[];
+  further: History[];
+  /** A flood is not kept event by event, so it cannot be retold for another entry. */
+  isWhole: boolean;
+}
+
 export async function examine(target: CheckTarget, options: ExamineOptions): Promise<DiagnosedRun> {
-  const { name, launch, host, mistakes = [] } = target;
+  return diagnoseExamination(await observe(target, options), target, options);
+}
+
+/** Starts a server and talks to it. Each further start waits for the last to end, as they may share a port. */
+export async function observe(target: CheckTarget, options: ExamineOptions): Promise<Examination> {
+  const { launch } = target;
   const { locate, signal } = options;
-  const mask = launchMask(launch, target.secrets);
-  const settings = { name, mask, locate, signal, host: host?.id };
+  const mask = targetMask(target);
+  const settings = { start: startOf(target), mask, locate, signal };
+  const deadline = Date.now() + CHECK.exerciseBudget;
   const session = new Session(launch, settings);
   const { history } = session;
   const onProgress = (text: string): void => options.onProgress(`${history.start.name}: ${text}`);
-  for (const mistake of mistakes) session.record({ type: 'entry-mistake', ...mistake, problem: mask(mistake.problem) });
+  for (const event of entryEvents(target, mask)) session.record(event);
   if (target.isUnstartable) await session.close('eof', 0);
-  let steps = target.isUnstartable ? [] : await talk(session, target, options, onProgress);
-  if (locate && (await diedOfHooks(session, target, signal))) return examine(target, { ...options, locate: false });
+  let steps = target.isUnstartable ? [] : await talk(session, target, { ...options, deadline }, onProgress);
+  if (locate && (await diedOfHooks(session, target, signal))) return observe(target, { ...options, locate: false });
   await investigate(session, target, { signal, locate }, onProgress);
-
   const further: History[] = [];
   const startAgain = async (plan: CallPlan, isSecondEra?: boolean): Promise<Step[]> => {
-    const next = new Session(launch, { ...settings, isSecondEra });
+    const next = new Session(launch, { ...settings, start: { ...settings.start, isSecondEra } });
     further.push(next.history);
     return talk(next, target, plan, onProgress);
   };
   // The user's own calls may depend on each other, so only those that we made up go on after a failure.
   steps = steps.filter(({ source }) => source === 'made-up');
-  while (steps.length > 0 && further.length < MAX_RESTARTS && !signal.aborted) steps = await startAgain({ steps });
+  while (steps.length > 0 && further.length < MAX_RESTARTS && !signal.aborted)
+    steps = await startAgain({ steps, deadline });
   if (session.hasOpened && session.isModern && !signal.aborted) await startAgain({ steps: [] }, true);
+  return { main: history, events: session.events, further, isWhole: session.keptAllEvents };
+}
 
-  const source = { disk: locate ? REAL_DISK : NO_DISK, mask, search: locate };
+export async function diagnoseExamination(
+  { main, events, further }: Examination,
+  target: CheckTarget,
+  options: Pick<ExamineOptions, 'locate' | 'scan' | 'exercise'>,
+): Promise<DiagnosedRun> {
+  const source = {
+    disk: options.locate ? REAL_DISK : NO_DISK,
+    mask: targetMask(target),
+    search: options.locate,
+  };
   const diagnosis = await diagnoseWithSyntax(
-    history,
+    main,
     { source, further },
-    options.scan ? (locator) => scan(history, locator) : undefined,
+    options.scan ? (locator) => scan(main, locator) : undefined,
   );
-  return { diagnosis, events: session.events };
+  return { diagnosis, events, isExercised: options.exercise };
+}
+
+/** What an identical launch showed, as if it had been made for this entry. */
+export function sharedWith(target: CheckTarget, examination: Examination): Examination {
+  const main = new History({ ...examination.main.start, ...startOf(target) });
+  const own = entryEvents(target, targetMask(target)).map((event) => ({ ...event, t: 0 }));
+  const seen = examination.events.filter(({ type }) => type !== 'entry-mistake' && type !== 'settings');
+  const events = [
+    ...own,
+    ...seen.map((event) =>
+      event.type === 'environment-gap' ? { ...event, host: target.host?.label ?? event.host } : event,
+    ),
+  ];
+  for (const event of events) main.apply(event);
+  return { ...examination, main, events };
+}
+
+function startOf({ name, host, isFromEntry, isEntryRepaired }: CheckTarget): Partial<RunSettings> {
+  return { ...(name !== undefined && { name }), host: host?.id, isFromEntry, isEntryRepaired };
+}
+
+function entryEvents({ mistakes = [], launch, entryEnv = {} }: CheckTarget, mask: Mask): EventBody[] {
+  return [
+    ...mistakes.map((mistake): EventBody => ({ type: 'entry-mistake', ...mistake, problem: mask(mistake.problem) })),
+    { type: 'settings', settings: settingsOf(launch, entryEnv, mask), isOffline: isOffline() },
+  ];
 }
 
 /** Our presence must not change the result. A runtime that refuses a hook says so, by its path or its variable. */

@@ -4,46 +4,37 @@ import type { Launch } from '../platform/child.js';
 import { holdsReplyTo } from '../record/breakage.js';
 import { DISCOVER, INITIALIZE, MODERN_VERSION } from '../wire/methods.js';
 import { Conversation, discoverParams, initializeParams } from './conversation.js';
-import { Session, type SessionOptions } from './session.js';
+import type { SessionOptions } from './session.js';
+import { Session } from './session.js';
 
 export type StartOutcome = 'answered' | 'silent' | 'ended';
 export type Outcomes = Partial<Record<Experiment, boolean>>;
+
 /** What every further start shares with the first, our hooks included. */
-export type Conditions = Pick<SessionOptions, 'signal' | 'locate'>;
+export interface Conditions extends Pick<SessionOptions, 'signal' | 'locate'> {
+  /** How long the first start lived. A start that answers and then dies as soon has not done any better. */
+  outlive?: number;
+}
 
-const FOR_SILENCE: Experiment[] = ['no-probe', 'unbuffered', 'content-length'];
-/** What is worth trying, by the code of a failed handshake. A cause that is plain needs no experiment. */
-const EXPERIMENTS: Record<string, Experiment[]> = {
-  'no-reply': FOR_SILENCE,
-  'still-starting': FOR_SILENCE,
-  'error-without-reply': FOR_SILENCE,
-  'reply-not-flushed': ['unbuffered'],
-  'dies-on-probe': ['no-probe'],
-  'fatal-error': ['no-probe'],
-  'silent-exit': ['no-probe'],
-  'unexplained-exit': ['no-probe'],
-};
-
-/** Repeats the handshake with one thing changed. A change only proves something if a control without it fails after it. */
+/** Tries one change at a time until one helps, and then a control without it. */
 export async function runExperiments(
-  code: string,
+  experiments: Experiment[],
   launch: Launch,
   timeout: number,
   conditions: Conditions,
 ): Promise<Outcomes> {
-  const experiments = EXPERIMENTS[code] ?? [];
-  const limit = experiments.length > 1 ? Math.min(timeout, CHECK.longestTrial) : timeout;
-  const attempt = (experiment: Experiment): Promise<StartOutcome> =>
-    tryHandshake(launch, limit, conditions, experiment);
-  const attempts = await Promise.all(experiments.map(attempt));
-  // Copies of a server can fight over a port or a lock, and then the winner proves nothing.
-  if (experiments.length > 1 && attempts.includes('ended') && !attempts.includes('answered')) return {};
-  const control = attempts.includes('answered') ? { unchanged: (await attempt('unchanged')) === 'answered' } : {};
-  const outcomes = Object.fromEntries(experiments.map((experiment, at) => [experiment, attempts[at] === 'answered']));
-  return conditions.signal.aborted ? {} : { ...outcomes, ...control };
+  const outcomes: Outcomes = {};
+  const answers = async (experiment: Experiment): Promise<boolean> =>
+    (await tryHandshake(launch, timeout, conditions, experiment)) === 'answered';
+  for (const experiment of experiments) {
+    outcomes[experiment] = await answers(experiment);
+    if (outcomes[experiment]) outcomes.unchanged = await answers('unchanged');
+    if (outcomes[experiment] || conditions.signal.aborted) break;
+  }
+  return conditions.signal.aborted ? {} : outcomes;
 }
 
-/** Starts the server, opens and leaves. No tool is ever called. */
+/** Starts the server, opens, lists and leaves. No tool is ever called. */
 export async function tryHandshake(
   launch: Launch,
   timeout: number,
@@ -57,11 +48,31 @@ export async function tryHandshake(
   const conversation = new Conversation(session, timeout);
   const opened = await (withHeaders || experiment === 'no-probe' ? conversation.initialize() : conversation.open());
   const { request } = conversation;
+  if (opened && conditions.outlive !== undefined) {
+    await conversation.listAll();
+    await session.pause(Math.max(CHECK.shortWait, 1.5 * conditions.outlive - session.now));
+  }
   // A server that wants headers also sends them, and its reply then counts as lost.
   const gotBrokenReply = session.history.stdout.brokenSoFar().some((broken) => holdsReplyTo(broken, request?.id));
-  const attempt = opened || gotBrokenReply ? 'answered' : session.isOver ? 'ended' : 'silent';
-  await session.close('eof', attempt === 'silent' ? CHECK.settle : SHUTDOWN.grace);
-  return attempt;
+  const hasLasted = conditions.outlive === undefined || !session.isOver;
+  const outcome = (opened || gotBrokenReply) && hasLasted ? 'answered' : session.isOver ? 'ended' : 'silent';
+  await session.close('eof', outcome === 'silent' ? CHECK.settle : SHUTDOWN.grace);
+  return outcome;
+}
+
+/** Given that all the items work and none do not, finds a few that are enough, by halving. */
+export async function neededOf<Item>(
+  items: Item[],
+  works: (items: Item[]) => Promise<boolean>,
+  given: Item[] = [],
+): Promise<Item[]> {
+  if (items.length <= 1) return items;
+  const first = items.slice(0, Math.ceil(items.length / 2));
+  const second = items.slice(first.length);
+  if (await works([...given, ...first])) return neededOf(first, works, given);
+  if (await works([...given, ...second])) return neededOf(second, works, given);
+  const fromFirst = await neededOf(first, works, [...given, ...second]);
+  return [...fromFirst, ...(await neededOf(second, works, [...given, ...fromFirst]))];
 }
 
 /** An unanswered probe may hide a server that loses any first line, or the id 0. This opens as most clients do. */

@@ -1,10 +1,14 @@
+import { addressText } from '../model/addresses.js';
 import type { EventBody, EventOf, RunEvent, TrackedRequest } from '../model/events.js';
-import { PATIENCE, POLL, SHUTDOWN } from '../model/timing.js';
+import { CHECK, PATIENCE, POLL, SHUTDOWN } from '../model/timing.js';
 import type { Launch } from '../platform/child.js';
 import { launchMask } from '../platform/launch-mask.js';
+import { isRunnable } from '../platform/processes.js';
+import { socketsOf } from '../platform/sockets.js';
 import { startStopwatch } from '../platform/stopwatch.js';
 import { holdsReplyTo } from '../record/breakage.js';
 import { quoteGraceMs } from '../record/echoes.js';
+import type { RunSettings } from '../record/files/start-event.js';
 import { spawnErrorEvent, startEvent } from '../record/files/start-event.js';
 import type { History } from '../record/history.js';
 import { Observer } from '../record/observer.js';
@@ -19,9 +23,7 @@ import { Inspector } from './inspector.js';
 import { type Server, startServer } from './server.js';
 
 export interface SessionOptions {
-  name?: string;
-  host?: string;
-  isSecondEra?: boolean;
+  start?: Partial<RunSettings>;
   locate?: boolean;
   signal: AbortSignal;
   /** Hides more than the launch's own secrets. */
@@ -41,6 +43,8 @@ export class Session {
   /** Whether the handshake succeeded. */
   hasOpened = false;
   isModern = false;
+  /** For how long the server lingered after its stdin closed, in milliseconds. */
+  idleBeforeExit = 0;
   inspector: Inspector | undefined;
   private readonly stopwatch = startStopwatch();
   private readonly replies = new Map<TrackedRequest, Message>();
@@ -59,8 +63,8 @@ export class Session {
     private readonly options: SessionOptions,
   ) {
     this.mask = options.mask ?? launchMask(launch);
-    const { name, host, isSecondEra } = options;
-    const start = startEvent(launch, { client: 'check', startedAt: Date.now(), name, host, isSecondEra }, this.mask);
+
+    const start = startEvent(launch, { client: 'check', startedAt: Date.now(), ...options.start }, this.mask);
     this.observer = new Observer(start, {
       mask: this.mask,
       onEvent: (event) => this.keep(event),
@@ -70,6 +74,10 @@ export class Session {
 
   get history(): History {
     return this.observer.history;
+  }
+
+  get keptAllEvents(): boolean {
+    return this.eventsKept <= MAX_EVENTS_KEPT;
   }
 
   get isStopped(): boolean {
@@ -161,10 +169,11 @@ export class Session {
     let wasSignalled = false;
     if (server) {
       this.hangUp(how);
+      if (wantsStacks) this.recordSockets(server);
       if (wantsStacks) await this.recordStacks(this.history.exchange.lastReplyAt !== undefined);
-      server.processes();
+      const processes = server.processes();
       server.stdin.end();
-      await this.pause(graceMs);
+      await this.awaitExit(graceMs, processes);
       if (wantsStacks) await this.recordStacks(true);
       for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
         if (this.hasExited) break;
@@ -184,6 +193,31 @@ export class Session {
     this.trace?.remove();
     this.record({ type: 'end' });
     return wasSignalled;
+  }
+
+  /** On a busy machine a server waits for its turn, so only the time in which none of its threads wants to run counts. */
+  private async awaitExit(graceMs: number, processes: number[]): Promise<void> {
+    const latest = this.now + CHECK.extensions * graceMs;
+    const isStarved = (): boolean =>
+      this.hasOpened && this.history.life.hangUp?.how === 'eof' && processes.some(isRunnable);
+    while (
+      !this.hasExited &&
+      this.idleBeforeExit < graceMs &&
+      this.now < latest &&
+      !(this.isStopped && this.idleBeforeExit > SHUTDOWN.grace)
+    ) {
+      const from = this.now;
+      await this.pause(POLL.screen);
+      if (!isStarved()) this.idleBeforeExit += Math.min(this.now - from, POLL.screen + 2 * POLL.process);
+    }
+  }
+
+  private recordSockets(server: Server): void {
+    for (const { state, address } of server.processes().flatMap(socketsOf)) {
+      const attempt =
+        state === 'listening' ? ({ kind: 'listen' } as const) : ({ kind: 'connection', outcome: 'pending' } as const);
+      this.record({ type: 'attempt', ...attempt, subject: addressText(address) });
+    }
   }
 
   /** A reply that sits in a buffer only shows at the exit, so a dump that ends the process may have to wait. */

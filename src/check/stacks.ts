@@ -57,5 +57,14 @@ export function readDumps(texts: string[], only?: Runtime): Stacks | undefined {
   const readers = idle.filter(([stdin]) => stdin !== 'unused');
   const isChildless = (parts: string[]): boolean => !parts.join().includes('child process');
   const [state, ...waitingOn] = readers.find(isChildless) ?? readers[0] ?? idle[0] ?? [];
-  return state ? { stacks: [], runtime: 'node', waitingOn, isStdinPaused: state === 'paused' } : undefined;
+  return state
+    ? {
+        stacks: [],
+        runtime: 'node',
+        waitingOn,
+        isStdinPaused: state === 'paused',
+        hasChild: !isChildless(waitingOn),
+        hasConnection: waitingOn.some((what) => what.startsWith('a connection')),
+      }
+    : undefined;
 }

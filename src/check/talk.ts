@@ -1,5 +1,6 @@
 import type { EventOf } from '../model/events.js';
 import { CHECK, POLL, SHUTDOWN } from '../model/timing.js';
+import { plural } from '../text/format.js';
 import { UsageError } from '../usage-error.js';
 import { Conversation } from './conversation.js';
 import type { Session } from './session.js';
@@ -10,6 +11,8 @@ export interface CallPlan {
   steps: Step[];
   /** Adds the steps that are safe to make up, once the server has listed. */
   exercise?: boolean;
+  /** No made-up call begins after this time. */
+  deadline?: number;
 }
 
 /** One start of the server, from its handshake to its exit. Gives the steps after the one that it failed on. */
@@ -22,9 +25,12 @@ export async function talk(
   const { timeout, callTimeout = timeout } = target;
   const { history } = session;
   const conversation = new Conversation(session, timeout);
+  let left = 0;
   const progress = setInterval(() => {
     const { tool, method = 'the start' } = conversation.request ?? {};
-    const phase = history.life.hangUp ? 'shutting down' : `waiting for ${tool ?? method}`;
+    const phase = history.life.hangUp
+      ? 'shutting down'
+      : `waiting for ${tool ?? method}${left > 0 ? `, with ${plural(left, 'call')} to go` : ''}`;
     const lastLine = history.stderr.lines().at(-1)?.text;
     onProgress(`${phase} (${Math.floor(session.now / 1000)} s)${lastLine ? ` · ${lastLine}` : ''}`);
   }, POLL.screen);
@@ -41,7 +47,13 @@ export async function talk(
     for (const step of steps.filter((one, at) => at === 0 || isListed(one)))
       await refuseIfWrong(step, session, conversation);
     while (isGoing && steps[0]) {
+      if (steps[0].source === 'made-up' && Date.now() > (plan.deadline ?? Infinity)) {
+        session.record({ type: 'remark', remark: 'out-of-time' });
+        steps.length = 0;
+        break;
+      }
       const step = steps.shift() as Step;
+      left = steps.length;
       if (step.source === 'asked' && !isListed(step)) isGoing = await conversation.listAll();
       if (isGoing) await refuseIfWrong(step, session, conversation);
       isGoing &&= await conversation.take(step, callTimeout);
@@ -66,8 +78,7 @@ async function leave(session: Session, conversation: Conversation): Promise<void
   session.hangUp('eof');
   await conversation.askOnTheWayOut();
   const wasSignalled = await session.close('eof', SHUTDOWN.longestGrace);
-  const { exit, hangUp } = session.history.life;
-  const isSlow = (exit?.t ?? 0) - (hangUp?.t ?? Infinity) > SHUTDOWN.grace + CHECK.settle && !exit?.stdoutHeld;
+  const isSlow = session.idleBeforeExit > SHUTDOWN.grace + CHECK.settle;
   if (wasSignalled || isSlow) session.record({ type: 'remark', remark: wasSignalled ? 'ignores-eof' : 'slow-exit' });
 }
 

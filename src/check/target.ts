@@ -1,7 +1,8 @@
 import type { Host } from '../hosts/client.js';
 import type { EntryMistake } from '../model/events.js';
 import type { Launch } from '../platform/child.js';
-import type { Environment } from '../text/secrets.js';
+import { launchMask } from '../platform/launch-mask.js';
+import type { Environment, Mask } from '../text/secrets.js';
 
 /** A server to check, and how to start it. */
 export interface CheckTarget {
@@ -15,11 +16,18 @@ export interface CheckTarget {
   terminalEnv?: Environment;
   /** The folder that the user had in mind for relative paths. */
   home?: string;
-  /** What its config entry sets, for a command that repeats the check. */
+  isFromEntry?: boolean;
+  isEntryRepaired?: boolean;
+  /** What its config entry, or --env, sets. */
   entryEnv?: Environment;
   mistakes?: EntryMistake[];
   /** Its entry is too broken to start. */
   isUnstartable?: boolean;
+  typedSecrets?: string[];
   /** Values that its entry got from secret-looking variables. */
   secrets?: Environment;
+}
+
+export function targetMask({ launch, secrets, typedSecrets }: CheckTarget): Mask {
+  return launchMask(launch, secrets, typedSecrets);
 }

@@ -1,10 +1,39 @@
+import { listAt } from '../hosts/common.js';
 import type { ToolOutcome } from '../model/events.js';
+import { clip, clipStart, MIB } from '../text/format.js';
+import type { Mask } from '../text/secrets.js';
+import { secretsUnderKeys } from '../text/secrets.js';
 import { contentText, type Message, reportsFailure, textAt, valueAt } from '../wire/message.js';
 
-/** What to show of the reply to a step. */
-export function toolOutcomeOf(reply: Message | undefined): Pick<ToolOutcome, 'isError' | 'text'> {
+const MAX_RESULT_CHARACTERS = MIB;
+const MAX_DEPTH = 50;
+const BRIEF_CHARACTERS = 400;
+
+/** What to show of the reply to a step. One that the user asked for is kept whole, up to a limit. */
+export function toolOutcomeOf(
+  reply: Message | undefined,
+  isAsked: boolean,
+  mask: Mask,
+): Pick<ToolOutcome, 'isError' | 'text' | 'result'> {
   if (!reply) return { isError: true, text: 'no readable reply' };
-  return { isError: reportsFailure(reply), text: textAt(reply.body, 'error', 'message') ?? textOf(reply) };
+  const isError = reportsFailure(reply);
+  const text = mask((textAt(reply.body, 'error', 'message') ?? textOf(reply)).slice(0, 2 * MAX_RESULT_CHARACTERS));
+  // A long error ends with its reason.
+  if (!isAsked) return { isError, text: (isError ? clipStart : clip)(text, BRIEF_CHARACTERS) };
+  const fits = !reply.shallow && JSON.stringify(reply.body.result ?? null).length <= MAX_RESULT_CHARACTERS;
+  if (fits) mask.learn?.(secretsUnderKeys(reply.body.result));
+  return {
+    isError,
+    text: clip(mask(text), MAX_RESULT_CHARACTERS),
+    result: fits ? masked(reply.body.result, mask, MAX_DEPTH) : undefined,
+  };
+}
+
+function masked(value: unknown, mask: Mask, depth: number): unknown {
+  if (typeof value !== 'object' || value === null) return typeof value === 'string' ? mask(value) : value;
+  if (depth === 0) return '…';
+  if (Array.isArray(value)) return value.map((item) => masked(item, mask, depth - 1));
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [mask(key), masked(inner, mask, depth - 1)]));
 }
 
 function textOf(reply: Message): string {
@@ -12,5 +41,14 @@ function textOf(reply: Message): string {
   if (reply.shallow) return 'a result too large to show';
   if (valueAt(result, 'resultType') === 'input_required')
     return 'a request for more input, which the check leaves open';
-  return valueAt(result, 'content') ? contentText(reply) : 'a result';
+  if (listAt(result, 'content').length > 0) return contentText(reply);
+  const texts = [
+    ...listAt(result, 'contents').map((one) => textAt(one, 'text')),
+    ...listAt(result, 'messages').map((one) => textAt(one, 'content', 'text')),
+  ];
+  const structured = valueAt(result, 'structuredContent');
+  return (
+    texts.filter(Boolean).join('\n') ||
+    (structured ? JSON.stringify(structured) : valueAt(result, 'content') ? 'no content' : 'a result')
+  );
 }

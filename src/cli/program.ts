@@ -59,11 +59,17 @@ function addCheck(program: Command, server: ServerWords): void {
   const command = serverCommand(program, 'check', 'start a server, talk to it and diagnose it')
     .option('--rerun [NAME|LOG]', 'send the requests of a recorded run again; it needs --log-payloads')
     .option('--log-dir <DIR>', 'where --rerun finds the run logs')
+    .addOption(new Option('--watch', 'check again whenever the source or the entry is saved').conflicts('rerun'))
     .option('--strict', 'give status 1 for a warning too')
     .option('--no-locate', 'do not look for the line of code at fault')
     .option('-y, --yes', 'start servers from config files, and send recorded requests, without asking')
     .addOption(formatOption(FORMATS))
-    .action(async (names, options) => finish((await import('./commands/check.js')).check(names, server, options)));
+    .action(async (names, options) => {
+      const run = options.watch
+        ? (await import('./commands/check-watch.js')).watchAndCheck
+        : (await import('./commands/check.js')).check;
+      await finish(run(names, server, options));
+    });
   examples(
     command,
     ['check -- python3 server.py'],

@@ -8,9 +8,10 @@ export interface Objection {
   fails: string[];
   /** MCP allows it, or does not clearly forbid it. */
   isLegal?: boolean;
+  isEmptySchema?: boolean;
 }
 
-// The four SDK clients that these facts were measured on. test/judge/differential.test.ts keeps them true.
+// The four SDK clients that these facts were measured on. test/conformance/differential.test.ts keeps them true.
 export const TS1 = 'typescript-sdk';
 export const TS2 = 'typescript-sdk-2';
 export const PY1 = 'python-sdk';

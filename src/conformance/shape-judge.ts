@@ -40,11 +40,13 @@ function objectionTo(issue: v.BaseIssue<unknown>): Objection {
   const path = `result.${v.getDotPath(issue)}`;
   const expected = issue.type === 'custom' ? issue.message : (issue.expected ?? issue.message);
   const came = isObject(input) ? 'an object' : Array.isArray(input) ? 'a list' : JSON.stringify(input)?.slice(0, 40);
+  const isEmpty = input === undefined && isEmptySchema(issue.path?.at(-1)?.input);
   const problem =
     input === undefined
-      ? `${path} is missing${isEmptySchema(issue.path?.at(-1)?.input) ? ', and the schema is empty' : ''}`
+      ? `${path} is missing${isEmpty ? ', and the schema is empty' : ''}`
       : `${path} should be ${expected}, not ${came}`;
-  return QUIRKS.get(requirement)?.(problem) ?? illegal(problem, whoFails(path, issue));
+  const objection = QUIRKS.get(requirement)?.(problem) ?? illegal(problem, whoFails(path, issue));
+  return isEmpty ? { ...objection, isEmptySchema: true } : objection;
 }
 
 function isEmptySchema(value: unknown): boolean {

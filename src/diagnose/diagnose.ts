@@ -55,11 +55,18 @@ export function describe(candidate: Candidate, options: DiagnoseOptions): Worded
   return word({ ...located, count: candidate.count ?? 1, others: [] });
 }
 
-export function detect(run: History, { now, further = [] }: DiagnoseOptions = {}): Candidate[] {
-  const found = [run, ...further].flatMap((one) =>
+/** The candidates that stand, with the cause first. */
+export function detect(run: History, options: DiagnoseOptions = {}): Candidate[] {
+  const { now, further = [] } = options;
+  const runs = [run, ...further];
+  const proposed = runs.flatMap((one) =>
     RULE_GROUPS.flatMap((group) => group.detect(one, now ?? one.lastEventAt, now !== undefined)),
   );
-  return rank(found).slice(0, MAX_CANDIDATES);
+  const holds = (one: Candidate): boolean => {
+    const location = one.needsLine ? locatorFor(run, options).locate(one, false).location : undefined;
+    return !one.needsLine || (location !== undefined && !one.unlessLine?.test(location.source ?? ''));
+  };
+  return rank(proposed.filter(holds), runs).slice(0, MAX_CANDIDATES);
 }
 
 function conclude(

@@ -1,6 +1,9 @@
-import type { Verdict } from '../model/finding.js';
+import type { Basis, Verdict } from '../model/finding.js';
+import type { History } from '../record/history.js';
 import type { Candidate } from './rules/rule.js';
+import { STAGES } from './rules/rule.js';
 
+const FIRMEST_FIRST: Basis[] = ['experiment', 'fact', 'phrase'];
 /** Where nothing stopped the client, the worst violation gives the verdict. */
 const WORST_FIRST: Verdict[] = [
   'line-merge',
@@ -8,27 +11,61 @@ const WORST_FIRST: Verdict[] = [
   'protocol-error',
   'no-response',
   'stray-output',
+  'inconclusive',
   'healthy',
 ];
 
 /**
- * Puts what stopped the client first, and warnings last. Of several runs of one check, an earlier run comes first.
- * The first is the cause, unless its verdict is `healthy`.
+ * The one place where causes are chosen. It keeps the best explanation of each incident, and puts what stopped the
+ * client first and warnings last. The order in which candidates arrive decides nothing.
  */
-export function rank(candidates: Candidate[]): Candidate[] {
-  const runs = [...new Set(candidates.map(({ run }) => run))];
-  const inOrder = (a: Candidate, b: Candidate): number => runs.indexOf(a.run) - runs.indexOf(b.run) || a.at - b.at;
-  const stopping = candidates
+export function rank(candidates: Candidate[], runs: History[]): Candidate[] {
+  const standing = [...new Set(candidates.map((one) => one.incident ?? one))].flatMap((incident) =>
+    bestOf(candidates.filter((one) => (one.incident ?? one) === incident)),
+  );
+  const inOrder = (a: Candidate, b: Candidate): number =>
+    runs.indexOf(a.run) - runs.indexOf(b.run) || a.at - b.at || byCode(a, b);
+  const stopping = standing
     .filter(({ stops }) => stops)
-    .sort((a, b) => Number(wasGotOver(a, candidates)) - Number(wasGotOver(b, candidates)) || inOrder(a, b));
-  const others = candidates
-    .filter(({ stops, isLooseEnd, explainsCause }) => !stops && !explainsCause && !(isLooseEnd && stopping.length > 0))
-    .sort(
-      (a, b) =>
-        WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict) ||
-        (a.verdict === 'healthy' ? 0 : inOrder(a, b)),
-    );
-  return [...stopping, ...others].toSpliced(1, 0, ...candidates.filter(({ explainsCause }) => explainsCause));
+    .sort((a, b) => Number(wasGotOver(a, standing)) - Number(wasGotOver(b, standing)) || inOrder(a, b));
+  const isRepeat = ({ rule, verdict }: Candidate): boolean =>
+    verdict === 'healthy' && stopping.some((one) => one.rule.code === rule.code);
+  const others = standing
+    .filter((one) => !one.stops && !one.explainsCause && !(one.isLooseEnd && stopping.length > 0) && !isRepeat(one))
+    .sort((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict) || inOrder(a, b));
+  return [...stopping, ...others].toSpliced(
+    1,
+    0,
+    ...standing.filter(({ explainsCause }) => explainsCause).sort((a, b) => byStrength(a, b) || inOrder(a, b)),
+  );
+}
+
+/** Where words alone point equally to two causes, we cannot tell, and name neither. */
+function bestOf(rivals: Candidate[]): Candidate[] {
+  const explains = (one: Candidate, other: Candidate): boolean =>
+    one.explains?.includes(other.rule.code) === true && (other.basis !== 'experiment' || one.basis === 'experiment');
+  const isSymptom = (one: Candidate): boolean => rivals.some((other) => explains(other, one) && !explains(one, other));
+  const [best, next] = rivals
+    .filter((one) => !one.isFallback && !isSymptom(one))
+    .sort((a, b) => byStrength(a, b) || byCode(a, b));
+  const fallback = rivals.find(({ isFallback }) => isFallback);
+  const isTie =
+    best?.basis === 'phrase' && next !== undefined && next.rule.code !== best.rule.code && byStrength(best, next) === 0;
+  const chosen = (isTie ? fallback : best) ?? best ?? fallback;
+  return chosen ? [chosen] : [];
+}
+
+function byStrength(a: Candidate, b: Candidate): number {
+  const stageOf = ({ stage = 'code' }: Candidate): number => STAGES.indexOf(stage);
+  return (
+    FIRMEST_FIRST.indexOf(a.basis) - FIRMEST_FIRST.indexOf(b.basis) ||
+    Number(a.isNearby ?? 0) - Number(b.isNearby ?? 0) ||
+    stageOf(a) - stageOf(b)
+  );
+}
+
+function byCode(a: Candidate, b: Candidate): number {
+  return a.rule.code.localeCompare(b.rule.code, 'en');
 }
 
 /** A crash is never hidden by a timeout, or by another fault after which the client went on. */

@@ -22,7 +22,7 @@ export function summarise(run: History, worded: Worded[], further: History[]): O
       ]
         .filter(Boolean)
         .join('; ')
-    : healthyHeadline(run, findings);
+    : (openedDespite(worded) ?? healthyHeadline(run, findings));
   const isRepairable = worded.every((one) => one.candidate.repairable || (!one.candidate.stops && one !== cause));
   const listed = run.all('listed');
   return {
@@ -35,7 +35,11 @@ export function summarise(run: History, worded: Worded[], further: History[]): O
     summary: cause ? [cause.summary, reason?.summary].filter(Boolean).join(' ') : `${capitalize(headline)}.`,
     fix: (reason ?? cause)?.finding.fix.text,
     ...clientView(cause),
-    repairWouldHelp: !start.repair && cause !== undefined && isRepairable,
+    ...(start.isEntryRepaired &&
+      cause &&
+      isRepairable && { clientSees: 'Nothing wrong: the entry has --repair, which mends this.' }),
+    isMendedByEntry: start.isEntryRepaired === true && cause !== undefined && isRepairable,
+    repairWouldHelp: !start.repair && !start.isEntryRepaired && cause !== undefined && isRepairable,
     isRepairing: start.repair,
     findings,
     exit: life.exit && { code: life.exit.code, signal: life.exit.signal },
@@ -45,6 +49,7 @@ export function summarise(run: History, worded: Worded[], further: History[]): O
     offers: listed.map(({ what, count }) => plural(count, what)).join(', ') || undefined,
     tools: listed.find(({ what }) => what === 'tool')?.names,
     outcomes: [run, ...further].flatMap((one) => one.all('tool-outcome')),
+    isOutOfTime: [run, ...further].some((one) => one.remark('out-of-time')),
     eras: [...new Set([run, ...further].flatMap((one) => one.exchange.protocol ?? []))],
   };
 }
@@ -60,6 +65,12 @@ function besideCause({ candidate, finding, headline }: Worded, cause: Worded | u
     return [{ ...finding, role: 'bystander', message }];
   }
   return [{ ...finding, role: 'warning', message: headline ? `${capitalize(headline)}.` : finding.message }];
+}
+
+/** A server that opens with a placeholder in its entry has not been seen to work. */
+function openedDespite(worded: Worded[]): string | undefined {
+  const headline = worded.find(({ finding }) => finding.code === 'placeholder')?.headline;
+  return headline && `it opens, but ${headline}`;
 }
 
 function healthyHeadline(run: History, findings: Finding[]): string {

@@ -16,9 +16,16 @@ export interface Worded {
 }
 
 export function word({ candidate, ...located }: Merged): Worded {
-  const { rule, facts, run, request, likely, repaired, clients, tool } = candidate;
+  const { rule, facts, run, request, basis, repaired, clients, tool } = candidate;
+  const likely = basis === 'phrase' || candidate.likely;
   const { command } = run.start;
-  const context: FindingContext = { ...located, run, command, launcher: launcherOf(command) };
+  const context: FindingContext = {
+    ...located,
+    run,
+    command,
+    isLikely: likely === true,
+    launcher: launcherOf(command),
+  };
   const {
     headline,
     summary,
@@ -27,14 +34,16 @@ export function word({ candidate, ...located }: Merged): Worded {
     evidence = '',
     exhibit,
   } = rule.word?.(facts, context) ?? {};
-  const { location, count } = located;
+  const { location, count, stuckAt } = located;
   const fix = withBuild(chooseFix(candidate, context), command);
   return {
     candidate,
     finding: {
       code: rule.code,
       role: 'cause',
-      message,
+      basis,
+      isFault: candidate.verdict !== 'healthy',
+      message: stuckAt ? `${message} The server was waiting at ${stuckAt.file}:${stuckAt.line}.` : message,
       evidence,
       fix,
       location,
@@ -58,7 +67,7 @@ function chooseFix({ rule, facts, repairable, verdict }: Candidate, context: Fin
   const fix = typeof own === 'string' ? fixWith(own) : own;
   if (context.isAuthor || !rule.needsAuthor || fix.changes.length > 0 || fix.isForUser) return fix;
   const forAuthor = `Tell ${authorOf(context)}: ${fix.text}`;
-  if (repairable) return workaround(forAuthor);
+  if (repairable) return workaround(forAuthor, context);
   return fixWith(
     verdict === 'healthy'
       ? forAuthor

@@ -1,7 +1,14 @@
+import { projectAround } from '../check/facts/survey.js';
 import type { CheckTarget } from '../check/target.js';
-import type { Diagnosis } from '../model/finding.js';
+import type { Diagnosis, Fix, SetUpStep } from '../model/finding.js';
+import { isAutomatic } from '../model/finding.js';
 import type { DiagnosedRun } from '../render/report.js';
+import { isBuiltFirst } from '../runtimes/index.js';
+import { shellLine } from '../text/shell.js';
+import { runBuild } from './build.js';
 import { BuildOutput } from './build-output.js';
+import type { Questions } from './interview.js';
+import { describeStep, isSoundStep, planValues, takeStep } from './interview.js';
 import { type FileChange, Journal } from './journal.js';
 import { type Limits, type Plan, planRound } from './plan.js';
 import { behindRepair, type FixSubject, projectOf } from './subject.js';
@@ -14,6 +21,9 @@ export interface FixDriver {
   approve(run: DiagnosedRun, plan: Plan): Promise<boolean>;
   /** Gives the output of a build that failed. */
   build?: () => Promise<string | undefined>;
+  /** Absent where nobody is there to ask. */
+  questions?: Questions;
+  isScanning?: boolean;
   signal: AbortSignal;
 }
 
@@ -28,7 +38,8 @@ export interface FixResult {
   steps: string[];
   notes: string[];
   /** What is left on the disk of a fix that did not stay. */
-  leftBehind?: 'edits' | 'build' | 'failed-build';
+  leftBehind?: 'edits' | 'build' | 'failed-build' | 'set-up';
+  isScanning?: boolean;
 }
 
 const MAX_ROUNDS = 10;
@@ -42,9 +53,11 @@ class FixLoop {
   private readonly journal: Journal;
   private readonly notes = new Set<string>();
   private readonly steps: string[] = [];
+  private readonly asked = new Set<string>();
   private readonly tools = new Set<string>();
   private readonly limits: Limits;
   private current: DiagnosedRun;
+  private runBuild: FixDriver['build'];
   private buildOutput: BuildOutput | undefined;
   private leftBehind: FixResult['leftBehind'];
 
@@ -54,10 +67,12 @@ class FixLoop {
     private readonly driver: FixDriver,
   ) {
     this.current = before;
+    this.runBuild = driver.build;
     this.journal = new Journal(projectOf(subject));
     this.limits = {
       tried: new Set(),
       canBuild: driver.build !== undefined,
+      isScanning: driver.isScanning ?? false,
       onObstacle: (reason) => this.notes.add(reason),
     };
   }
@@ -82,7 +97,7 @@ class FixLoop {
 
   private async rebuild(): Promise<void> {
     if (!this.buildOutput) return;
-    const hasFailed = await this.driver.build?.();
+    const hasFailed = await this.runBuild?.();
     this.leftBehind ??= hasFailed ? 'failed-build' : 'build';
     if (!hasFailed) return;
     this.buildOutput.restoreMissing();
@@ -95,13 +110,19 @@ class FixLoop {
     const { driver } = this;
     for (let round = 0; round < MAX_ROUNDS && !driver.signal.aborted; round++) {
       for (const tool of this.current.diagnosis.tools ?? []) this.tools.add(tool);
+      await this.offerBuild();
       const plan = await planRound(this.current.diagnosis, this.subject, this.limits);
+      if (!plan && (await this.askForHelp())) continue;
       if (!plan) break;
       this.limits.tried.add(plan.key);
       if (!(await driver.approve(this.current, plan))) return this.ending('declined', plan);
       if (!driver.signal.aborted) await this.attempt(plan);
     }
-    if (this.subject.hasRepair && this.current.diagnosis.repairWouldHelp && !driver.signal.aborted)
+    if (
+      this.subject.hasRepair &&
+      (this.current.diagnosis.repairWouldHelp || this.current.diagnosis.isMendedByEntry) &&
+      !driver.signal.aborted
+    )
       this.current = await driver.check(behindRepair(this.subject.target));
     if (driver.signal.aborted) return this.ending('interrupted');
     const { verdict, tools = [] } = this.current.diagnosis;
@@ -110,6 +131,61 @@ class FixLoop {
       this.notes.add(`With the changes it no longer listed ${lost.join(', ')}.`);
     if (verdict !== 'healthy' || lost.length > 0) return this.ending('failed');
     return this.ending(this.journal.changes.length > 0 || this.steps.length > 0 ? 'fixed' : 'works');
+  }
+
+  /** Whether this question is still open. None is asked twice. */
+  private isNew(question: unknown): boolean {
+    const key = JSON.stringify(question);
+    return !this.asked.has(key) && this.asked.add(key).size > 0;
+  }
+
+  private async offerBuild(): Promise<void> {
+    const { questions } = this.driver;
+    const edit = this.current.diagnosis.findings[0]?.fix.changes.find((change) => change.kind === 'source');
+    const { build, folder = '' } =
+      (edit && isBuiltFirst(edit.file, this.subject.target.launch.command) && projectAround(edit.file)) || {};
+    if (this.runBuild || !questions || !build || !this.isNew(build)) return;
+    questions.introduce(this.current);
+    if (
+      !(await questions.confirm(`An edit only counts after a build. Run ${shellLine(build)} in ${folder} after each?`))
+    )
+      return;
+    this.runBuild = () => runBuild(shellLine(build), folder);
+    this.limits.canBuild = true;
+  }
+
+  /** Offers what only a person can allow or supply. Returns whether anything was done. */
+  private async askForHelp(): Promise<boolean> {
+    const { questions } = this.driver;
+    const wanted = this.current.diagnosis.findings.filter(
+      ({ role, code }) => role === 'cause' || code === 'placeholder',
+    );
+    const fix = wanted.map((one) => one.fix).find(({ changes }) => !changes.every(isAutomatic) && this.isNew(changes));
+    if (fix && !questions) this.notes.add('In a terminal, fix can ask you for what this needs.');
+    if (!fix || !questions) return false;
+    questions.introduce(this.current);
+    if (await this.setUp(fix, questions)) return true;
+    const plan = await planValues(fix, this.subject, questions, (note) => this.notes.add(note));
+    if (plan) await this.attempt(plan);
+    return plan !== undefined;
+  }
+
+  private async setUp({ changes }: Fix, questions: Questions): Promise<boolean> {
+    const steps = changes
+      .filter((change): change is SetUpStep => !isAutomatic(change) && change.kind !== 'value')
+      .filter(isSoundStep);
+    let isDone = false;
+    for (const step of steps) {
+      if (!(await questions.confirm(`${describeStep(step)}? That cannot be undone.`))) break;
+      isDone = true;
+      this.leftBehind ??= 'set-up';
+      const problem = await takeStep(step);
+      if (problem) this.notes.add(`${describeStep(step)}: that failed. ${problem}`);
+      if (problem) break;
+      this.steps.push(`${describeStep(step)}.`);
+    }
+    if (isDone) this.current = await this.driver.check(this.subject.target);
+    return isDone;
   }
 
   /** A round that changes nothing for the server was a wrong guess, and is taken back. */
@@ -127,7 +203,7 @@ class FixLoop {
       return;
     }
     if (driver.signal.aborted) return;
-    const hint = plan.editsSource && !driver.build ? ' If the server is built from that file, give --build.' : '';
+    const hint = plan.editsSource && !this.runBuild ? ' If the server is built from that file, give --build.' : '';
     if (problem || !plan.isTrial) this.notes.add(problem ?? `This made no difference: ${plan.steps.join(' ')}${hint}`);
     this.undo(mark);
     if (plan.editsSource && (await this.build())) this.buildOutput?.restoreMissing();
@@ -138,9 +214,9 @@ class FixLoop {
   }
 
   private async build(): Promise<string | undefined> {
-    if (!this.driver.build) return undefined;
+    if (!this.runBuild) return undefined;
     this.buildOutput ??= new BuildOutput(this.subject.target.launch, this.subject.root);
-    const output = await this.driver.build();
+    const output = await this.runBuild();
     return output && `The build failed: ${output}`;
   }
 
@@ -164,6 +240,7 @@ class FixLoop {
       files,
       steps: offered?.steps ?? steps,
       notes: [],
+      isScanning: this.driver.isScanning,
     };
   }
 }
@@ -175,7 +252,7 @@ function isProgress(before: Diagnosis, after: Diagnosis): boolean {
       ({ code, evidence, count, location }) => `${code} ${evidence.replace(/\d+/g, '0')} ${count} ${location?.source}`,
     );
   const isBroken =
-    /^(?:syntax|compile)-error$/.test(after.findings[0]?.code ?? '') &&
+    (after.findings[0]?.code === 'syntax-error' || after.findings[0]?.code === 'compile-error') &&
     before.findings[0]?.code !== after.findings[0]?.code;
   return !isBroken && marks(before).some((mark) => !marks(after).includes(mark));
 }

@@ -1,8 +1,10 @@
-import { basename, isAbsolute, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, relative, resolve } from 'node:path';
+import { projectAround } from '../check/facts/survey.js';
 import { Project } from '../diagnose/locate/project.js';
 import type { Entry } from '../hosts/config/entries.js';
 import { hidingOtherValues } from '../hosts/config/entry-diff.js';
 import type { Change, Diagnosis, Finding } from '../model/finding.js';
+import { isAutomatic } from '../model/finding.js';
 import { REAL_DISK } from '../platform/disk.js';
 import { isBuiltFirst } from '../runtimes/index.js';
 import type { FileState } from './journal.js';
@@ -27,22 +29,27 @@ export interface Plan {
 export interface Limits {
   tried: Set<string>;
   canBuild: boolean;
+  /** Under --scan, a write that can run while serving is moved though the check does not need it. */
+  isScanning: boolean;
   /** Takes the reason why a change that would likely work is not ours to make. */
   onObstacle(reason: string): void;
 }
 
 /** Trials leave some rounds for other changes. */
 const LAST_TRIAL_ROUND = 7;
-const WORKAROUND = 'Run it behind mcp-doctor --repair. That is a bandage: the server still writes what it should not.';
+const WORKAROUND =
+  'Run it behind mcp-doctor --repair. That is a workaround: the server still writes what it should not.';
 
 /** The cause's own fix, with every other write that can be moved in the same round. Failing that a trial, then --repair. */
 export async function planRound(diagnosis: Diagnosis, subject: FixSubject, limits: Limits): Promise<Plan | undefined> {
-  const { findings, verdict, repairWouldHelp } = diagnosis;
-  const cause = findings.findLast(({ role, fix }) => role === 'cause' && fix.changes.length > 0);
+  const { findings, verdict, isMendedByEntry } = diagnosis;
+  const repairWouldHelp = diagnosis.repairWouldHelp || isMendedByEntry;
+  const cause = findings.findLast(({ role, fix }) => role === 'cause' && fix.changes.some(isAutomatic));
   for (const { fix } of findings) if (fix.obstacle) limits.onObstacle(fix.obstacle);
   const isEdit = ({ fix }: Finding): boolean =>
     fix.changes.length > 0 && fix.changes.every(({ kind }) => kind === 'source');
-  const isWanted = ({ code }: Finding): boolean => verdict !== 'healthy' || code === 'unreached-write';
+  const isWanted = ({ code, isFault }: Finding): boolean =>
+    isFault || (limits.isScanning && (code === 'unreached-write' || code === 'late-output'));
   const others = findings.filter((finding) => finding !== cause && isEdit(finding) && isWanted(finding));
   let needsBuild = false;
   const isAllowed = ({ fix }: Finding): boolean =>
@@ -104,7 +111,7 @@ async function planOf(changes: Change[], steps: string[], first: FixSubject): Pr
     if (after && (after.bytes !== before.bytes || after.mode !== before.mode)) files.push({ path, before, after });
   }
   // Words go from the right, so that each index still holds.
-  const launchFixes = changes.filter((change): change is LaunchFix => !('file' in change));
+  const launchFixes = changes.filter(isAutomatic).filter((change): change is LaunchFix => !('file' in change));
   const subject = launchFixes.toReversed().reduce((current, fix) => current.changed(fix) ?? current, first);
   if (files.length === 0 && subject === first) return undefined;
   return {
@@ -116,7 +123,7 @@ async function planOf(changes: Change[], steps: string[], first: FixSubject): Pr
   };
 }
 
-function configChange({ entry: old }: FixSubject, { entry }: FixSubject): FileChange[] {
+export function configChange({ entry: old }: FixSubject, { entry }: FixSubject): FileChange[] {
   if (!old || !entry || old.file.document.text === entry.file.document.text) return [];
   const { path } = entry.file.document;
   const { mode } = readState(path);
@@ -133,7 +140,7 @@ function whyNotOurs(file: string, { root, target: { launch } }: FixSubject): str
   const path = REAL_DISK.realPath(resolve(launch.cwd, file)) ?? file;
   const inside = relative(REAL_DISK.realPath(root) ?? root, path);
   if (inside.startsWith('..') || isAbsolute(inside))
-    return `${path} is outside ${root}, so it was not edited. To edit it, run fix in its own project.`;
+    return `${path} is outside ${root}, so it was not edited. To edit it, run this again in ${projectAround(path)?.folder ?? dirname(path)}.`;
   const name = new Project(launch.command, launch.cwd, REAL_DISK).packageOf(path);
   return name && `${path} belongs to the package ${name}, so it was not edited.`;
 }

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import chalk from 'chalk';
-import { launchMask } from '../platform/launch-mask.js';
+import { targetMask } from '../check/target.js';
 import { serverJson } from '../render/json.js';
 import { labelled, labelledLines, paragraphs, statusMark, wrapText } from '../render/layout.js';
 import { exercisedOf } from '../render/phrases.js';
@@ -19,22 +19,27 @@ import type { FixSubject } from './subject.js';
 const LINES_SHOWN = 40;
 const LEFT_BEHIND = {
   nothing: 'Every file is as it was',
+  'set-up': 'Nothing has changed but what you agreed to',
   edits: 'Not every file could be restored',
   build: 'The source is as it was, and was built again',
   'failed-build': "The source is as it was, but the build's output may not be",
 };
 
 export function maskOf({ target }: FixSubject): Mask {
-  return launchMask(target.launch, target.secrets);
+  return targetMask(target);
 }
 
 /** The fault, and the changes that would mend it. */
-export function showPlan(run: DiagnosedRun, { files, steps, subject }: Plan, view: View): string {
-  const command = subject.entry || files.length > 0 ? [] : [`  ${commandOf(subject)}`];
+export function showPlan(
+  run: DiagnosedRun,
+  { files, steps, subject }: Pick<Plan, 'files' | 'steps'> & Partial<Plan>,
+  view: View,
+): string {
+  const command = !subject || subject.entry || files.length > 0 ? [] : [`  ${commandOf(subject)}`];
   return `${paragraphs(
     titleLines(run, view),
     steps.flatMap((step) => wrapText(visible(step), view.width, 2)),
-    ...files.map((file) => diffLines(file, maskOf(subject))),
+    ...files.map((file) => (subject ? diffLines(file, maskOf(subject)) : [])),
     command,
   )}\n`;
 }
@@ -42,17 +47,25 @@ export function showPlan(run: DiagnosedRun, { files, steps, subject }: Plan, vie
 export function showResult(result: FixResult, view: View): string {
   const { outcome, before, after, steps, subject } = result;
   const { name } = before.diagnosis;
-  const title = (isGood: boolean, text: string): string[] => {
+  const title = (isGood: boolean | undefined, text: string): string[] => {
     const line = `${statusMark(isGood)} ${chalk.bold(visible(text))}`;
     return view.isTerminal ? wrapText(line, view.width) : [line];
   };
   const notes = result.notes.flatMap((note) => labelled('Note', maskOf(subject)(note), view.width));
+  const left = after.diagnosis.findings.filter(({ code }) => result.isScanning || code === 'placeholder');
+  if (left.length > 0 && (outcome === 'works' || outcome === 'fixed')) {
+    const done =
+      outcome === 'fixed'
+        ? `The changes are kept${subject.hasRepair ? ', with --repair as a workaround' : ''}`
+        : 'Nothing was changed';
+    return `${paragraphs(title(undefined, `${name} opens, with ${plural(left.length, 'warning')} left for you. ${done}.`), notes)}\n${renderRun(after, view)}`;
+  }
   if (outcome === 'works')
     return paragraphs(title(true, `${name} already works: ${proofOf(after)}. Nothing was changed.`), notes);
   if (outcome === 'fixed') {
     const restart = subject.entry ? subject.entry.file.host.restart : 'Restart it in your host.';
     const isNew = !subject.entry && commandOf(subject) !== shellLine(before.diagnosis.command);
-    const bandage = subject.hasRepair ? ' behind --repair, which is a bandage' : '';
+    const bandage = subject.hasRepair ? ' behind --repair, which is a workaround' : '';
     return paragraphs(title(true, `${name} works now${bandage}: ${proofOf(after)}. ${restart}`), [
       ...(isNew ? labelledLines('Start it with', [commandOf(subject)]) : []),
       ...notes,
@@ -80,7 +93,7 @@ export function resultJson({ outcome, before, after, files, steps, notes, subjec
     after: outcome === 'fixed' || outcome === 'works' ? serverJson(after.diagnosis) : serverJson(before.diagnosis),
     remaining: outcome === 'failed' ? serverJson(after.diagnosis) : null,
     edits,
-    steps,
+    steps: steps.map(mask),
     notes: notes.map(mask),
     command: subject.entry || outcome === 'failed' ? null : commandOf(subject),
   };
@@ -92,7 +105,11 @@ export function commandOf(subject: FixSubject): string {
     ...(hasRepair ? ['mcp-doctor', 'proxy', '--repair', '--'] : []),
     ...maskCommand(target.launch.command, maskOf(subject)),
   ];
-  return shellSettings(variables) + shellLine(words);
+  const mask = maskOf(subject);
+  return (
+    shellSettings(Object.fromEntries(Object.entries(variables).map(([name, value = '']) => [name, mask(value)]))) +
+    shellLine(words)
+  );
 }
 
 function proofOf({ diagnosis }: DiagnosedRun): string {

@@ -4,16 +4,19 @@ import { changedWords } from '../diagnose/rules/wording.js';
 import { withEdits, withVariable, withWords } from '../hosts/config/change-entry.js';
 import { editFile, wrapWith } from '../hosts/config/edit.js';
 import { type Entry, envKeyOf, wordsOf } from '../hosts/config/entries.js';
-import { splitWritten, withReferences } from '../hosts/config/variables.js';
+import { isTrackedByGit } from '../hosts/config/repository.js';
+import { referenceTo, splitWritten, withReferences } from '../hosts/config/variables.js';
 import { findWrapper, hasRepair } from '../hosts/config/wrapper.js';
 import { ownCommand } from '../installation.js';
-import type { Change } from '../model/finding.js';
+import type { Field } from '../model/events.js';
+import { fieldName, wordWith } from '../model/fields.js';
+import type { Change, SetUpStep } from '../model/finding.js';
 import { REAL_DISK } from '../platform/disk.js';
 import type { Environment } from '../text/secrets.js';
 import { MASKED } from '../text/secrets.js';
 import { textAt } from '../wire/message.js';
 
-export type LaunchFix = Exclude<Change, { file: string }>;
+export type LaunchFix = Exclude<Change, { file: string } | SetUpStep | { kind: 'value' }>;
 
 /** How a server is started: by a config entry or by a typed command. A change gives a new one. */
 export interface FixSubject {
@@ -26,9 +29,14 @@ export interface FixSubject {
   variables?: Environment;
   /** Gives nothing for a change that the host would not honour. */
   changed(change: LaunchFix): FixSubject | undefined;
+  /** The same for a value that the user typed. `note` says what is left for them to do, or why it was not taken. */
+  withValue(field: Field, value: string, isSecret: boolean): { subject?: FixSubject; note?: string };
 }
 
-export function entrySubject(entry: Entry, targetOf: (entry: Entry) => CheckTarget): FixSubject {
+/** `env` holds variables that the user has yet to set for the host. */
+type TargetOf = (entry: Entry, env?: Environment) => CheckTarget;
+
+export function entrySubject(entry: Entry, targetOf: TargetOf): FixSubject {
   const target = targetOf(entry);
   const change = (fix: LaunchFix): Entry | undefined => {
     const words = wordsOf(entry);
@@ -64,6 +72,22 @@ export function entrySubject(entry: Entry, targetOf: (entry: Entry) => CheckTarg
       const next = holdsMask(fix) ? undefined : change(fix);
       return next && entrySubject(next, targetOf);
     },
+    withValue(field, value, isSecret) {
+      const { host, document, dialect } = entry.file;
+      const name = variableFor(field);
+      const isShared = isSecret && isTrackedByGit(document.path);
+      const written = isShared ? referenceTo(name, dialect) : value;
+      if (written === undefined)
+        return {
+          note: `Git tracks ${document.path}, and ${host.label} has no way to refer to a variable there. Move the entry to your user-wide file, and run fix again.`,
+        };
+      const next = change(valueChange(field, written, target.launch.command));
+      const supplied = isShared ? { [name]: value } : {};
+      const withSecret: TargetOf = (edited, env) =>
+        keepingSecret(targetOf(edited, { ...env, ...supplied }), isSecret ? value : undefined);
+      const note = `Git tracks ${document.path}, so it only refers to ${name}. Set ${name} to that value where ${host.label} starts.`;
+      return { subject: next && entrySubject(next, withSecret), note: isShared ? note : undefined };
+    },
   };
 }
 
@@ -71,7 +95,11 @@ export function commandSubject(target: CheckTarget, variables: Environment = {},
   const { launch } = target;
   const withEnv = (added: Environment): FixSubject =>
     commandSubject(
-      { ...target, launch: { ...launch, env: { ...launch.env, ...added } } },
+      {
+        ...target,
+        entryEnv: { ...target.entryEnv, ...added },
+        launch: { ...launch, env: { ...launch.env, ...added } },
+      },
       { ...variables, ...added },
       hasRepair,
     );
@@ -80,6 +108,10 @@ export function commandSubject(target: CheckTarget, variables: Environment = {},
     variables,
     root: launch.cwd,
     hasRepair,
+    withValue(field, value, isSecret) {
+      const knowing = commandSubject(keepingSecret(target, isSecret ? value : undefined), variables, hasRepair);
+      return { subject: knowing.changed(valueChange(field, value, launch.command)) };
+    },
     changed(fix) {
       if (fix.kind === 'entry-text' || holdsMask(fix)) return undefined;
       if (fix.kind === 'repair') return commandSubject(target, variables, true);
@@ -112,4 +144,18 @@ export function projectOf({ root }: FixSubject): string {
 function holdsMask(fix: LaunchFix): boolean {
   const texts = fix.kind === 'variable' ? [fix.value] : fix.kind === 'words' && !fix.isSplit ? fix.insert : [];
   return texts.some((text) => text.includes(MASKED));
+}
+
+function valueChange(field: Field, value: string, command: string[]): LaunchFix {
+  if ('name' in field) return { kind: 'variable', name: field.name, value };
+  return { kind: 'words', at: field.at, remove: 1, insert: [wordWith(command[field.at] ?? '', field, value)] };
+}
+
+function variableFor(field: Field): string {
+  return (fieldName(field) ?? 'SERVER_ARGUMENT').replace(/^-+/, '').replaceAll('-', '_').toUpperCase();
+}
+
+/** What was typed without echo is shown nowhere, whatever it looks like. */
+function keepingSecret(target: CheckTarget, value: string | undefined): CheckTarget {
+  return value === undefined ? target : { ...target, typedSecrets: [...(target.typedSecrets ?? []), value] };
 }

@@ -137,7 +137,7 @@ function gate({ name, scope, folder, repository, place, read }: GateQuestion): R
         : undefined,
     waitsFor:
       state && scope === 'project' && !isApproved
-        ? 'not yet approved: start claude in this folder, and approve it'
+        ? { problem: 'not yet approved', fix: 'start claude in this folder, and approve it' }
         : undefined,
   };
 }

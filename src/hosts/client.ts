@@ -117,6 +117,12 @@ export type EntryObjection = [
   more?: { set?: [field: string, value: unknown]; sparesOthers?: boolean },
 ];
 
+/** What the user has yet to do in a host, before it starts a server. */
+export interface Approval {
+  problem: string;
+  fix: string;
+}
+
 export interface Timeouts {
   start?: number;
   call?: number;
@@ -158,7 +164,7 @@ export interface Host extends Client, Dialect {
     /** The setting that switches it off. */
     offBy?: string;
     isApproved?: boolean;
-    waitsFor?: string;
+    waitsFor?: Approval;
   };
   log?: HostLog;
   /** The optional fields of an entry that it reads, and those of other hosts that people give it, with the fix. */

@@ -46,7 +46,7 @@ export const codex: Host = {
       isApproved: isTrusted,
       waitsFor:
         settings && scope === 'project' && !isTrusted
-          ? 'this project is not trusted: start codex here, and trust it'
+          ? { problem: 'this project is not trusted', fix: 'start codex here, and trust it' }
           : undefined,
     };
   },

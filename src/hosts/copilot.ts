@@ -29,7 +29,7 @@ export const copilot: Host = {
       isApproved: isTrusted,
       waitsFor:
         settings && scope === 'project' && !isTrusted
-          ? 'this folder is not trusted: start copilot here, and trust it'
+          ? { problem: 'this folder is not trusted', fix: 'start copilot here, and trust it' }
           : undefined,
     };
   },

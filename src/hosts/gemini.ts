@@ -54,7 +54,10 @@ export const gemini: Host = {
         : valueAt(read(join(own, 'mcp-server-enablement.json')), name.toLowerCase(), 'enabled') === false
           ? 'mcp-server-enablement.json'
           : undefined,
-      waitsFor: isGuarded && !isTrusted ? 'this folder is not trusted: start gemini here, and trust it' : undefined,
+      waitsFor:
+        isGuarded && !isTrusted
+          ? { problem: 'this folder is not trusted', fix: 'start gemini here, and trust it' }
+          : undefined,
     };
   },
   quirks: ['empties-unset-in-env'],

@@ -10,7 +10,7 @@ export interface Note {
 }
 
 /** One start of one server, as a host's log or a pasted text tells it. */
-export interface Attempt {
+export interface HostAttempt {
   host: Host | undefined;
   server: string | undefined;
   notes: Note[];
@@ -25,11 +25,11 @@ const NOT_OFFERED = /-32601|Method not found/i;
 const OPENS_DETAILS = / [{[]$/;
 
 /** The newest attempt of each server in a text, the latest first. */
-export function newestAttempts(text: string): Attempt[] {
+export function newestAttempts(text: string): HostAttempt[] {
   const host = hostOf(text);
   const lines = linesOf(host?.log?.rejoin?.(text) ?? text);
-  const byServer = new Map<string | undefined, Attempt>();
-  const before = new Map<string | undefined, Attempt>();
+  const byServer = new Map<string | undefined, HostAttempt>();
+  const before = new Map<string | undefined, HostAttempt>();
   let server: string | undefined;
   let isInDetails = false;
   const add = (note: Note): void => {
@@ -66,16 +66,16 @@ export function newestAttempts(text: string): Attempt[] {
 }
 
 /** People copy a log while the host is trying again. */
-function hasOnlyBegun({ notes }: Attempt): boolean {
+function hasOnlyBegun({ notes }: HostAttempt): boolean {
   return notes.every(({ sign }) => sign === 'start' || sign === 'command' || sign === 'own-node');
 }
 
-function hasBrokenOff({ notes }: Attempt): boolean {
+function hasBrokenOff({ notes }: HostAttempt): boolean {
   const ending = notes.find(({ sign }) => ['quit', 'closed', 'timeout', 'no-program'].includes(sign));
   return ending !== undefined && ending.sign !== 'quit';
 }
 
-export function isRemote({ notes }: Attempt): boolean {
+export function isRemote({ notes }: HostAttempt): boolean {
   return notes.some(({ sign }) => sign === 'remote');
 }
 

@@ -1,7 +1,7 @@
 import type { Diagnosis } from '../model/finding.js';
 import type { History } from '../record/history.js';
 import { languageOfFile } from '../runtimes/index.js';
-import type { Attempt } from './attempts.js';
+import type { HostAttempt } from './attempts.js';
 
 // A server that exits without an error leaves only its status, and how the host started it.
 
@@ -15,7 +15,7 @@ interface Lead {
 const NPM_EACCES = 243;
 
 /** The diagnosis with a lead in its first line and its fix, if it has no reason and the log gives one. */
-export function withLead(diagnosis: Diagnosis, attempt: Attempt, history: History): Diagnosis {
+export function withLead(diagnosis: Diagnosis, attempt: HostAttempt, history: History): Diagnosis {
   const [cause, ...others] = diagnosis.findings;
   const lead = cause?.code === 'unexplained-exit' ? leadIn(attempt, history) : undefined;
   if (!cause || !lead) return diagnosis;
@@ -27,7 +27,7 @@ export function withLead(diagnosis: Diagnosis, attempt: Attempt, history: Histor
   };
 }
 
-function leadIn({ host, notes }: Attempt, { start, life, exchange, stderr }: History): Lead | undefined {
+function leadIn({ host, notes }: HostAttempt, { start, life, exchange, stderr }: History): Lead | undefined {
   if (exchange.lastReplyAt !== undefined) return undefined;
   const { command, cwd } = start;
   if (life.exit?.code === NPM_EACCES && (command.length < 2 || command.some((word) => /\bnp[mx]\b/.test(word))))

@@ -3,7 +3,7 @@ import { type ClientErrorFacts, matchClientError, REMOTE } from '../diagnose/rul
 import type { Finding } from '../model/finding.js';
 import { plainLines, readAllErrors } from '../runtimes/fatal-error.js';
 import type { ServerError } from '../runtimes/runtime.js';
-import { type Attempt, isRemote, type Note, newestAttempts } from './attempts.js';
+import { type HostAttempt, isRemote, type Note, newestAttempts } from './attempts.js';
 import { doubtAbout } from './doubt.js';
 import { withLead } from './leads.js';
 import { readingsOf, recordReadingsOf, stderrReadingsOf } from './readings.js';
@@ -33,7 +33,7 @@ interface PasteAnswers {
 export function readPaste(text: string, error: ClientErrorFacts | undefined): PasteAnswers {
   const [whole = [], rejoined = []] = [readingsOf, recordReadingsOf].map((read) => read(text).map(newestAttempts));
   // Only a host's own lines tell an old or harmless error from the one that counts, so the reading with most decides.
-  const signsIn = (attempts: Attempt[]): number =>
+  const signsIn = (attempts: HostAttempt[]): number =>
     attempts.flatMap(({ notes }) => notes).filter(({ sign }) => sign !== 'stderr').length;
   const [fullest = []] = [...whole, ...rejoined].sort((a, b) => signsIn(b) - signsIn(a));
   const answers = fullest.flatMap(explainAttempt);
@@ -60,13 +60,13 @@ function isHealthy(found: Explanation): boolean {
   return found.kind === 'term' && found.term === 'healthy';
 }
 
-function hasFailed(attempt: Attempt): boolean {
+function hasFailed(attempt: HostAttempt): boolean {
   const { history, complaint } = retell(attempt, (text) => text);
   return complaint !== undefined || diagnose(history).verdict !== 'healthy';
 }
 
 /** An exit with no reason, if the log still tells more of it than the meaning of "Connection closed" would. */
-function bareExit(attempt: Attempt): PastedCause | undefined {
+function bareExit(attempt: HostAttempt): PastedCause | undefined {
   const { history } = retell(attempt, (text) => text);
   const plain = diagnose(history);
   const { headline, findings } = withLead(plain, attempt, history);
@@ -103,12 +103,12 @@ function explainStderr(
   return isMarked ? explainRun(attempt, error?.about === 'closed') : explainAttempt(attempt);
 }
 
-function explainAttempt(attempt: Attempt): Explanation[] {
+function explainAttempt(attempt: HostAttempt): Explanation[] {
   if (isRemote(attempt)) return [{ kind: 'client-error', error: REMOTE }];
   return explainRun(attempt.host ? attempt : withoutClientErrors(withLastStderr(attempt)), false);
 }
 
-function explainRun(attempt: Attempt, hasClosed: boolean): Explanation[] {
+function explainRun(attempt: HostAttempt, hasClosed: boolean): Explanation[] {
   const run = retell(attempt, (text) => text);
   const { history, hasConnected, ending, complaint } = run;
   const { verdict, headline, findings } = diagnose(history);
@@ -130,7 +130,7 @@ function explainRun(attempt: Attempt, hasClosed: boolean): Explanation[] {
 }
 
 /** In a text with no host's marks, a client's own error can come after the server's. */
-function withoutClientErrors(attempt: Attempt): Attempt {
+function withoutClientErrors(attempt: HostAttempt): HostAttempt {
   const lines = plainLines(attempt.notes.map(({ details }) => details.text ?? ''));
   const errors = readAllErrors(lines);
   const isClients = ({ line, frames }: ServerError): boolean =>

@@ -3,7 +3,7 @@ import { LOG_FORMAT, type RunStart } from '../model/events.js';
 import { History } from '../record/history.js';
 import { type Mask, maskCommand } from '../text/secrets.js';
 import { splitWords } from '../text/shell.js';
-import type { Attempt } from './attempts.js';
+import type { HostAttempt } from './attempts.js';
 import { type RetoldRun, Teller, UNNAMED_PROGRAM } from './teller.js';
 
 /** Stands for the name of a server that the text does not name. */
@@ -18,7 +18,7 @@ const STDERR_LINES = 2000;
 
 /** Turns an attempt into the events that the proxy would have recorded. `known` is what a config entry adds. */
 export function retell(
-  attempt: Attempt,
+  attempt: HostAttempt,
   mask: Mask,
   known: Partial<Pick<RunStart, 'name' | 'command' | 'cwd'>> = {},
 ): RetoldRun {
@@ -49,7 +49,7 @@ export function retell(
 }
 
 /** The reason for an ending is near the end, and reading all of a flood would take minutes. */
-export function withLastStderr(attempt: Attempt): Attempt {
+export function withLastStderr(attempt: HostAttempt): HostAttempt {
   const surplus = new Set(attempt.notes.filter(({ sign }) => sign === 'stderr').slice(0, -STDERR_LINES));
   return { ...attempt, notes: attempt.notes.filter((note) => !surplus.has(note)) };
 }

@@ -18,6 +18,10 @@ export interface RunStart {
   isSecondEra?: boolean;
   /** The host that a check imitates. */
   host?: string;
+  /** The name is that of a config entry. */
+  isFromEntry?: boolean;
+  /** The entry has --repair, behind which a check looks. */
+  isEntryRepaired?: boolean;
   /** The names of the variables that had a value. */
   variables?: string[];
   /** Milliseconds since 1970. Every `t` counts from here. */
@@ -135,6 +139,8 @@ export interface ViolationSeen {
   fatal: boolean;
   /** The ids of the clients that are known to fail on it, where they differ. */
   fails?: string[];
+  /** The tool's schema that is at fault has nothing in it. */
+  isEmptySchema?: boolean;
 }
 
 export type SpawnProblem =
@@ -144,6 +150,8 @@ export type SpawnProblem =
   | { kind: 'not-executable'; file: string; isFolder: boolean }
   | { kind: 'bad-shebang' | 'crlf-shebang'; file: string; shebang: string }
   | { kind: 'missing-cwd' }
+  /** Only `status` says this. In a real start the interpreter does. */
+  | { kind: 'missing-script'; script: string }
   | { kind: 'spawn-error' };
 
 export interface Frame {
@@ -158,6 +166,8 @@ export interface Frame {
 export interface Origin {
   via: string;
   text?: string;
+  /** The type of an exception. */
+  errorType?: string;
   /** The innermost line outside any package. */
   file?: string;
   line?: number;
@@ -177,6 +187,35 @@ export interface Origin {
   hasSdk?: boolean;
 }
 
+/** Something that the server tried. It holds a name or an address, and never a value. */
+export interface Attempt {
+  /** `hook` says that a process is watched, `child` that it started another, and `all-variables` that it read them all. */
+  kind: 'variable' | 'all-variables' | 'file' | 'connection' | 'listen' | 'hook' | 'child';
+  /** A variable that was unset, a path, or `host:port`. */
+  subject: string;
+  /** The name of the error, or for a connection also `pending` or `ok`. */
+  outcome?: string;
+  /** The line that read a variable. */
+  file?: string;
+  line?: number;
+  runtime?: string;
+  pid?: number;
+  /** The check tried this address of the entry itself, as no hook could watch the server. */
+  isOurs?: boolean;
+}
+
+/** A variable of an entry, or the argument at an index of its command, with the option that it belongs to. */
+export type Field = { name: string } | { at: number; option?: string };
+
+/** A value that the entry gives the server, with any secret masked. */
+export interface Setting {
+  field: Field;
+  value: string;
+  isPlaceholder?: boolean;
+  /** It is a path at which there is nothing. */
+  isMissingPath?: boolean;
+}
+
 /** What a server that does not answer was doing. */
 export interface Stacks {
   /** The likeliest first. */
@@ -185,6 +224,9 @@ export interface Stacks {
   /** What an idle event loop has open. */
   waitingOn?: string[];
   isStdinPaused?: boolean;
+  /** Among what it waits on are a child process, or a connection. */
+  hasChild?: boolean;
+  hasConnection?: boolean;
 }
 
 /** What the disk said about a server that failed. */
@@ -213,6 +255,10 @@ export interface Installation {
   badVariables?: { name: string; why: 'tilde' | 'quotes' | 'variable'; meant: string }[];
   /** Where the program is that the script, or its first line, did not find on the PATH. */
   interpreter?: string;
+  /** What the package's own documents say of the variables in question. */
+  described?: { name: string; text: string; file: string; isRequired?: boolean }[];
+  /** The commands that install the project's declared dependencies into its own environment, and that build it. */
+  project?: { folder: string; install?: string[]; build?: string[] };
 }
 
 export type Experiment =
@@ -220,6 +266,8 @@ export type Experiment =
   | 'no-probe'
   | 'unbuffered'
   | 'content-length'
+  /** With made-up values in some fields. */
+  | 'made-up-values'
   /** Whether a server that left the probe unanswered answers a first `initialize`, the id 0, and a later probe. */
   | 'initialize-first'
   | 'id-zero'
@@ -232,6 +280,7 @@ export type Remark =
   | 'ignores-eof'
   | 'slow-exit'
   | 'left-running'
+  | 'out-of-time'
   | 'stdout-closed'
   | 'list-refused'
   | 'log-damaged';
@@ -263,6 +312,9 @@ export interface ToolOutcome {
   ms?: number;
   /** Its arguments were made from its schema, so an error may only be a refusal of them. */
   isMadeUp?: boolean;
+  hasArguments?: boolean;
+  /** The whole result of a call that the user asked for, with secrets masked. */
+  result?: unknown;
   /** No reply that a client could read came. */
   isLost?: boolean;
 }
@@ -338,7 +390,9 @@ export type EventBody =
   | { type: 'told-client'; id: Id }
   /** Shows how long a request had waited, should the log end abruptly. */
   | { type: 'waiting' }
-  | { type: 'experiment'; experiment: Experiment; answered: boolean }
+  | { type: 'experiment'; experiment: Experiment; answered: boolean; fields?: Field[] }
+  | ({ type: 'attempt' } & Attempt)
+  | { type: 'settings'; settings: Setting[]; isOffline?: boolean }
   | ({ type: 'tool-outcome' } & ToolOutcome)
   | { type: 'listed'; what: string; count: number; names?: string[] }
   | ({ type: 'stacks' } & Stacks)

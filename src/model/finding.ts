@@ -1,5 +1,6 @@
 import type { Id } from '../wire/message.js';
-import type { Excerpt, ExitStatus, Frame, Origin, Peer, RunStart, ToolOutcome } from './events.js';
+import type { Code } from './codes.js';
+import type { Excerpt, ExitStatus, Field, Frame, Origin, Peer, RunStart, ToolOutcome } from './events.js';
 
 export const VERDICT_MEANINGS = {
   healthy: 'Nothing is wrong on the wire. There may be warnings.',
@@ -11,10 +12,14 @@ export const VERDICT_MEANINGS = {
   'server-exited': 'The process ended while it was needed.',
   'no-response': 'The process is alive, and a request went unanswered.',
   'spawn-failed': 'The command could not be started.',
+  inconclusive: 'A log shows neither a working server nor a fault.',
 };
 
 export type Verdict = keyof typeof VERDICT_MEANINGS;
 export type Role = 'cause' | 'warning' | 'bystander';
+
+/** What a finding rests on: a second run with one thing changed, something observed, or only words. */
+export type Basis = 'experiment' | 'fact' | 'phrase';
 
 /** How a fault shows in a TypeScript SDK 1.x client. */
 export type Effect = 'closed' | 'timeout' | 'skipped-line' | 'rejected' | 'not-started' | 'none';
@@ -77,7 +82,14 @@ export type Change =
   | { kind: 'variable'; name: string; value: string }
   | { kind: 'path-entry'; folder: string }
   | { kind: 'entry-text'; edits: TextEdit[] }
-  | { kind: 'repair' };
+  | { kind: 'repair' }
+  /** Only the user knows the value, so `fix` asks for it. */
+  | { kind: 'value'; field: Field; isSecret: boolean }
+  | SetUpStep;
+
+/** Something that cannot be undone, and so always takes a question of its own. */
+export type SetUpStep =
+  { kind: 'run'; command: string[]; folder: string } | { kind: 'make-folder' | 'remove-folder'; folder: string };
 
 export interface Fix {
   text: string;
@@ -104,8 +116,11 @@ export interface AffectedClient {
 
 /** A finding in words, which is the last form that it takes. */
 export interface Finding {
-  code: string;
+  code: Code;
   role: Role;
+  basis: Basis;
+  /** By itself it would fail a check, whatever its role beside the cause. */
+  isFault: boolean;
   message: string;
   evidence: string;
   fix: Fix;
@@ -126,33 +141,42 @@ export interface ClientError {
 }
 
 export interface Diagnosis {
-  name: string;
-  command: string[];
-  cwd: string;
-  verdict: Verdict;
-  headline: string;
-  summary: string;
-  fix: string | undefined;
-  effect: Effect;
-  clientError: ClientError | undefined;
+  readonly name: string;
+  readonly command: string[];
+  readonly cwd: string;
+  readonly verdict: Verdict;
+  readonly headline: string;
+  readonly summary: string;
+  readonly fix: string | undefined;
+  readonly effect: Effect;
+  readonly clientError: ClientError | undefined;
   /** The client's error in words, with what it hides. */
-  clientSees: string | undefined;
+  readonly clientSees: string | undefined;
   /** `--repair` would keep this server usable, and is not on yet. */
-  repairWouldHelp: boolean;
-  isRepairing: boolean;
-  findings: Finding[];
-  exit: ExitStatus | undefined;
-  stderrTail: string[];
-  server: Peer | undefined;
-  protocol: string | undefined;
+  readonly repairWouldHelp: boolean;
+  readonly isRepairing: boolean;
+  /** The entry has --repair, and that mends all that a check found behind it. */
+  readonly isMendedByEntry: boolean;
+  readonly findings: Finding[];
+  readonly exit: ExitStatus | undefined;
+  readonly stderrTail: string[];
+  readonly server: Peer | undefined;
+  readonly protocol: string | undefined;
   /** What a check found listed, such as `4 tools, 1 prompt`. */
-  offers: string | undefined;
+  readonly offers: string | undefined;
   /** The names of the tools that a check found listed. */
-  tools: string[] | undefined;
+  readonly tools: string[] | undefined;
   /** The versions of MCP that a check opened in. */
-  eras: string[];
+  readonly eras: string[];
   /** The source file that the command runs. */
-  script: string | undefined;
-  versions: RunStart['versions'];
-  outcomes: ToolOutcome[];
+  readonly script: string | undefined;
+  readonly versions: RunStart['versions'];
+  /** --exercise used up its time. */
+  readonly isOutOfTime: boolean;
+  readonly outcomes: ToolOutcome[];
+}
+
+/** Whether `fix` can make this change with no help from a person, and take it back. */
+export function isAutomatic(change: Change): change is Exclude<Change, SetUpStep | { kind: 'value' }> {
+  return !['value', 'run', 'make-folder', 'remove-folder'].includes(change.kind);
 }

@@ -87,6 +87,10 @@ export const CHECK = {
   helper: 10_000,
   /** For an answer from a server that is up and idle. */
   shortWait: 300,
+  /** --exercise makes no further call after this. */
+  exerciseBudget: 120_000,
+  /** A save is often several writes, and --watch waits for the last. */
+  save: 150,
   /** Progress restarts a call's timer, up to this many timeouts in all. */
   extensions: 10,
 } as const;
@@ -102,4 +106,4 @@ export const REPLAY = {
 } as const;
 
 /** How often something that cannot announce itself is looked at. */
-export const POLL = { process: 20, screen: 100, file: 200, progress: 1000 } as const;
+export const POLL = { process: 20, screen: 100, file: 200, progress: 1000, plainProgress: 10_000 } as const;

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { MIB } from '../text/format.js';
+import { REAL_DISK } from './disk.js';
 
 export interface ProcessStat {
   pid: number;
@@ -32,6 +33,13 @@ export function statOf(pid: number): ProcessStat | undefined {
         exitStatus: field(52),
       }
     : undefined;
+}
+
+/** Whether any thread of a process is running, or waiting for a processor or the disk. */
+export function isRunnable(pid: number): boolean {
+  return REAL_DISK.list(`/proc/${pid}/task`).some((thread) =>
+    /\) [RD] /.test(readProcessFile(pid, `task/${thread}/stat`)),
+  );
 }
 
 export function listProcesses(): ProcessStat[] {

@@ -55,6 +55,16 @@ export function findSpawnProblem({ command: [program = ''], cwd, env }: Launch, 
   return { kind: 'command-not-found', path, nearby: findNearby(program, cwd) };
 }
 
+/** The error that starting this command would give, as far as the disk shows. */
+export function predictSpawnError({ command: [program = ''], cwd, env }: Launch): string | undefined {
+  const isPath = /[/\\]/.test(program);
+  const file =
+    stat(cwd)?.isDirectory() && which.sync(isPath ? resolve(cwd, program) : program, { path: env.PATH, nothrow: true });
+  if (!file) return isPath && stat(resolve(cwd, program)) ? 'EACCES' : 'ENOENT';
+  const interpreter = process.platform === 'win32' ? undefined : /^#! *(\/[^ \t]+)/.exec(firstLine(file))?.[1];
+  return interpreter && !stat(interpreter) ? 'ENOENT' : undefined;
+}
+
 function problemWithFile(file: string, errno: string): SpawnProblem {
   const isFolder = stat(file)?.isDirectory() ?? false;
   if (isFolder || errno === 'EACCES') return { kind: 'not-executable', file, isFolder };

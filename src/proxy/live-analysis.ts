@@ -1,5 +1,5 @@
 import { recordOrigins } from '../check/facts/record-origins.js';
-import { survey } from '../check/facts/survey.js';
+import { surveyInstallation } from '../check/facts/survey.js';
 import { type DiagnoseOptions, describe, detect, diagnose } from '../diagnose/diagnose.js';
 import type { Candidate } from '../diagnose/rules/rule.js';
 import type { Worded } from '../diagnose/word.js';
@@ -103,7 +103,7 @@ export class LiveAnalysis {
       this.observer.record({
         type: 'installation',
         t: this.clock.now(),
-        ...survey(history, this.run.launch, this.mask),
+        ...surveyInstallation(history, this.run.launch, this.mask),
       });
     const diagnosis = diagnose(history, this.diagnoseOptions());
     this.observer.record({ type: 'concluded', t: this.clock.now(), verdict: diagnosis.verdict });

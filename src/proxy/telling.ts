@@ -1,4 +1,5 @@
-import { exits } from '../diagnose/rules/crash/index.js';
+import { rank } from '../diagnose/rank.js';
+import { exits } from '../diagnose/rules/exit.js';
 import { detectFraming } from '../diagnose/rules/framing.js';
 import { detectMerge, isMerge } from '../diagnose/rules/merge.js';
 import { detectViolation } from '../diagnose/rules/protocol.js';
@@ -55,7 +56,10 @@ export class Telling implements Policy {
   /** Call once the server has gone. Gives how long to stay for a request that can carry the reason. */
   serverEnded(): number {
     const { history } = this;
-    [this.death] = [spawns, exits].flatMap((group) => group.detect(history, history.lastEventAt, true));
+    [this.death] = rank(
+      [spawns, exits].flatMap((group) => group.detect(history, history.lastEventAt, true)),
+      [history],
+    );
     const isOpening = history.exchange.lastRequest === undefined || history.exchange.lastRequest.method === DISCOVER;
     const isIdleExit = !isOpening && history.life.exit?.code === 0 && history.exchange.openRequests().length === 0;
     // A server that dies on the probe works for such a client, and one that dies anyway is explained at its next start.

@@ -7,6 +7,8 @@ import { StdoutRecord } from './stdout-record.js';
 const NOTES_KEPT = 2000;
 const NOTE_TYPES = [
   'origin',
+  'attempt',
+  'settings',
   'stacks',
   'installation',
   'experiment',

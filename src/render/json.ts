@@ -1,4 +1,5 @@
 import type { Diagnosis, Finding } from '../model/finding.js';
+import { isAutomatic } from '../model/finding.js';
 import type { ReportedFinding, ServerReport } from '../report-types.js';
 import { visibleLines } from '../text/visible.js';
 import { CALL_TOOL } from '../wire/methods.js';
@@ -59,11 +60,12 @@ export function serverJson(diagnosis: Diagnosis): ServerReport {
     serverInfo: server ?? null,
     protocolVersion: protocol ?? null,
     call: toolOutcome ? { tool: toolOutcome.tool, isError: toolOutcome.isError, text: toolOutcome.text } : null,
-    calls: outcomes.map(({ tool, method = CALL_TOOL, isError, text, ms = 0 }) => ({
+    calls: outcomes.map(({ tool, method = CALL_TOOL, isError, text, result = null, ms = 0 }) => ({
       name: tool,
       method,
       isError,
       text,
+      result,
       ms,
     })),
     exercised: exercisedOf(diagnosis) ?? null,
@@ -73,6 +75,7 @@ export function serverJson(diagnosis: Diagnosis): ServerReport {
 export function findingJson({
   code,
   role,
+  basis,
   message,
   evidence,
   fix,
@@ -87,10 +90,11 @@ export function findingJson({
   return {
     code,
     role,
+    basis,
     message,
     evidence,
     fix: fix.text,
-    fixDetail: { applicability: fix.changes.length > 0 ? 'automatic' : 'manual', proven: fix.proven ?? false },
+    fixDetail: { applicability: fix.changes.some(isAutomatic) ? 'automatic' : 'manual', proven: fix.proven ?? false },
     clients,
     tool: tool ?? null,
     location: location ?? null,

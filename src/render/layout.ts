@@ -21,8 +21,9 @@ export function fit(text: string, width: number, keep: 'start' | 'end' = 'start'
   return keep === 'end' ? `…${kept.reverse().join('')}` : `${kept.join('')}…`;
 }
 
-export function statusMark(isGood: boolean): string {
-  return isGood ? chalk.green('✔') : chalk.red('✖');
+/** What was not seen to work or to fail gets neither a tick nor a cross. */
+export function statusMark(isGood: boolean | undefined): string {
+  return isGood === undefined ? chalk.dim('·') : isGood ? chalk.green('✔') : chalk.red('✖');
 }
 
 export function pad(text: string, width: number): string {

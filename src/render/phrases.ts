@@ -1,7 +1,9 @@
+import { parseJson } from '../hosts/log.js';
 import { isWholeName } from '../logs/retell.js';
 import type { ToolOutcome } from '../model/events.js';
 import type { Diagnosis, Finding, Location } from '../model/finding.js';
-import { clip, formatDuration, plural } from '../text/format.js';
+import { CHECK } from '../model/timing.js';
+import { clip, clipStart, formatDuration, listed, plural } from '../text/format.js';
 import { nameWord, shellLine } from '../text/shell.js';
 import { CALL_TOOL } from '../wire/methods.js';
 import { type DiagnosedRun, hasFailed, type Report } from './report.js';
@@ -58,14 +60,42 @@ export function serverLabel({ server, protocol }: Diagnosis): string | undefined
   return parts.filter(Boolean).join(', ') || undefined;
 }
 
-function outcomeLabel({ tool, isError, isLost, isMadeUp, text, ms = 0 }: ToolOutcome): string {
-  const error = isMadeUp
-    ? 'refused made-up arguments, or failed'
-    : 'returned an error, which is no fault of the connection';
-  const result = isLost
-    ? 'got no readable reply'
-    : `${isError ? error : 'returned'}: ${clip(text.replace(/\s+/g, ' '), isMadeUp ? 80 : 500)}`;
-  return `${tool} ${result} (${formatDuration(ms)})`;
+const SUBJECTS: Record<string, string> = { 'resources/read': 'resource', 'prompts/get': 'prompt' };
+const RESULT_LINES = 40;
+
+/** A line for each call. Made-up calls that ended in the same error are one, and a result that was asked for keeps its lines. */
+function outcomeLabels(outcomes: ToolOutcome[]): string[] {
+  const groups = new Map<unknown, ToolOutcome[]>();
+  for (const outcome of outcomes) {
+    const key = outcome.isMadeUp && outcome.isError && !outcome.isLost ? endOf(outcome).replace(/\d+/g, '0') : outcome;
+    groups.set(key, [...(groups.get(key) ?? []), outcome]);
+  }
+  return [...groups.values()].flatMap((group) => {
+    const { isError, isLost, isMadeUp, text, ms = 0 } = group[0] as ToolOutcome;
+    const names = group.map(({ tool, method = '' }) => (SUBJECTS[method] ? `the ${SUBJECTS[method]} ${tool}` : tool));
+    const who = names.length > 3 ? `${names.slice(0, 2).join(', ')} and ${names.length - 2} more` : listed(names);
+    const time = group.length > 1 ? `${group.length} times` : formatDuration(ms);
+    if (isLost) return `${who} got no readable reply (${time})`;
+    if (isMadeUp)
+      return `${who} ${isError ? `refused made-up arguments, or failed: ${endOf(group[0] as ToolOutcome)}` : `returned: ${clip(text.replace(/\s+/g, ' '), 80)}`} (${time})`;
+    const verb = isError ? 'returned an error, which is no fault of the connection' : 'returned';
+    const json = parseJson(text);
+    const lines = (typeof json === 'object' && json && text.length > 60 ? JSON.stringify(json, null, 2) : text)
+      .trimEnd()
+      .split(/\r?\n/);
+    if (lines.length === 1 && text.length <= 500) return `${who} ${verb}: ${text} (${time})`;
+    const isCut = lines.length > RESULT_LINES || lines.some((line) => line.length > 2000);
+    return [
+      `${who} ${verb} (${time}):`,
+      ...lines.slice(0, RESULT_LINES).map((line) => `│ ${clip(line, 2000)}`),
+      ...(isCut ? ['For all of it, add --format json.'] : []),
+    ];
+  });
+}
+
+/** An SDK puts the tool's name before its error, and a library puts the reason last. */
+function endOf({ text, tool }: ToolOutcome): string {
+  return clipStart(text.replaceAll(tool, '…').replace(/\s+/g, ' ').trim(), 100);
 }
 
 export function exercisedOf({ tools, outcomes }: Diagnosis): { tools: string[]; toolsNotCalled: string[] } | undefined {
@@ -74,15 +104,29 @@ export function exercisedOf({ tools, outcomes }: Diagnosis): { tools: string[]; 
 }
 
 /** A green tick only covers what was tried. */
-function exercisedLabel(diagnosis: Diagnosis): string | undefined {
+function exercisedLabel({ diagnosis, isExercised }: DiagnosedRun): string | undefined {
   const { tools: called = [], toolsNotCalled: left = [] } = exercisedOf(diagnosis) ?? {};
-  const { verdict, eras, outcomes, tools } = diagnosis;
+  const { verdict, eras, outcomes, tools, isOutOfTime } = diagnosis;
   if (verdict !== 'healthy' || !tools) return undefined;
-  const opened = `The handshake${eras.length > 1 ? ' of both eras' : ''}${called.length > 0 ? `, the lists and ${plural(called.length, 'tool')}` : ' and the lists'}.`;
-  const how = outcomes.some(({ isMadeUp }) => isMadeUp) ? '--call' : '--exercise or --call';
+  const counts = [
+    [called.length, 'tool'] as const,
+    ...Object.entries(SUBJECTS).map(
+      ([method, noun]) => [outcomes.filter((one) => one.method === method).length, noun] as const,
+    ),
+  ];
+  const done = listed([
+    `The handshake${eras.length > 1 ? ' of both eras' : ''}`,
+    'the lists',
+    ...counts.flatMap(([count, noun]) => (count > 0 ? [plural(count, noun)] : [])),
+  ]);
+  const why = isOutOfTime
+    ? `its ${formatDuration(CHECK.exerciseBudget)} ran out; use --call`
+    : isExercised
+      ? 'not marked read-only; use --call'
+      : 'use --exercise or --call';
   return left.length === 0
-    ? opened
-    : `${opened} Not called: ${left.length > 3 ? plural(left.length, 'tool') : left.join(', ')} (use ${how}).`;
+    ? `${done}.`
+    : `${done}. Not called: ${left.length > 3 ? plural(left.length, 'tool') : left.join(', ')} (${why}).`;
 }
 
 export function versionsLabel({ versions }: Diagnosis): string {
@@ -95,21 +139,18 @@ export function notesOf({ skipped = [], problems = [] }: Report): string[] {
 }
 
 /** The labelled facts that end a report. Commands are not among them. */
-export function factsOf({
-  diagnosis,
-  earlierFailure: earlier,
-  hostLog,
-}: DiagnosedRun): [label: string, text: string][] {
+export function factsOf(run: DiagnosedRun): [label: string, text: string][] {
+  const { diagnosis, earlierFailure: earlier, hostLog } = run;
   const facts: [string, string | undefined][] = [
     ['Earlier run', earlier && `${earlier.verdict}, at ${localTime(earlier.endedAt)}. ${earlier.summary}`],
     ['Read from', hostLog && `${hostLog.host}'s log of a start at ${localTime(hostLog.startedAt)}: ${hostLog.file}`],
     ['Not in it', hostLog?.blindSpots],
     ['Server', diagnosis.verdict === 'healthy' ? serverLabel(diagnosis) : undefined],
     ['Offers', diagnosis.verdict === 'healthy' ? diagnosis.offers : undefined],
-    ['Exercised', exercisedLabel(diagnosis)],
-    ...diagnosis.outcomes.map((outcome, at): [string, string] => [
+    ['Exercised', exercisedLabel(run)],
+    ...outcomeLabels(diagnosis.outcomes).map((label, at): [string, string] => [
       at === 0 ? (diagnosis.outcomes.length > 1 ? 'Calls' : 'Tool') : '',
-      outcomeLabel(outcome),
+      label,
     ]),
     ['Client sees', diagnosis.clientSees],
     ['Fix', diagnosis.fix],

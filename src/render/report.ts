@@ -14,6 +14,8 @@ export interface DiagnosedRun {
   earlierFailure?: EarlierFailure;
   /** The host's own log that it was read from. */
   hostLog?: { host: string; file: string; startedAt: string; blindSpots: string; isInconclusive?: boolean };
+  /** --exercise was given. */
+  isExercised?: boolean;
   /** A warning counts as a failure. */
   isStrict?: boolean;
   /** The call of `fix` that would try the cause's fix. */

@@ -24,6 +24,8 @@ export interface ServerStatus {
   isWrapped: boolean;
   /** Why the host does not start it as things stand, which is no failure. */
   idle: string | null;
+  /** The same in a word or two. */
+  idleKind: string | null;
   /** The host's setting, outside the entry, that switches it off. */
   offBy: string | null;
   /** It is idle until the user approves it or trusts its folder. */
@@ -49,9 +51,14 @@ export function isFailing({ idle, mistakes, lastRun }: ServerStatus): boolean {
 export function renderStatus({ servers, problems, notes, next }: Status, view: View): string {
   const failing = servers.filter(isFailing);
   const waiting = servers.filter((server) => server.isWaiting && !isFailing(server));
+  const unfilled = servers.filter(
+    (server) => !isFailing(server) && server.mistakes.some(({ code }) => code === 'placeholder'),
+  );
   const counts = [
     failing.length > 0 &&
       `${failing.length} of ${plural(servers.length, 'server')} ${failing.length > 1 ? 'have' : 'has'} a problem: ${namesOf(failing)}`,
+    unfilled.length > 0 &&
+      `${plural(unfilled.length, 'server')} still ${unfilled.length > 1 ? 'have' : 'has'} a placeholder: ${namesOf(unfilled)}`,
     problems.length > 0 && `${plural(problems.length, 'config file')} could not be read`,
     waiting.length > 0 &&
       `${plural(waiting.length, 'server')} will not start without your approval or trust: ${namesOf(waiting)}`,
@@ -73,7 +80,7 @@ export function renderStatus({ servers, problems, notes, next }: Status, view: V
       ? statusMark(false)
       : isAllWell && counts.length === 0
         ? statusMark(true)
-        : unknownMark();
+        : statusMark(undefined);
   const title = `${mark} ${chalk.bold(visible(counts.join('; ') || calm))}`;
   return paragraphs(
     view.isTerminal ? wrapText(title, view.width) : [title],
@@ -96,32 +103,25 @@ function isKnownWell({ idle, lastRun }: ServerStatus): boolean {
 
 function markOf(server: ServerStatus): string {
   if (isFailing(server)) return statusMark(false);
-  return isKnownWell(server) ? statusMark(true) : server.idle ? chalk.dim('-') : unknownMark();
-}
-
-function unknownMark(): string {
-  return chalk.dim('·');
+  return isKnownWell(server) ? statusMark(true) : server.idle ? chalk.dim('-') : statusMark(undefined);
 }
 
 function hasFailed(run: LastRun | null): boolean {
   return run !== null && run.verdict !== 'healthy' && run.verdict !== 'stray-output';
 }
 
-function stateOf({ idle, mistakes, lastRun }: ServerStatus): string {
+function stateOf({ idleKind, mistakes, lastRun }: ServerStatus): string {
   if (mistakes.some(({ fatal }) => fatal)) return 'will not start';
-  return (
-    idle?.replace(/(?::| by ).*/s, '') ??
-    (lastRun ? `${lastRun.verdict}, ${localTime(lastRun.startedAt).slice(5, 16)}` : 'none recorded')
-  );
+  return idleKind ?? (lastRun ? `${lastRun.verdict}, ${localTime(lastRun.startedAt).slice(5, 16)}` : 'none recorded');
 }
 
 function detailsOf(
-  { name, host, file, line, idle, offBy, mistakes, lastRun }: ServerStatus,
+  { name, host, file, line, idle, idleKind, offBy, mistakes, lastRun }: ServerStatus,
   { home, width }: View,
 ): string[] {
   const texts = [
     ...mistakes.map(({ problem, fix, file: where, line: at }) => `${where}:${at}: ${problem}.${fix ? ` ${fix}` : ''}`),
-    ...(idle?.includes(' ') && /[:/\\]/.test(idle) ? [`${file}:${line}: ${idle}.`] : []),
+    ...(idle !== idleKind ? [`${file}:${line}: ${idle}.`] : []),
     ...(offBy ? [`It is disabled by ${offBy}.`] : []),
     ...(lastRun && lastRun.verdict !== 'healthy' ? [`At ${localTime(lastRun.startedAt)}: ${lastRun.headline}`] : []),
   ];

@@ -5,6 +5,7 @@ import type { Runtime } from './runtime.js';
 export const deno: Runtime = {
   id: 'deno',
   programs: /^deno$/,
+  install: { darwin: 'brew install deno', win32: 'winget install DenoLand.Deno', other: 'npm install -g deno' },
   readErrors: (lines) =>
     errorsMatching(lines, /^error: Uncaught (?:\(in promise\) )?(\w+): (.*)/, ([, type, message], at) => {
       const end = endOfRun(lines, Math.min(at + 3, lines.length), /^\s/);

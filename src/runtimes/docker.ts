@@ -1,3 +1,4 @@
+import type { Code } from '../model/codes.js';
 import type { Change } from '../model/finding.js';
 import { errorsMatching, insertAfter } from './reading.js';
 import type { Runtime } from './runtime.js';
@@ -8,6 +9,11 @@ export const docker: Runtime = {
   id: 'docker',
   programs: /^(?:docker|podman)$/,
   readErrors: (lines) => errorsMatching(lines, /^docker: (.*)/, ([, message]) => ({ message, fate: 'fatal' })),
+  install: {
+    darwin: 'brew install --cask docker-desktop',
+    win32: 'winget install Docker.DockerDesktop',
+    other: 'sudo apt install docker.io',
+  },
   chatter: /^(?:Run|See) 'docker /,
   signs: {
     'docker-unavailable': ({ message }) =>
@@ -34,7 +40,7 @@ function passVariables(command: string[], names: string[]): Change | undefined {
   return words.length > 0 ? insertAfter(command, /^(?:run|exec)$/, ...words) : undefined;
 }
 
-function mendOptions(command: string[], code: string): Change | undefined {
+function mendOptions(command: string[], code: Code): Change | undefined {
   if (command.includes('compose'))
     return code === 'needs-terminal' ? insertAfter(command, /^(?:run|exec)$/, '-T') : undefined;
   const keepsStdin = command.some((word) => /^-[a-z]{0,4}i[a-z]{0,4}$|^--interactive/.test(word));

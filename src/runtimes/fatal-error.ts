@@ -1,4 +1,5 @@
 import stripAnsi from 'strip-ansi';
+import type { Code } from '../model/codes.js';
 import { RUNTIMES, runtimesOf } from './index.js';
 import { findComplaint, findLastLine, isEpilogue, saysItGoesOn } from './prose.js';
 import { readNeverAwaited } from './python/errors.js';
@@ -63,7 +64,7 @@ function choose(
 }
 
 /** Whether an error is of this kind, by what its own runtime says. One in a program's own words is put to the command's. */
-export function showsSign(code: string, error: ServerError, command: string[]): boolean {
+export function showsSign(code: Code, error: ServerError, command: string[]): boolean {
   const named = runtimesOf(command).flatMap((runtime) => [
     runtime,
     ...RUNTIMES.filter(({ id }) => id === runtime.launcher?.runs),
@@ -71,4 +72,9 @@ export function showsSign(code: string, error: ServerError, command: string[]): 
   const isKnown = named.some(({ language, isShell }) => language && !isShell);
   const runtimes: Runtime[] = error.runtime ? [error.runtime] : isKnown ? named : RUNTIMES;
   return runtimes.some(({ signs }) => signs?.[code]?.(error));
+}
+
+/** Whether the language itself raised this error for a mistake in the code. */
+export function isBug({ runtime, type = '', code }: ServerError): boolean {
+  return runtime?.bugs?.test(type) === true && code !== 'ERR_PARSE_ARGS_UNKNOWN_OPTION';
 }

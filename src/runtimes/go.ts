@@ -38,6 +38,7 @@ export const go: Runtime = {
     sources: /\.go$/,
     manifests: ['go.mod'],
     isCompiled: true,
+    projectCommands: (folder, disk) => (disk.list(folder).includes('main.go') ? { build: ['go', 'build'] } : {}),
     printToStderr: 'fmt.Fprintln(os.Stderr, ...)',
     flush: 'w.Flush()',
     ownerOf,

@@ -7,7 +7,7 @@ import { go } from './go.js';
 import { gradle, jvm, maven } from './jvm/index.js';
 import { make } from './make.js';
 import { node } from './node/index.js';
-import { npm, pnpm, yarn } from './npm.js';
+import { bunx, npm, pnpm, yarn } from './npm.js';
 import { php } from './php.js';
 import { python } from './python/index.js';
 import { ruby } from './ruby/index.js';
@@ -29,6 +29,7 @@ export const RUNTIMES: Runtime[] = [
   deno,
   node,
   npm,
+  bunx,
   pnpm,
   yarn,
   uv,

@@ -5,9 +5,16 @@ const NPM_ERROR = /^npm (?:error|ERR!) ?/;
 const BOILERPLATE =
   /^(?:code |path |errno |syscall |command |A complete log|Log files|Lifecycle|workspace|location|\d*\s*$)/;
 
+export const NODE_INSTALL = {
+  darwin: 'brew install node',
+  win32: 'winget install OpenJS.NodeJS.LTS',
+  other: 'sudo apt install nodejs npm',
+};
+
 export const npm: Runtime = {
   id: 'npm',
-  programs: /^(?:np[mx]|bunx)$/,
+  programs: /^np[mx]$/,
+  install: NODE_INSTALL,
   readErrors,
   chatter: /^npm (?:warn|notice|WARN|error|ERR!)/,
   signs: {
@@ -16,6 +23,11 @@ export const npm: Runtime = {
     'runtime-too-old': ({ code }) => code === 'EBADENGINE',
     'missing-file': ({ message }) => message.includes('Could not read package.json'),
     'damaged-cache': ({ code }) => code === 'ENOTEMPTY',
+    'launcher-failed': ({ code = '' }) => /^(?:EOVERRIDE|EJSONPARSE|EBADDEVENGINES|EDUPLICATEWORKSPACE)$/.test(code),
+  },
+  advice: {
+    'launcher-failed':
+      'npx reads the package.json of the folder that it starts in, and that file stopped it. Mend that file, or keep npx away from it with --prefix and a folder that has none',
   },
   launcher: {
     runs: 'node',
@@ -37,15 +49,26 @@ export const npm: Runtime = {
       return at !== -1 && program ? { kind: 'words', at, remove: 1, insert } : undefined;
     },
     mendOptions: (command, code) =>
-      code === 'waiting-at-prompt' && !command.some((word) => /^(?:-y|--yes)$/.test(word))
-        ? insertAfter(command, /^npx$/, '-y')
-        : undefined,
+      code === 'launcher-failed' && !command.includes('--prefix')
+        ? insertAfter(command, /^npx$/, '--prefix', '/')
+        : code === 'waiting-at-prompt' && !command.some((word) => /^(?:-y|--yes)$/.test(word))
+          ? insertAfter(command, /^npx$/, '-y')
+          : undefined,
   },
+};
+
+export const bunx: Runtime = {
+  ...npm,
+  id: 'bunx',
+  programs: /^bunx$/,
+  readErrors: undefined,
+  install: { darwin: 'brew install oven-sh/bun/bun', other: 'npm install -g bun' },
 };
 
 export const pnpm: Runtime = {
   id: 'pnpm',
   programs: /^pnp[mx]$/,
+  install: { other: 'npm install -g pnpm' },
   chatter: /ELIFECYCLE/,
   signs: { 'package-not-found': ({ message }) => /\bERR_PNPM_(?:FETCH_404|NO_MATCHING_VERSION)\b/.test(message) },
   launcher: {
@@ -62,6 +85,7 @@ export const pnpm: Runtime = {
 export const yarn: Runtime = {
   id: 'yarn',
   programs: /^yarn$/,
+  install: { other: 'npm install -g yarn' },
   chatter: /^error Command failed|^info Visit|^warning package\.json/,
   launcher: {
     runs: 'node',

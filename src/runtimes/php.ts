@@ -40,6 +40,7 @@ export const php: Runtime = {
   language: {
     sources: /\.ph(?:p|ar)$/,
     manifests: ['composer.json'],
+    interpreter: 'php',
     printToStderr: 'fwrite(STDERR, ...)',
     flush: 'fflush(STDOUT)',
     ownerOf: ({ file }) => {

@@ -5,14 +5,14 @@ import type { ServerError } from './runtime.js';
 // Errors in a program's own words, which have no format to parse.
 
 const ERROR_WORDS =
-  /error|fatal|critical|panic|exception|fail|missing|\brequire[sd]\b|cannot|can't|could not|couldn't|unable|\bmust\b|invalid|denied|refused|not (?:set|found|defined|an? |recognized|supported|provided|configured|specified|enough)|no such|unknown|unsupported|unbound|already|in use|locked|abort|expired|unauthori[sz]ed|please (?:set|provide|specify|install|run)|^no(?:ne)? \w|does not exist|^\s{0,8}usage\b/i;
-const USAGE = /^\s{0,8}(?:usage\b|commands:$)/i;
+  /error|fatal|critical|panic|exception|fail|missing|\brequire[sd]\b|cannot|can't|could not|couldn't|unable|\bmust\b|invalid|denied|refused|not (?:set|found|defined|an? |recognized|supported|provided|configured|specified|enough)|no such|unknown|unsupported|unbound|already|in use|locked|abort|expired|unauthori[sz]ed|please (?:set|provide|specify|install|run)|^no(?:ne)? \w|does not exist|^\s{0,8}usage(?::| of |$)/i;
+const USAGE = /^\s{0,8}(?:usage(?::| of |$)|commands:$)/i;
 const LOW_LEVEL = /^(?:\S{1,30} ){0,3}[[(]?(?:WARN(?:ING)?|INFO|DEBUG|TRACE|[Ww]arn(?:ing)?:)(?:\b|\s)|Warning: /;
 /** Says only that the server has ended, or where to turn. */
 const EPILOGUE =
   /^.{0,60}\b(?:stopped|exit(?:ed|ing)|finished|terminat(?:ed|ing)|crashed|died|failed(?: to (?:start|run|initiali[sz]e)(?: \w{1,20}){0,3})?)(?: with \w{1,10}(?: \w{1,10})? \d{1,3})?\W{0,3}$|^\W{0,4}(?:If (?:this|the|you)|For (?:more|help|details)|See |Docs|Documentation|Report |(?:Run|Try) '.{1,100}(?:--help|-h)')|shut(?:ting)? ?down|clean(?:ing)? ?up|^(?:goodbye|bye)\W*$/i;
 const GOT_OVER =
-  /fall(?:ing|s)? ?back|continuing|retrying|ignoring|skipping|without it\b|\busing .{0,40}(?:instead|defaults?|fallback)/i;
+  /fall(?:ing|s)? ?back|continuing|retrying|ignoring|skipping|without it\b|\busing .{0,40}(?:instead|defaults?|fallback)|, (?:using|starting|logging|running) |\b(?:0|no) errors\b/i;
 const IS_UP =
   /^(?!\W*(?:set|run|make|check|please|is|try|use)\b)(?:\S+ ){0,6}(?:ready|started|starting|running on|listening)\b/i;
 const RECORD_TEXT = /"(?:message|msg|error|err|event)":\s?"((?:[^"\\]|\\.){1,900})/g;

@@ -1,4 +1,5 @@
 import type { Node } from '@vscode/tree-sitter-wasm';
+import type { Code } from '../model/codes.js';
 import type { Frame, Installation } from '../model/events.js';
 import type { Change, Goal, TextEdit } from '../model/finding.js';
 import type { Environment } from '../text/secrets.js';
@@ -13,9 +14,13 @@ export interface Runtime {
   /** Finds the errors that are in its own format. */
   readErrors?(lines: string[]): ServerError[];
   /** By the code of a cause: whether one of its errors is of that kind. */
-  signs?: Record<string, (error: ServerError) => boolean>;
+  signs?: Partial<Record<Code, (error: ServerError) => boolean>>;
+  /** The types of error that the language raises for a mistake in the code. Their words are about the code, whatever they sound like. */
+  bugs?: RegExp;
+  /** The command that installs it, by platform. `other` serves the rest. */
+  install?: { darwin?: string; win32?: string; other?: string };
   /** By the code of a finding: the fix in its own terms. */
-  advice?: Record<string, string>;
+  advice?: Partial<Record<Code | 'child-output', string>>;
   /** What it writes on stderr around an error, or in every run. */
   chatter?: RegExp;
   language?: Language;
@@ -28,8 +33,14 @@ export interface Language {
   manifests: string[];
   /** Whether an edit only counts after a build. */
   isCompiled?: boolean;
-  /** The command that builds the project in this folder, where its manifest names one. */
-  buildCommand?(folder: string, disk: Disk): string | undefined;
+  /** The program that runs one of its source files. */
+  interpreter?: string;
+  /** The commands that build the project in this folder, and that install its declared dependencies into its own environment. */
+  projectCommands?(folder: string, disk: Disk): { build?: string[]; install?: string[] };
+  /** The files in which the server's package describes itself. */
+  documentsOf?(input: SurveyInput): string[];
+  /** The variables that make it write UTF-8. */
+  utf8Variables?: Record<string, string>;
   printToStderr: string;
   /** How to keep a dependency's text off stdout. */
   silenceCall?: string;
@@ -75,7 +86,7 @@ export interface Launcher {
   /** The words that hand the server those of these variables that it would keep back. */
   passVariables?(command: string[], names: string[]): Change | undefined;
   /** A mistake in its own options that explains a failure with this code. */
-  mendOptions?(command: string[], code: string): Change | undefined;
+  mendOptions?(command: string[], code: Code): Change | undefined;
 }
 
 export interface StackDump {

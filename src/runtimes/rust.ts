@@ -22,6 +22,9 @@ export const rust: Runtime = {
     sources: /\.rs$/,
     manifests: ['Cargo.toml'],
     isCompiled: true,
+    projectCommands: (folder, disk) => ({
+      build: ['cargo', 'build', ...(disk.realPath(`${folder}/target/release`) ? ['--release'] : [])],
+    }),
     printToStderr: 'eprintln!(...)',
     flush: 'stdout.flush()',
     ownerOf: ({ file }) => {

@@ -28,6 +28,7 @@ export const shell: Runtime = {
   language: {
     sources: /\.(?:ba|z)?sh$/,
     manifests: [],
+    interpreter: 'sh',
     printToStderr: 'add >&2 to the command',
     ownerOf: ({ file }) => (/^(?:\S*\/)?(?:ba|z|da)?sh$|[/\\]bin[/\\]activate\b/.test(file) ? 'runtime' : undefined),
     syntax: { grammarOf: () => 'bash', findUses },

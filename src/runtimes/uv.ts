@@ -4,11 +4,16 @@ import type { Runtime } from './runtime.js';
 /** uv's own options go straight after one of these words, and before the package's name. */
 const STARTER = /^(?:uvx|run)$/;
 const FAILURE =
-  /^(?:\s{0,4}× |error: (?=No solution|Failed to |Request failed|No interpreter|The Python request|Distribution not found))(.*)|^(An executable named .* is not provided.*)/;
+  /^(?:\s{0,4}× |error: (?=No solution|Failed to |No such file|Project directory|Request failed|No interpreter|The Python request|Distribution not found))(.*)|^(An executable named .* is not provided.*)/;
 
 export const uv: Runtime = {
   id: 'uv',
   programs: /^uvx?$/,
+  install: {
+    darwin: 'brew install uv',
+    win32: 'winget install astral-sh.uv',
+    other: 'curl -LsSf https://astral.sh/uv/install.sh | sh',
+  },
   readErrors: (lines) =>
     errorsMatching(lines, FAILURE, ([, failure, executable], at) => {
       const end = endOfRun(lines, at + 1, executable ? /./ : /^\s+\S/);
@@ -48,6 +53,7 @@ export const uv: Runtime = {
 export const pipx: Runtime = {
   id: 'pipx',
   programs: /^pipx$/,
+  install: { darwin: 'brew install pipx', win32: 'py -m pip install --user pipx', other: 'sudo apt install pipx' },
   signs: { 'package-not-found': ({ message }) => /No matching distribution/.test(message) },
   launcher: {
     runs: 'python',

@@ -42,3 +42,7 @@ export function shortenHome(text: string, home: string): string {
   if (home.length < 2) return text;
   return text.split(home).reduce((done, rest) => done + (/^[\w.-]/.test(rest) || /\w$/.test(done) ? home : '~') + rest);
 }
+
+export function listed(words: string[]): string {
+  return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} and ${words.at(-1)}`;
+}

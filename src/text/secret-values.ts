@@ -1,3 +1,5 @@
+import { isPlaceholder } from './placeholders.js';
+
 // What a value's own looks say about whether it is a secret.
 
 export const UUID = String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`;
@@ -15,7 +17,11 @@ const VERSION_OR_DATE = /^[v^~=]?\d{1,4}(?:\.\d{1,6}){1,3}\b|^\d{4}-\d\d-\d\d(?:
 export function isPlaceholderOrPath(value: string): boolean {
   const isPath = PATH_START.test(value) || FILE_NAME.test(value);
   if (isPath && !/[+=]/.test(value) && !value.split(/[/\\]/).some(looksRandom)) return true;
-  return PLACEHOLDER.test(value) || CHOICE.test(value);
+  return (
+    PLACEHOLDER.test(value) ||
+    CHOICE.test(value) ||
+    (isPlaceholder(value, undefined) && !/[:@\d]/.test(value) && !looksGenerated(value))
+  );
 }
 
 /** In a server's output, also a variable's name, a version, an address, what went wrong, or code that reads the secret. */

@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { survey } from '../../src/check/facts/survey.js';
-import { lastWords } from '../../src/diagnose/rules/crash/last-words.js';
+import { lastWords } from '../../src/diagnose/rules/causes/last-words.js';
 import { survey as surveyNode } from '../../src/runtimes/node/packages.js';
 import { survey as surveyPython } from '../../src/runtimes/python/packages.js';
 import { crashed, diskOf, nodeError, placeOf, pythonError, withSource } from '../diagnose/runs.js';

@@ -1,5 +1,6 @@
-import type { Origin } from '../../model/events.js';
+import type { Attempt, Origin } from '../../model/events.js';
 import type { Observer } from '../../record/observer.js';
+import { isLaunchersOwn } from '../../runtimes/npm.js';
 import { readStacks } from '../../runtimes/python/errors.js';
 import { python } from '../../runtimes/python/index.js';
 import { NO_DISK } from '../../runtimes/runtime.js';
@@ -11,11 +12,30 @@ const MAX_ORIGINS = 2000;
 export function recordOrigins(trace: Trace, observer: Observer, t: number): void {
   const { history, quoter } = observer;
   const crash = history.life.exit ? crashIn(trace.crashReport()) : [];
-  for (const origin of [...crash, ...trace.takeOrigins()]) {
+  const reports = trace.takeOrigins();
+  for (const origin of [...crash, ...reports.filter(({ via }) => via !== 'attempt')]) {
     if (history.all('origin').length >= MAX_ORIGINS) break;
     const text = typeof origin.text === 'string' ? quoter.text(origin.text, 1000) : undefined;
     observer.record({ ...origin, type: 'origin', t, text });
   }
+  const attempts = reports.filter(({ via }) => via === 'attempt') as unknown as Attempt[];
+  // A package manager is a Node program too, and what it tries is not the server's doing.
+  const launchers = attempts.flatMap(({ kind, subject, pid }) =>
+    kind === 'hook' && isLaunchersOwn(subject ?? '') ? [pid] : [],
+  );
+  for (const { kind, subject = '', outcome, file, line, runtime, pid } of attempts)
+    if (!launchers.includes(pid))
+      observer.record({
+        type: 'attempt',
+        t,
+        kind,
+        subject: quoter.text(String(subject)),
+        outcome,
+        file,
+        line,
+        runtime,
+        pid,
+      });
 }
 
 function crashIn(report: string[]): Origin[] {

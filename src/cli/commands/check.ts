@@ -1,5 +1,4 @@
-import pLimit from 'p-limit';
-import { examine } from '../../check/examine.js';
+import { examineAll } from '../../check/examine-all.js';
 import type { Step } from '../../check/steps.js';
 import type { CheckTarget } from '../../check/target.js';
 import { currentPlace } from '../../hosts/config/discover.js';
@@ -8,7 +7,6 @@ import type { EntryState } from '../../hosts/config/entry-state.js';
 import { placed } from '../../hosts/config/mistakes.js';
 import { repositoryOf } from '../../hosts/config/repository.js';
 import { targetOfCommand, targetOfEntry } from '../../hosts/config/target.js';
-import { hasRepair } from '../../hosts/config/wrapper.js';
 import { render } from '../../render/render.js';
 import { type DiagnosedRun, exitStatusOf, type Report } from '../../render/report.js';
 import { currentView, interruptible, startProgress } from '../../terminal.js';
@@ -20,110 +18,78 @@ import { flagsOf, withFixCommand } from './next-command.js';
 import { prepareRerun } from './rerun.js';
 import { type CheckFlags, chooseEntries, requireLoneCommand } from './selection.js';
 
-const AT_A_TIME = 3;
+/** The servers of one check, and how to report on them. */
+export interface Selection {
+  targets: CheckTarget[];
+  steps: Step[];
+  entries?: Entry[];
+  rest?: Omit<Report, 'runs'>;
+}
 
 export async function check(names: string[], server: string[] | undefined, options: CheckFlags): Promise<number> {
+  const selection = await select(names, server, options);
+  return showReport(await interruptible((signal) => reportOn(selection, options, signal)), options);
+}
+
+export async function select(names: string[], server: string[] | undefined, options: CheckFlags): Promise<Selection> {
   if (server) requireLoneCommand('check', names, server, options);
   const steps = askedSteps(options);
-  const found = await (options.rerun
-    ? checkAgain(names, server, steps, options)
-    : server
-      ? checkCommand(server, steps, options)
-      : checkConfigs(names, steps, options));
-  const report = { ...found, repository: repositoryOf(process.cwd()) };
-  process.stdout.write(render(report, options.format, currentView()));
-  return exitStatusOf(report);
-}
-
-async function checkAgain(
-  names: string[],
-  server: string[] | undefined,
-  asked: Step[],
-  options: CheckFlags,
-): Promise<Report> {
-  const [run, another] = typeof options.rerun === 'string' ? [options.rerun, ...names] : names;
-  if (another !== undefined) throw new UsageError('--rerun takes one run, by its name or its log file');
-  const { target, steps } = await prepareRerun(run, server, options);
-  return { runs: await examineAll([target], [...steps, ...asked], options) };
-}
-
-async function checkCommand(command: string[], steps: Step[], options: CheckFlags): Promise<Report> {
-  const runs = await examineAll([targetOfCommand(command, options.host, currentPlace(), options)], steps, options);
-  return {
-    runs: runs.map((run) =>
-      withFixCommand(run, [...(run.checkFlags ?? []), '--', ...run.diagnosis.command], run.diagnosis.cwd),
-    ),
-  };
-}
-
-async function checkConfigs(names: string[], steps: Step[], options: CheckFlags): Promise<Report> {
+  if (options.rerun) {
+    const [run, another] = typeof options.rerun === 'string' ? [options.rerun, ...names] : names;
+    if (another !== undefined) throw new UsageError('--rerun takes one run, by its name or its log file');
+    const recorded = await prepareRerun(run, server, options);
+    return { targets: [recorded.target], steps: [...recorded.steps, ...steps] };
+  }
+  if (server) return { targets: [targetOfCommand(server, options.host, currentPlace(), options)], steps };
   const { entries, states, ...rest } = await chooseEntries('check', names, options);
-  const runs = await examineAll(
-    states.map((state) => targetOf(state, options)),
-    steps,
-    options,
+  return { targets: states.map((state) => targetOf(state, options)), steps, entries, rest };
+}
+
+export async function reportOn(
+  { targets, steps, entries, rest }: Selection,
+  options: CheckFlags,
+  signal: AbortSignal,
+): Promise<Report> {
+  const { locate, exercise, scan, strict: isStrict } = options;
+  const progress = startProgress();
+  const found = await examineAll(targets, { steps, exercise, scan, locate, signal, onProgress: progress.show }).finally(
+    progress.stop,
   );
-  return { ...rest, runs: entries.flatMap((entry, at) => (runs[at] ? [forEntry(runs[at], entry, options)] : [])) };
+  const runs = targets.flatMap((target, at) => {
+    const checkFlags = flagsOf({ ...options, host: target.host, env: target.entryEnv }, target);
+    const run = found[at] && { ...found[at], isStrict, checkFlags };
+    if (!run || options.rerun) return run ?? [];
+    const entry = entries?.[at];
+    return entry
+      ? forEntry(run, entry, options)
+      : withFixCommand(run, [...checkFlags, '--', ...run.diagnosis.command], run.diagnosis.cwd);
+  });
+  return { ...rest, runs, repository: repositoryOf(process.cwd()) };
+}
+
+export function showReport(report: Report, { format }: CheckFlags): number {
+  process.stdout.write(render(report, format, currentView()));
+  return exitStatusOf(report);
 }
 
 function targetOf({ entry, waitsFor }: EntryState, options: CheckFlags): CheckTarget {
   const target = targetOfEntry(entry, currentPlace(), options);
-  const [problem, fix] = waitsFor?.split(': ') ?? [];
   const waiting =
-    problem &&
+    waitsFor &&
     placed(entry, {
       code: 'not-approved',
       fatal: false,
-      problem: `${entry.file.host.label} will not start it yet (${problem})`,
-      fix: `${capitalize(fix ?? '')}.`,
+      problem: `${entry.file.host.label} will not start it yet (${waitsFor.problem})`,
+      fix: `${capitalize(waitsFor.fix)}.`,
     });
   return waiting ? { ...target, mistakes: [...(target.mistakes ?? []), waiting] } : target;
 }
 
 function forEntry(run: DiagnosedRun, entry: Entry, options: CheckFlags): DiagnosedRun {
   const { document, host } = entry.file;
-  const isMended = hasRepair(entry) && run.diagnosis.repairWouldHelp;
-  const mended = isMended && {
-    repairWouldHelp: false,
-    clientSees: 'Nothing wrong: the entry has --repair, which mends this.',
-  };
-  const seen = { ...run, diagnosis: { ...run.diagnosis, ...mended }, config: { file: document.path, host: host.id } };
+  const seen = { ...run, config: { file: document.path, host: host.id } };
   const words = [nameWord(entry.name), '--config', document.path, ...flagsOf(options, {})];
-  return isMended && run.diagnosis.findings[0]?.fix.changes[0]?.kind === 'repair'
+  return run.diagnosis.isMendedByEntry && run.diagnosis.findings[0]?.fix.changes[0]?.kind === 'repair'
     ? seen
     : withFixCommand(seen, words, entry.project);
-}
-
-/** After Ctrl-C, gives the runs that had begun, which are the first ones. */
-async function examineAll(targets: CheckTarget[], steps: Step[], options: CheckFlags): Promise<DiagnosedRun[]> {
-  const { locate, exercise, scan, strict: isStrict } = options;
-  const progress = startProgress();
-  const running: CheckTarget[] = [];
-  let done = 0;
-  const examineOne = async (target: CheckTarget, signal: AbortSignal): Promise<DiagnosedRun[]> => {
-    if (signal.aborted) return [];
-    running.push(target);
-    const onProgress = (text: string): void => {
-      if (running[0] === target) progress.show(targets.length > 1 ? `${done}/${targets.length} done · ${text}` : text);
-    };
-    const run = await examine(target, { steps, exercise, scan, locate, signal, onProgress });
-    running.splice(running.indexOf(target), 1);
-    done++;
-    return [
-      {
-        ...run,
-        isStrict,
-        checkFlags: flagsOf({ ...options, host: target.host, env: { ...target.entryEnv, ...options.env } }, target),
-      },
-    ];
-  };
-  try {
-    const limit = pLimit(AT_A_TIME);
-    const runs = await interruptible((signal) =>
-      Promise.all(targets.map((target) => limit(examineOne, target, signal))),
-    );
-    return runs.flat();
-  } finally {
-    progress.stop();
-  }
 }

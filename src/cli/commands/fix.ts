@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { examine } from '../../check/examine.js';
 import { type Step, subjectOf } from '../../check/steps.js';
 import { runBuild } from '../../fix/build.js';
+import type { Questions } from '../../fix/interview.js';
 import { Journal } from '../../fix/journal.js';
 import { exclusively } from '../../fix/lock.js';
 import { type FixDriver, type FixResult, fixServer } from '../../fix/loop.js';
@@ -15,7 +16,7 @@ import { amongFiles } from '../../hosts/config/entry-state.js';
 import { targetOfCommand, targetOfEntry } from '../../hosts/config/target.js';
 import { toJson } from '../../render/json.js';
 import { notesOf } from '../../render/phrases.js';
-import { ask, canAsk, currentView, interruptible, startProgress } from '../../terminal.js';
+import { ask, askValue, canAsk, currentView, interruptible, startProgress } from '../../terminal.js';
 import { visible, visibleLines } from '../../text/visible.js';
 import { UsageError } from '../../usage-error.js';
 import { askedSteps } from './calls.js';
@@ -73,8 +74,23 @@ function driverFor(
   options: FixOptions,
 ): FixDriver {
   const { exercise, scan, build, dryRun, yes } = options;
+  const questions: Questions = {
+    introduce: (run) =>
+      void out.write(
+        showPlan(
+          run,
+          { steps: [run.diagnosis.fix ?? run.diagnosis.findings[0]?.fix.text ?? ''], files: [] },
+          currentView(),
+        ),
+      ),
+    confirm: (question) => ask(`  ${visible(question)}`),
+    value: (label, isSecret) =>
+      askValue(`  ${visible(label)} (${isSecret ? 'not shown; ' : ''}Enter skips): `, isSecret),
+  };
   return {
     signal,
+    isScanning: scan,
+    questions: canAsk() && !dryRun ? questions : undefined,
     check: (target) =>
       withProgress((onProgress) => examine(target, { steps, exercise, scan, locate: true, signal, onProgress })),
     async approve(run, plan) {
@@ -108,7 +124,9 @@ function subjectOfEntry(chosen: Entry, options: FixOptions): FixSubject {
   );
   // That fix may have renamed the key above it.
   const entry = namesakes.find(({ path }) => isDeepStrictEqual(path, chosen.path)) ?? namesakes[0] ?? chosen;
-  return entrySubject(entry, (edited) => targetOfEntry(amongFiles(edited, files, place), place, options));
+  return entrySubject(entry, (edited, env) =>
+    targetOfEntry(amongFiles(edited, files, place), { ...place, env: { ...place.env, ...env } }, options),
+  );
 }
 
 function printPatch({ files, subject }: FixResult): void {

@@ -1,7 +1,8 @@
+import { resolve } from 'node:path';
+import { projectAround } from '../../check/facts/survey.js';
 import type { CheckTarget } from '../../check/target.js';
-import { REAL_DISK } from '../../platform/disk.js';
 import type { DiagnosedRun } from '../../render/report.js';
-import { isBuiltFirst, languageOfFile } from '../../runtimes/index.js';
+import { isBuiltFirst } from '../../runtimes/index.js';
 import { createMask, MASKED, maskCommand, secretsUnderKeys } from '../../text/secrets.js';
 import { shellLine } from '../../text/shell.js';
 import type { CallOptions } from './calls.js';
@@ -22,13 +23,14 @@ export function withFixCommand(run: DiagnosedRun, words: string[], root: string)
   };
 }
 
-/** `fix` edits no compiled server without them. */
+/** `fix` edits no compiled server unless it knows how to build it. */
 function buildFlags({ diagnosis: { findings, command } }: DiagnosedRun, root: string): string[] {
   const edit = findings
     .flatMap(({ role, fix }) => (role === 'cause' ? fix.changes : []))
     .find((change) => change.kind === 'source');
   if (!edit || !isBuiltFirst(edit.file, command)) return [];
-  return ['--build', languageOfFile(edit.file)?.language?.buildCommand?.(root, REAL_DISK) ?? 'YOUR BUILD COMMAND'];
+  const build = projectAround(resolve(root, edit.file))?.build;
+  return ['--build', build ? shellLine(build) : 'YOUR BUILD COMMAND'];
 }
 
 export function flagsOf(options: CheckFlags, { secrets }: Pick<CheckTarget, 'secrets'>): string[] {

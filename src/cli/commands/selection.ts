@@ -19,6 +19,7 @@ export interface CheckFlags extends Overrides, CallOptions {
   rerun?: string | true;
   logDir?: string;
   strict?: boolean;
+  watch?: boolean;
   locate: boolean;
   yes?: boolean;
   format: Format;

@@ -1,6 +1,9 @@
 import type { McpServer, ToolCallback } from '@modelcontextprotocol/sdk/server/mcp.js';
+import pLimit from 'p-limit';
 import { z } from 'zod';
+import type { ExamineOptions } from '../../check/examine.js';
 import { examine } from '../../check/examine.js';
+import { callStep } from '../../check/steps.js';
 import type { CheckTarget } from '../../check/target.js';
 import { fixServer } from '../../fix/loop.js';
 import { patchOf } from '../../fix/patch.js';
@@ -13,6 +16,8 @@ import { POLL } from '../../model/timing.js';
 import { serverJson } from '../../render/json.js';
 import type { DiagnosedRun } from '../../render/report.js';
 import { clip } from '../../text/format.js';
+import { nameWord, shellLine } from '../../text/shell.js';
+import { UsageError } from '../../usage-error.js';
 import { DIAGNOSIS_SHAPE, diagnosisAnswer, result } from './answers.js';
 import { startableEntry } from './permission.js';
 
@@ -20,6 +25,10 @@ type Extra = Parameters<ToolCallback>[0];
 
 /** Starting a server runs its code. So these are not read-only, and a check of this very server never calls them. */
 const STARTS_A_SERVER = { readOnlyHint: false, destructiveHint: false, openWorldHint: true };
+/** Two checks at once could meet each other's lock or port. */
+const inTurn = pLimit(1);
+
+const CALLS_SHOWN = 20;
 const INPUT = {
   name: z.string().describe("The server's name, as status gives it"),
   host: z.string().optional().describe("The host's id, if several have a server of that name"),
@@ -27,6 +36,7 @@ const INPUT = {
     .boolean()
     .optional()
     .describe('Also call the tools that declare themselves read-only, with made-up values'),
+  scan: z.boolean().optional().describe('Also find writes to stdout in the source that the run does not reach'),
 };
 
 export function addStartingTools(server: McpServer, allowed: string[]): void {
@@ -36,35 +46,65 @@ export function addStartingTools(server: McpServer, allowed: string[]): void {
     {
       description:
         'Starts a configured server as its host would, and gives the cause of its failure, the line of code and the fix. Call it again after an edit, to prove that the edit worked.',
-      inputSchema: INPUT,
-      outputSchema: DIAGNOSIS_SHAPE,
+      inputSchema: {
+        ...INPUT,
+        call: z
+          .object({ tool: z.string(), arguments: z.record(z.string(), z.unknown()).optional() })
+          .optional()
+          .describe('Also call this tool. Only for a server that the user named in `mcp-doctor serve NAME`'),
+      },
+      outputSchema: {
+        ...DIAGNOSIS_SHAPE,
+        calls: z.array(z.object({ name: z.string(), isError: z.boolean(), untrustedText: z.string() })),
+      },
       annotations: STARTS_A_SERVER,
     },
-    async ({ name, host, exercise }, extra) => {
-      const run = await check(targetOf(startableEntry(name, host, allowed, currentPlace())), exercise, extra);
-      return result(diagnosisAnswer(serverJson(run.diagnosis)));
+    async ({ name, host, exercise, scan, call }, extra) => {
+      if (call && !allowed.includes(name))
+        throw new UsageError(
+          `No tool was called. To allow that, the user has to start this server as: ${shellLine(['mcp-doctor', 'serve', nameWord(name)])}`,
+        );
+      const steps = call ? [callStep(call.tool, call.arguments)] : [];
+      const run = await check(
+        targetOf(startableEntry(name, host, allowed, currentPlace())),
+        { steps, exercise, scan },
+        extra,
+      );
+      const shown = run.diagnosis.outcomes
+        .filter(({ isError, isMadeUp }) => isError || !isMadeUp)
+        .slice(0, CALLS_SHOWN);
+      const calls = shown.map(({ tool, isError, text }) => ({
+        name: clip(tool, 200),
+        isError,
+        untrustedText: clip(text, 8000),
+      }));
+      return result({ ...diagnosisAnswer(serverJson(run.diagnosis)), calls });
     },
   );
-
   server.registerTool(
     'propose_fix',
     {
       description:
         'Checks a configured server, and gives the edits that would mend its first fault, as diffs. Writes nothing: apply them yourself, then call check_server.',
       inputSchema: INPUT,
-      outputSchema: { ...DIAGNOSIS_SHAPE, edits: z.array(z.object({ file: z.string(), untrustedDiff: z.string() })) },
+      outputSchema: {
+        ...DIAGNOSIS_SHAPE,
+        edits: z.array(z.object({ file: z.string(), untrustedDiff: z.string() })),
+        untrustedNotes: z.array(z.string()),
+      },
       annotations: STARTS_A_SERVER,
     },
-    async ({ name, host, exercise }, extra) => {
+    async ({ name, host, exercise, scan }, extra) => {
       const subject = entrySubject(startableEntry(name, host, allowed, currentPlace()), targetOf);
       // The agent does its own building, and no change is approved, so this one never runs.
       const driver = {
-        check: (target: CheckTarget) => check(target, exercise, extra),
+        check: (target: CheckTarget) => check(target, { steps: [], exercise, scan }, extra),
+        isScanning: scan,
         approve: async () => false,
         build: async () => undefined,
         signal: extra.signal,
       };
-      const { before, files } = await fixServer(subject, driver);
+      const { before, files, notes, subject: changed } = await fixServer(subject, driver);
       const edits = files.map((file) => ({
         file: file.path,
         untrustedDiff: clip(patchOf(file, subject.root, maskOf(subject)).bytes.toString(), 8000),
@@ -73,14 +113,22 @@ export function addStartingTools(server: McpServer, allowed: string[]): void {
         edits.length > 0
           ? 'Apply these edits, then check again. In a diff, *** stands for a secret: keep the real one.'
           : 'There is no edit to propose.';
-      return result({ ...diagnosisAnswer(serverJson(before.diagnosis), more), edits });
+      const workaround =
+        changed.hasRepair && !subject.hasRepair
+          ? 'This is a workaround: with --repair the server still writes what it should not. '
+          : '';
+      return result({
+        ...diagnosisAnswer(serverJson(before.diagnosis), workaround + more),
+        edits,
+        untrustedNotes: notes.map(maskOf(subject)),
+      });
     },
   );
 }
 
 async function check(
   target: CheckTarget,
-  exercise: boolean | undefined,
+  plan: Pick<ExamineOptions, 'steps' | 'exercise' | 'scan'>,
   { signal, _meta, sendNotification }: Extra,
 ): Promise<DiagnosedRun> {
   const progressToken = _meta?.progressToken;
@@ -94,7 +142,7 @@ async function check(
   };
   const ticker = setInterval(report, POLL.progress);
   try {
-    return await examine(target, { steps: [], exercise, locate: true, signal, onProgress: () => {} });
+    return await inTurn(() => examine(target, { ...plan, locate: true, signal, onProgress: () => {} }));
   } finally {
     clearInterval(ticker);
   }

@@ -1,8 +1,8 @@
-import { listed } from '../../diagnose/rules/wording.js';
 import type { Host, Place } from '../../hosts/client.js';
 import { type ConfigFile, entriesOfOtherProjects } from '../../hosts/config/entries.js';
 import { foldersUp, repositoryOf } from '../../hosts/config/repository.js';
 import { projectFilesIn } from '../../hosts/config/search.js';
+import { listed } from '../../text/format.js';
 
 const NAMED = 5;
 

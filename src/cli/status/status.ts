@@ -1,19 +1,25 @@
-import { listed } from '../../diagnose/rules/wording.js';
+import { settingsOf } from '../../check/facts/settings.js';
+import { targetMask } from '../../check/target.js';
+import { whyUnstartable } from '../../check/unstartable.js';
+import { placeholdersIn } from '../../diagnose/rules/causes/placeholder.js';
 import type { Host, Place } from '../../hosts/client.js';
 import { findEntries } from '../../hosts/config/discover.js';
-import { scopeOf, wordsOf } from '../../hosts/config/entries.js';
+import type { Entry } from '../../hosts/config/entries.js';
+import { envKeyOf, scopeOf, wordsOf } from '../../hosts/config/entries.js';
 import { type EntryState, statesOf } from '../../hosts/config/entry-state.js';
 import { mistakesOfRemote, placed } from '../../hosts/config/mistakes.js';
 import { targetOfEntry } from '../../hosts/config/target.js';
+import { memberOf, nodeAt } from '../../hosts/config/tree.js';
 import { findWrapper } from '../../hosts/config/wrapper.js';
 import { HOSTS } from '../../hosts/index.js';
 import { lastRunOf } from '../../logs/files/last-run.js';
-import { launchMask } from '../../platform/launch-mask.js';
+import type { Field } from '../../model/events.js';
+import { placeholderFix, placeholderProblem } from '../../model/fields.js';
 import { isFailing, type ServerStatus, type Status } from '../../render/status.js';
+import { listed } from '../../text/format.js';
 import { createMask } from '../../text/secrets.js';
 import { nameWord, shellLine } from '../../text/shell.js';
 import { filesAbove, otherProjects } from './out-of-sight.js';
-import { whyUnstartable } from './unstartable.js';
 
 /** Every configured server, from files alone. */
 export function statusOf(place: Place, host?: Host): Status {
@@ -41,9 +47,20 @@ function serverStatus({ entry, reason, overriddenBy, offBy, waitsFor }: EntrySta
   const { name, file, line } = entry;
   const words = wordsOf(entry);
   const target = reason ? undefined : targetOfEntry(entry, place, {});
-  const mask = target ? launchMask(target.launch, target.secrets) : createMask(place.env);
-  const missing = target && !target.isUnstartable ? whyUnstartable(target) : undefined;
+  const mask = target ? targetMask(target) : createMask(place.env);
+  const missing = target && !target.isUnstartable ? whyUnstartable(target, mask) : undefined;
+  const placeholders = target
+    ? placeholdersIn({ settings: settingsOf(target.launch, target.entryEnv ?? {}, mask) })
+    : [];
   const mistakes = [
+    ...placeholders.map((one) => ({
+      code: 'placeholder',
+      fatal: false,
+      problem: placeholderProblem(one),
+      fix: placeholderFix([one]),
+      file: file.document.path,
+      line: lineOfField(entry, one.field),
+    })),
     ...(target?.mistakes ?? []).map((one) => (one === entry.blocker ? { ...one, code: 'other-entry' } : one)),
     ...(reason === 'remote' ? mistakesOfRemote(entry).map((found) => placed(entry, found)) : []),
     ...(missing ? [{ code: 'cannot-start', fatal: true, ...missing, file: file.document.path, line }] : []),
@@ -58,7 +75,8 @@ function serverStatus({ entry, reason, overriddenBy, offBy, waitsFor }: EntrySta
     file: file.document.path,
     line,
     isWrapped: Array.isArray(words) && findWrapper(words) !== undefined,
-    idle: (reason === 'overridden' ? winner : reason) ?? waitsFor ?? null,
+    idle: (reason === 'overridden' ? winner : reason) ?? (waitsFor ? `${waitsFor.problem}: ${waitsFor.fix}` : null),
+    idleKind: reason ?? waitsFor?.problem ?? null,
     offBy: offBy ?? null,
     isWaiting: !reason && waitsFor !== undefined,
     mistakes: mistakes.map(({ code, fatal, problem, fix, file: where, line: at }) => ({
@@ -71,6 +89,11 @@ function serverStatus({ entry, reason, overriddenBy, offBy, waitsFor }: EntrySta
     })),
     lastRun: (target && lastRunOf(entry, target, place, mask)) ?? null,
   };
+}
+
+function lineOfField(entry: Entry, field: Field): number {
+  const member = 'name' in field ? memberOf(nodeAt(entry.launchNode, [envKeyOf(entry)]), field.name) : entry.args;
+  return member ? entry.file.document.lineOf(member.keyStart) : entry.line;
 }
 
 function nextCommand(servers: ServerStatus[], problems: string[]): string {

@@ -16,6 +16,8 @@ import { type FileUse, Uses } from './uses.js';
 
 export type Located = Pick<FindingContext, 'location' | 'use' | 'language' | 'installation' | 'isAuthor'> & {
   candidate: Candidate;
+  /** The line that the server was stuck on, if that is another than the location. */
+  stuckAt?: Location;
 };
 
 /** Turns the site of a detection into a line, and says whose code that is. */
@@ -77,7 +79,10 @@ export class Locator {
     return line ? { file: line.file, line: line.line, certainty: 'likely', isOwn: true } : place;
   }
 
-  private describe(candidate: Candidate, place: SourcePlace | undefined, use: FileUse | undefined): Located {
+  private describe(candidate: Candidate, found: SourcePlace | undefined, use: FileUse | undefined): Located {
+    const stuck = candidate.stuckAt && this.placeOf(candidate.stuckAt, false);
+    const place = found ?? stuck;
+    const stuckAt = stuck && (stuck.file !== place?.file || stuck.line !== place.line) ? this.shown(stuck) : undefined;
     const { script, command } = this.project;
     const named = RUNTIMES.find(({ id, language }) => id === candidate.site?.runtime && language);
     const language = (place && languageOfFile(place.file)) ?? named ?? languageOf(command);
@@ -88,7 +93,7 @@ export class Locator {
     const isForeign = (): boolean => this.surveyed?.isForeign ?? this.project.isForeign;
     // A launcher of the user's own does not make the server theirs.
     const isAuthor = place ? place.isOwn || (!isForeign() && languageOfFile(script ?? '') === language) : !isForeign();
-    return { candidate, location: place && this.shown(place), use, language, installation, isAuthor };
+    return { candidate, location: place && this.shown(place), stuckAt, use, language, installation, isAuthor };
   }
 
   private shown({ isOwn: _isOwn, ...place }: SourcePlace): Location {

@@ -81,6 +81,7 @@ export class Project {
       bytes += text?.length ?? 0;
       return text === undefined ? [] : [{ path, text }];
     });
+    this.found = this.found.filter((file, _at, all) => !languageOfFile(file.path)?.isShell || this.mayRun(file, all));
     return this.found;
   }
 
@@ -94,6 +95,13 @@ export class Project {
     return endings.map((ending) => files.find((file) => file.replaceAll('\\', '/').endsWith(ending))).find(Boolean);
   }
 
+  /** A shell script that nothing names, such as a manual test, never ran. */
+  private mayRun({ path }: SourceFile, all: SourceFile[]): boolean {
+    const callers = ['package.json', 'Makefile'].map((name) => this.disk.read(join(this.cwd, name)) ?? '');
+    const texts = [...this.command, ...callers, ...all.flatMap((other) => (other.path === path ? [] : [other.text]))];
+    return path === this.script || texts.some((text) => text.includes(basename(path)));
+  }
+
   private get isFetched(): boolean {
     return launcherOf(this.command)?.launcher?.fetches?.(this.command) ?? false;
   }
@@ -102,7 +110,8 @@ export class Project {
     return SHIM.test(path) || this.packageOf(path) !== undefined;
   }
 
-  private roots(): string[] {
+  /** The folders that hold the source. */
+  roots(): string[] {
     const { script, command, cwd, named } = this;
     if (this.isFetched || (script && this.isInstalled(script))) return [];
     const isBinary = !script && runtimesOf(command.slice(0, 1)).length === 0;
@@ -155,6 +164,10 @@ export function isBuilt(path: string): boolean {
   return /[/\\](?:dist|build|out)[/\\](?:[^/\\]+[/\\]){0,3}[^/\\]+\.[cm]?js$/.test(path);
 }
 
-function isSource(path: string): boolean {
+export function isSkippedFolder(name: string): boolean {
+  return SKIPPED_FOLDER.test(name);
+}
+
+export function isSource(path: string): boolean {
   return (languageOfFile(path) !== undefined && !/\.(?:jar|dll|d\.ts)$/.test(path)) || OTHER_SOURCE.test(path);
 }

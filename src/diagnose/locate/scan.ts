@@ -1,27 +1,61 @@
+import { basename, extname } from 'node:path';
+import type { Origin } from '../../model/events.js';
+import type { Site } from '../../model/finding.js';
 import type { History } from '../../record/history.js';
-import { type Candidate, raise } from '../rules/rule.js';
+import type { Candidate } from '../rules/rule.js';
+import { raise } from '../rules/rule.js';
 import { unreachedWrite } from '../rules/unreached.js';
 import type { Locator } from './locate.js';
 import { languageOfSource } from './parser.js';
 import type { SourceFile } from './project.js';
 import type { FileUse } from './uses.js';
 
-/** The writes to stdout in what the server's entry point imports. */
+const IGNORE = 'mcp-doctor: ignore';
+
+/** The writes to stdout that can run while the server serves. */
 export async function scan(run: History, { callers, uses }: Locator): Promise<Candidate[]> {
   const files = await callers.serverFiles();
-  const found: FileUse[] = [];
-  for (const file of files)
-    found.push(...(await uses.in(file)).filter((use) => isHazard(use, file, file === files[0])));
-  return found.map((use) =>
-    raise(unreachedWrite, run, use, {
-      text: '',
-      site: { stacks: [[{ file: use.file, line: use.line }]], seeks: 'stray' },
-    }),
-  );
+  const found: Candidate[] = [];
+  for (const file of files) {
+    const lines = file.text.split('\n');
+    for (const use of await uses.in(file)) {
+      const source = lines.slice(use.line - 1, use.endLine).join('\n');
+      if (source.includes(IGNORE) || isTransport(use, source, run) || !isHazard(use, file, file === files[0])) continue;
+      const reach = await callers.reachOf(use);
+      const site: Site = { stacks: [[{ file: use.file, line: use.line }]], seeks: 'stray' };
+      if (reach !== 'elsewhere')
+        found.push(
+          raise(
+            unreachedWrite,
+            run,
+            { use, isReached: reach === 'serving' },
+            { text: '', site, likely: reach === 'unknown' },
+          ),
+        );
+    }
+  }
+  return found;
+}
+
+/** The hooks saw which lines wrote the messages. Only without them do a line's looks count. */
+function isTransport({ file, line, endLine, looksLikeTransport }: FileUse, source: string, run: History): boolean {
+  const writers = run.all('origin').filter(({ via }) => via === 'message');
+  if (writers.length === 0) return looksLikeTransport;
+  const isHere = (writer: Origin): boolean =>
+    !writer.package &&
+    stemOf(writer.file ?? '') === stemOf(file) &&
+    (writer.file !== file ? looksLikeTransport : line <= (writer.line ?? 0) && (writer.line ?? 0) <= endLine);
+  // A server that writes its own messages may have further lines for those that this run did not send.
+  return writers.some(isHere) || (source.includes('jsonrpc') && writers.some((writer) => !writer.package));
+}
+
+/** A built file and its source have the same name, and other line numbers. */
+function stemOf(file: string): string {
+  return basename(file, extname(file));
 }
 
 function isHazard(use: FileUse, file: SourceFile, isEntry: boolean): boolean {
-  if (use.looksLikeTransport || use.isDefault || (use.isForScript && !isEntry)) return false;
+  if (use.isDefault || (use.isForScript && !isEntry)) return false;
   // Any command of a launcher could write, and one that did was seen.
   return languageOfSource(file)?.id === 'shell'
     ? use.literals.length > 0

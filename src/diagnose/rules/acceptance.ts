@@ -3,8 +3,9 @@ import { TOOL_LIMITS } from '../../conformance/tool-limits.js';
 import { clientOf, labelOf } from '../../hosts/index.js';
 import type { EventOf } from '../../model/events.js';
 import type { History } from '../../record/history.js';
+import { listed } from '../../text/format.js';
 import { type Candidate, type Details, type Rule, type RuleGroup, raise } from './rule.js';
-import { listed, messageName, requestOf } from './wording.js';
+import { messageName, requestOf } from './wording.js';
 
 // What MCP allows, and some real client refuses all the same.
 

@@ -1,7 +1,15 @@
+import type { Code } from '../../model/codes.js';
 import type { EntryMistake, EnvironmentGap, MistakeCode } from '../../model/events.js';
+import type { Change } from '../../model/finding.js';
+import type { History } from '../../record/history.js';
+import { withoutWatcher } from '../../runtimes/node/options.js';
+import { askFor } from './causes/entry-values.js';
+import { placeholdersIn, unfilledValues } from './causes/placeholder.js';
+import type { Candidate } from './rule.js';
 import { fixWith, type Rule, type RuleGroup, raise } from './rule.js';
+import { commandAfter } from './wording.js';
 
-function mistake(code: MistakeCode, meaning: string, remedy: string): Rule<EntryMistake> {
+function mistake(code: MistakeCode & Code, meaning: string, remedy: string): Rule<EntryMistake> {
   const word = ({ problem }: EntryMistake) => ({ headline: problem, summary: `The entry has a mistake: ${problem}.` });
   return {
     code,
@@ -73,7 +81,10 @@ const hostEnvironment: Rule<EnvironmentGap> = {
   },
   fix({ variables, pathEntry }, { run, command }) {
     if (variables.length > 1 || !pathEntry)
-      return `Set ${variables.join(' and ')} under "env" in the entry, as in your terminal.`;
+      return askFor(
+        `Set ${variables.join(' and ')} under "env" in the entry, as in your terminal.`,
+        variables.map((name) => ({ field: { name } })),
+      );
     const program = `${pathEntry}/${command[0]}`;
     if (run.latest('spawn-error'))
       return fixWith(`Put the program's full path in the command: ${program}`, {
@@ -89,9 +100,32 @@ const hostEnvironment: Rule<EnvironmentGap> = {
   },
 };
 
+const launcherTookStdin: Rule<Change> = {
+  code: 'launcher-took-stdin',
+  meaning: 'The command runs the server under a watcher that reads stdin itself, and so takes the requests.',
+  remedy: 'Start the server without the watcher.',
+  word: () => ({ headline: 'tsx watch reads stdin itself, and restarts the server on each request' }),
+  fix: (change, context) => fixWith(`Remove watch from the entry: ${commandAfter(context, change)}`, change),
+};
+
+function fromCommand(run: History): Candidate[] {
+  const watcher = withoutWatcher(run.start.command);
+  const placeholders = placeholdersIn({ settings: run.latest('settings')?.settings ?? [] });
+  return [
+    ...(watcher
+      ? [
+          raise(launcherTookStdin, run, watcher, {
+            explainsCause: !run.life.exit?.code || run.life.hangUp !== undefined,
+          }),
+        ]
+      : []),
+    ...(placeholders.length > 0 ? [raise(unfilledValues, run, placeholders, { at: -1 })] : []),
+  ];
+}
+
 export const entries: RuleGroup = {
   title: 'Config entry',
-  rules: [...MISTAKES, hostEnvironment],
+  rules: [...MISTAKES, hostEnvironment, launcherTookStdin],
   detect: (run) => [
     // A fatal mistake comes before anything that the server did.
     ...run.all('entry-mistake').map((seen) =>
@@ -107,6 +141,9 @@ export const entries: RuleGroup = {
         stops: seen.fatal,
       }),
     ),
-    ...run.all('environment-gap').map((gap) => raise(hostEnvironment, run, gap, { explainsCause: true })),
+    ...run
+      .all('environment-gap')
+      .map((gap) => raise(hostEnvironment, run, gap, { basis: 'experiment', explainsCause: true })),
+    ...fromCommand(run),
   ],
 };

@@ -1,9 +1,11 @@
 import stripAnsi from 'strip-ansi';
+import type { Code } from '../../model/codes.js';
 import type { Change, Fix } from '../../model/finding.js';
 import type { History } from '../../record/history.js';
 import { RUNTIMES, runtimesOf } from '../../runtimes/index.js';
 import { insertAfter } from '../../runtimes/reading.js';
 import type { Runtime } from '../../runtimes/runtime.js';
+import { nameWord, shellLine } from '../../text/shell.js';
 import { helperSharing, writerOf } from './origins.js';
 import { adviceFor, editFor, type FindingContext, fixWith } from './rule.js';
 import { authorOf, commandAfter } from './wording.js';
@@ -38,7 +40,7 @@ export function isInstallerOutput(text: string): boolean {
 }
 
 /** How this reader gets this text off stdout. */
-export function fixForText(text: string, code: string, context: FindingContext<unknown>): Fix | string | undefined {
+export function fixForText(text: string, code: Code, context: FindingContext<unknown>): Fix | string | undefined {
   const { run, use, language, location, isAuthor } = context;
   const launcher = launcherBehind(run, text);
   if (launcher) return silence(launcher, context);
@@ -50,19 +52,20 @@ export function fixForText(text: string, code: string, context: FindingContext<u
   if (!writer && isEchoedBy(context.command, text)) return "Add >&2 to the echo in the entry's own command.";
   const shellAdvice = writer || location ? undefined : adviceFor(context, 'stray-line');
   if (shellAdvice) return shellAdvice;
-  if (!isAuthor) return workaround(`Ask ${authorOf(context)} to write it to stderr.`);
+  if (!isAuthor) return workaround(`Ask ${authorOf(context)} to write it to stderr.`, context);
   const edit = editFor(context, 'to-stderr');
   if (use && (edit || !location?.package)) return { ...fixWith(use.advice, edit), obstacle: use.obstacle };
   if (location?.package) {
     const how = language?.language?.silenceCall;
     return {
-      ...workaround(''),
+      ...workaround('', context),
       text: `The package ${location.package} writes this. Turn its output off${how ? `, or ${how}` : ''}.`,
     };
   }
   if (!writer && location && helperSharing(run, 'sharesStdout')?.line === location.line)
     return `It likely comes from a child process that shares stdout. ${adviceFor(context, 'child-output') ?? ''}`.trim();
-  if (writer?.via === 'logging' || (!writer && /log/.test(code))) return adviceFor(context, 'log-line');
+  if (writer?.via === 'logging' || (!writer && (code === 'log-line' || code === 'json-log')))
+    return adviceFor(context, 'log-line');
   if (!writer && ['blank-line', 'terminal-escape', 'progress-bar', 'launcher-output'].includes(code)) return undefined;
   // A hook that ran and saw no such write means that native code wrote it.
   const isHooked = run.all('origin').some(({ runtime }) => runtime === language?.id);
@@ -78,8 +81,12 @@ function isEchoedBy(command: string[], text: string): boolean {
 }
 
 /** For a fault of framing in code that the reader cannot edit. */
-export function workaround(forAuthor: string): Fix {
-  const text = `Run the server behind \`mcp-doctor proxy --repair\`, which mends this on the way: \`mcp-doctor wrap NAME --repair\` puts that in its entry. ${forAuthor}`;
+export function workaround(forAuthor: string, { run: { start } }: FindingContext<unknown>): Fix {
+  const how =
+    start.host && start.isFromEntry
+      ? `: \`${shellLine(['mcp-doctor', 'wrap', nameWord(start.name), '--repair'])}\` puts that in its entry`
+      : '';
+  const text = `Run the server behind \`mcp-doctor proxy --repair\`, a workaround that mends this on the way${how}. ${forAuthor}`;
   return fixWith(text, { kind: 'repair' });
 }
 

@@ -1,4 +1,4 @@
-import type { Change, Goal, Verdict } from '../../model/finding.js';
+import type { Goal, Verdict } from '../../model/finding.js';
 import type { History } from '../../record/history.js';
 import { type Broken, brokenLines, consequences, exhibited, lostIn } from './broken-line.js';
 import { isMerge } from './merge.js';
@@ -16,10 +16,6 @@ interface Framing extends Pick<Rule, 'code' | 'meaning' | 'remedy'> {
 }
 
 export const ONE_PER_LINE = 'Write each message as compact JSON followed by one newline.';
-export const UTF8_OUTPUT: Change[] = [
-  { kind: 'variable', name: 'PYTHONUTF8', value: '1' },
-  { kind: 'variable', name: 'PYTHONIOENCODING', value: 'utf-8' },
-];
 
 const FRAMINGS: Framing[] = [
   {

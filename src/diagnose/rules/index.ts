@@ -1,6 +1,6 @@
 import { acceptance } from './acceptance.js';
-import { exits } from './crash/index.js';
 import { entries } from './entry.js';
+import { exits } from './exit.js';
 import { framing } from './framing.js';
 import { merges } from './merge.js';
 import { protocol } from './protocol.js';

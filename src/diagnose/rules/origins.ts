@@ -6,6 +6,7 @@ import type { History } from '../../record/history.js';
 // Questions to what the preload hooks recorded.
 
 const COMPARED_CHARACTERS = 60;
+const CUT_WRITE = 900;
 
 /** The recorded write that put this text on stdout. The write that starts the text wins, then the longest. */
 export function writerOf(run: History, text: string): Origin | undefined {
@@ -21,7 +22,10 @@ export function writerOf(run: History, text: string): Origin | undefined {
     const score = overlap(asciiOf(seen), asciiOf((origin.text ?? '').trim()));
     if (score > (best?.score ?? 0)) best = { origin, score };
   }
-  return best?.origin;
+  // A hook keeps only the start of a long write, such as a log record of many lines.
+  return (
+    best?.origin ?? writes.findLast(({ text: start = '' }) => start.length >= CUT_WRITE && start.trim().includes('\n'))
+  );
 }
 
 /** Each whole line that a hook saw written, with the first place that wrote it. */

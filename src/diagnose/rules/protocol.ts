@@ -2,12 +2,12 @@ import { labelOf } from '../../hosts/index.js';
 import type { EventOf, Violation } from '../../model/events.js';
 import type { Effect } from '../../model/finding.js';
 import type { History } from '../../record/history.js';
+import { listed } from '../../text/format.js';
 import { DISCOVER, UNSUPPORTED_VERSION } from '../../wire/methods.js';
 import { affected } from './acceptance.js';
-import { adding } from './crash/loading.js';
-import { UTF8_OUTPUT } from './framing.js';
-import { adviceFor, type Candidate, fixWith, type Rule, type RuleGroup, raise } from './rule.js';
-import { listed, messageName, quoted, requestOf } from './wording.js';
+import { adding } from './causes/loading.js';
+import { type Candidate, type Rule, type RuleGroup, raise, utf8Fix } from './rule.js';
+import { messageName, quoted, requestOf } from './wording.js';
 
 type Seen = EventOf<'violation'>;
 
@@ -33,11 +33,8 @@ const VIOLATION_KINDS: ViolationKind[] = [
     remedy: 'Correct that field or schema. Leave out a field that has no value, since null is not allowed.',
     headline: (message, problem) => `${message} has the wrong shape: ${problem}`,
     // Converters that were written for zod 3 make this of a zod 4 schema, and a server gets whichever is newest.
-    fix({ problem }, context) {
-      const pin =
-        problem.endsWith('the schema is empty') && context.language?.id === 'node'
-          ? adding('zod@3', context)
-          : undefined;
+    fix({ isEmptySchema }, context) {
+      const pin = isEmptySchema && context.language?.id === 'node' ? adding('zod@3', context) : undefined;
       return (
         pin && {
           ...pin,
@@ -112,10 +109,7 @@ const VIOLATION_KINDS: ViolationKind[] = [
     headline: (message) => `${message} is not UTF-8`,
     effect: 'none',
     effectNote: 'TypeScript clients get garbled text. Python clients fail with UnicodeDecodeError.',
-    fix: (_seen, context) => {
-      const advice = adviceFor(context, 'not-utf8');
-      return advice && fixWith(advice, ...(advice.includes('PYTHONUTF8') ? UTF8_OUTPUT : []));
-    },
+    fix: (_seen, context) => utf8Fix(context, 'not-utf8'),
   },
 ];
 

@@ -1,6 +1,8 @@
+import type { Code } from '../../model/codes.js';
 import type { Installation } from '../../model/events.js';
 import type {
   AffectedClient,
+  Basis,
   Change,
   Effect,
   Exhibit,
@@ -15,9 +17,9 @@ import type { History } from '../../record/history.js';
 import { runtimesOf } from '../../runtimes/index.js';
 import type { Runtime, StdoutUse } from '../../runtimes/runtime.js';
 
-/** One cause: what it means, how it is worded and how it is fixed. Its family detects it. */
+/** One cause: what it means, how it is worded and how it is fixed. Its group detects it. */
 export interface Rule<Facts = unknown> {
-  code: string;
+  code: Code;
   meaning: string;
   /** The fix in general, for `explain`, the docs, and where nothing fits better. */
   remedy: string;
@@ -35,12 +37,32 @@ export interface RuleGroup {
   detect(run: History, now: number, isLive: boolean): Candidate[];
 }
 
-/** A finding as data: a code, its facts and a site. */
+/** The parts of a start, in order. A fault in an earlier one gives the symptoms of a later one, and not the reverse. */
+export const STAGES = ['command', 'wire', 'loading', 'settings', 'resources', 'code'] as const;
+export type Stage = (typeof STAGES)[number];
+
+/** What a rule proposes: a code, its facts, what it rests on and a site. The ranker decides whether it stands. */
 export interface Candidate<Facts = unknown> {
   rule: Rule<Facts>;
   facts: Facts;
   run: History;
+  basis: Basis;
+  /** Candidates with the same incident, such as one exit, are rival explanations. Only one of them stands. */
+  incident?: unknown;
+  stage?: Stage;
+  /** The rivals that are only symptoms of this one. */
+  explains?: Code[];
+  /** It names no cause, and stands only where no rival does. */
+  isFallback?: boolean;
+  /** Its words stand near the error, and not in it. */
+  isNearby?: boolean;
+  /** It holds only if its site turns out to be a line. */
+  needsLine?: boolean;
+  /** Nor does it hold if the source of that line looks like this. */
+  unlessLine?: RegExp;
   site?: Site;
+  /** Where the server was when it stopped answering, which is shown whatever the cause. */
+  stuckAt?: Site;
   /** A warning has the verdict `healthy`. */
   verdict: Verdict;
   at: number;
@@ -54,6 +76,7 @@ export interface Candidate<Facts = unknown> {
   text?: string;
   /** Tells it from others of its code that have no site. */
   key?: string;
+  /** The facts are certain, and that they are the cause is inferred. A phrase is always only likely. */
   likely?: boolean;
   count?: number;
   repairable?: boolean;
@@ -78,6 +101,7 @@ export interface FindingContext<Facts = unknown> {
   installation: Installation;
   /** Whether the reader can edit the code at fault. */
   isAuthor: boolean;
+  isLikely: boolean;
   count: number;
   /** The facts of the detections that turned out to have the same site. */
   others: Facts[];
@@ -98,7 +122,17 @@ export type Details = Partial<Omit<Candidate, 'rule' | 'facts' | 'run'>>;
 
 /** With no details, it is a warning. */
 export function raise<Facts>(rule: Rule<Facts>, run: History, facts: Facts, details: Details = {}): Candidate {
-  return { rule, facts, run, verdict: 'healthy', at: run.lastEventAt, stops: false, effect: 'none', ...details };
+  return {
+    rule,
+    facts,
+    run,
+    basis: 'fact',
+    verdict: 'healthy',
+    at: run.lastEventAt,
+    stops: false,
+    effect: 'none',
+    ...details,
+  };
 }
 
 export function fixWith(text: string, ...changes: (Change | undefined)[]): Fix {
@@ -112,6 +146,17 @@ export function editFor({ use }: FindingContext<unknown>, goal: Goal): Change | 
 }
 
 /** A fix in the terms of the server's own language or launcher. */
-export function adviceFor({ language, launcher, command }: FindingContext<unknown>, code: string): string | undefined {
+export function adviceFor(
+  { language, launcher, command }: FindingContext<unknown>,
+  code: Code | 'child-output',
+): string | undefined {
   return [language, launcher, ...runtimesOf(command)].map((runtime) => runtime?.advice?.[code]).find(Boolean);
+}
+
+export function utf8Fix(context: FindingContext<unknown>, code: Code): Fix | undefined {
+  const advice = adviceFor(context, code);
+  const variables = Object.entries(context.language?.language?.utf8Variables ?? {});
+  return advice === undefined
+    ? undefined
+    : fixWith(advice, ...variables.map(([name, value]): Change => ({ kind: 'variable', name, value })));
 }

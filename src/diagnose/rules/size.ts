@@ -2,11 +2,11 @@ import { CLIENTS, capOf, clientOf } from '../../hosts/index.js';
 import { TYPESCRIPT_SDK } from '../../hosts/sdks.js';
 import type { EventOf } from '../../model/events.js';
 import type { History } from '../../record/history.js';
-import { formatSize } from '../../text/format.js';
+import { formatSize, listed } from '../../text/format.js';
 import { MAX_LINE_BYTES } from '../../wire/limits.js';
 import { isReply } from '../../wire/message.js';
 import { type Candidate, type Rule, type RuleGroup, raise } from './rule.js';
-import { authorOf, listed, messageName, requestOf } from './wording.js';
+import { authorOf, messageName, requestOf } from './wording.js';
 
 interface Oversized {
   message: EventOf<'message'>;

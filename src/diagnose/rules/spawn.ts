@@ -1,17 +1,22 @@
+import { isAbsolute } from 'node:path';
+import type { Code } from '../../model/codes.js';
 import type { SpawnProblem } from '../../model/events.js';
 import type { Fix } from '../../model/finding.js';
-import { clip } from '../../text/format.js';
+import { runtimesOf } from '../../runtimes/index.js';
+import { NODE_INSTALL } from '../../runtimes/npm.js';
+import { baseName, clip, listed } from '../../text/format.js';
 import { MASKED } from '../../text/secrets.js';
 import { shellLine, shellWord, splitWords } from '../../text/shell.js';
 import { mendPath } from './bad-paths.js';
+import { askFor } from './causes/entry-values.js';
+import { fixMissingScript } from './causes/loading.js';
 import { type FindingContext, fixWith, type Rule, type RuleGroup, raise } from './rule.js';
-import { listed } from './wording.js';
 
 type Problem<Kind> = SpawnProblem & { kind: Kind; program: string; errno: string };
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 
-function spawnRule<Kind extends SpawnProblem['kind']>(
+function spawnRule<Kind extends SpawnProblem['kind'] & Code>(
   code: Kind,
   rule: Pick<Rule<Problem<Kind>>, 'meaning' | 'remedy' | 'fix'> & {
     says(problem: Problem<Kind>, context: FindingContext<unknown>): [headline: string, evidence: string];
@@ -33,7 +38,7 @@ const RULES = [
       `${program || 'the program'} is not on the PATH`,
       path ? `PATH=${clip(path, 600)}` : `spawn ${program} ENOENT`,
     ],
-    fix: ({ nearby }, context) =>
+    fix: ({ nearby, program }, context) =>
       nearby
         ? fixWith(`There is one at ${nearby}. If that is the one, put its full path in the command.`, {
             kind: 'words',
@@ -41,13 +46,20 @@ const RULES = [
             remove: 1,
             insert: [nearby],
           })
-        : (moveAssignments(context.command) ?? mendPath(context)),
+        : (moveAssignments(context.command) ?? mendPath(context) ?? installing(program, context)),
   }),
   spawnRule('program-missing', {
     meaning: 'There is no file at the path that the command gives.',
     remedy: 'Correct the path, and make it absolute. No shell expands ~ or variables in it.',
     says: ({ program, resolved }) => [`${program} does not exist`, `No file at ${resolved}`],
-    fix: (_problem, context) => moveAssignments(context.command) ?? mendPath(context),
+    fix: ({ program }, context) =>
+      moveAssignments(context.command) ??
+      mendPath(context) ??
+      (isAbsolute(program)
+        ? askFor(`Put the place where ${baseName(program)} is in "command", in place of ${program}.`, [
+            { field: { at: 0 } },
+          ])
+        : undefined),
   }),
   spawnRule('command-has-arguments', {
     meaning: "A whole command line was given as the program's name.",
@@ -110,6 +122,26 @@ const RULES = [
   }),
 ] as Rule<never>[];
 
+const missingScript: Rule<Problem<'missing-script'>> = {
+  code: 'missing-file',
+  meaning: 'The script that the command names is not there.',
+  remedy: 'Correct its path, and make it absolute.',
+  word: ({ script }, { run }) => ({ headline: `its script ${script} does not exist, seen from ${run.start.cwd}` }),
+  fix: (_problem, context) => fixMissingScript(context),
+};
+
+function installing(program: string, { run }: FindingContext<unknown>): string | undefined {
+  const install = /^node(?:js)?$/.test(program) ? NODE_INSTALL : runtimesOf([program])[0]?.install;
+  const [system] = run.start.versions.platform.split(' ');
+  const command = (system === 'darwin' || system === 'win32' ? install?.[system] : undefined) ?? install?.other;
+  // A log or a paste does not show that the program is absent, only that the host did not find it.
+  const where =
+    run.start.client === 'text'
+      ? `If it runs in your terminal, put its full path in "command". If not, install`
+      : 'Install';
+  return command && `${where} ${program} with \`${command}\`, and restart the host.`;
+}
+
 /** Only a shell takes NAME=VALUE before a program. */
 function moveAssignments(command: string[]): Fix | undefined {
   const count = command.findIndex((word) => !ASSIGNMENT.test(word));
@@ -130,7 +162,10 @@ export const spawns: RuleGroup = {
   rules: RULES,
   detect(run) {
     const failure = run.latest('spawn-error');
-    const rule = RULES.find(({ code }) => code === failure?.problem.kind);
+    const rule =
+      failure?.problem.kind === 'missing-script'
+        ? missingScript
+        : RULES.find(({ code }) => code === failure?.problem.kind);
     if (!failure || !rule) return [];
     const { problem, errno, t } = failure;
     const site = 'shebang' in problem ? { line: { file: problem.file, line: 1 } } : undefined;

@@ -1,4 +1,5 @@
 import stripAnsi from 'strip-ansi';
+import type { Code } from '../../model/codes.js';
 import type { EventOf } from '../../model/events.js';
 import type { History } from '../../record/history.js';
 import type { Samples } from '../../record/samples.js';
@@ -21,8 +22,28 @@ type StrayRule = Rule<Lines> & { matches(line: Stray, text: string, run: History
 const LINES_QUOTED = 4;
 const LEVEL = /^.{0,60}\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR)\b|^(?:\S*\d\S* ){0,2}\[?(?:info|debug|warn)[:\] ]/;
 
-/** What wrote some text, judging by its looks. The first match wins. */
-const KINDS: StrayRule[] = [
+/** The kinds of text that a more telling kind also looks like. */
+const LOOKS_LIKE: Partial<Record<Code, Code[]>> = {
+  'stray-not-utf8': [
+    'terminal-escape',
+    'quoted-message',
+    'dotenv-banner',
+    'launcher-output',
+    'json-log',
+    'progress-bar',
+    'log-line',
+  ],
+  'terminal-escape': ['blank-line', 'progress-bar', 'log-line'],
+  'blank-line': ['progress-bar'],
+  'quoted-message': ['json-log', 'launcher-output', 'log-line'],
+  'dotenv-banner': ['log-line'],
+  'launcher-output': ['progress-bar', 'log-line'],
+  'json-log': ['log-line'],
+  'progress-bar': ['log-line'],
+};
+
+/** What wrote some text, judging by its looks. */
+export const STRAY_KINDS: StrayRule[] = [
   kind(
     'stray-not-utf8',
     'A stray line has bytes that are not UTF-8, which stops Python clients too.',
@@ -84,9 +105,9 @@ const lateOutput: Rule<Lines> = {
   word: (facts, context) => quote(facts, context),
 };
 
-export const strays: RuleGroup = { title: 'Stray output', rules: [...KINDS.toReversed(), lateOutput], detect };
+export const strays: RuleGroup = { title: 'Stray output', rules: [...STRAY_KINDS.toReversed(), lateOutput], detect };
 
-function kind(code: string, meaning: string, remedy: string, matches: StrayRule['matches']): StrayRule {
+function kind(code: Code, meaning: string, remedy: string, matches: StrayRule['matches']): StrayRule {
   return {
     code,
     meaning,
@@ -118,12 +139,19 @@ function detect(run: History): Candidate[] {
     repaired: run.start.repair,
   } as const;
   return [
-    ...groups.map((group) => {
+    ...groups.flatMap((group) => {
       const [line] = group.lines as [Stray];
-      const rule = KINDS.find(({ matches }) => matches(line, stripAnsi(line.text), run)) as StrayRule;
+      const rules = STRAY_KINDS.filter(({ matches }) => matches(line, stripAnsi(line.text), run));
       // Stray bytes that are not UTF-8 cost the most, and an empty line says least about who wrote it.
       const at = line.notUtf8 ? 0 : line.text.trim() === '' ? run.lastEventAt + 1 : line.t;
-      return raise(rule, run, group, { ...fault, ...about(group), at });
+      const details = { ...fault, ...about(group), at, incident: group };
+      return rules.map((rule) =>
+        raise(rule, run, group, {
+          ...details,
+          explains: LOOKS_LIKE[rule.code],
+          isFallback: rule.code === 'stray-line',
+        }),
+      );
     }),
     ...groupsOf(run, lateStrays).map((group) => raise(lateOutput, run, group, { ...about(group), isLooseEnd: true })),
   ];

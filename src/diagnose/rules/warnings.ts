@@ -1,16 +1,16 @@
+import type { Code } from '../../model/codes.js';
 import type { Remark, TrackedRequest } from '../../model/events.js';
-import type { FailedCall } from '../../record/exchange.js';
 import type { History } from '../../record/history.js';
 import { MAX_OPEN_REQUESTS } from '../../record/ledger.js';
 import { findFatalError } from '../../runtimes/fatal-error.js';
-import { clip, formatDuration, plural } from '../../text/format.js';
-import { siteOfOrigin } from './origins.js';
+import { formatDuration, plural } from '../../text/format.js';
 import { type Candidate, type Rule, type RuleGroup, raise } from './rule.js';
 import { isOwedReply } from './silence/waits.js';
-import { authorOf, requestName, requestOf } from './wording.js';
+import { failedCalls, toolBug, toolError } from './tool-errors.js';
+import { requestName, requestOf } from './wording.js';
 
 /** Its one fact is its evidence. */
-function warning(code: string, meaning: string, remedy: string, needsAuthor = false): Rule<string | undefined> {
+function warning(code: Code, meaning: string, remedy: string, needsAuthor = false): Rule<string | undefined> {
   return { code, meaning, remedy, needsAuthor, word: (evidence) => ({ evidence }) };
 }
 
@@ -78,45 +78,11 @@ const stillWaiting: Rule<{ request: TrackedRequest; ms: number }> = {
   }),
 };
 
-const toolError: Rule<FailedCall> = {
-  code: 'tool-error',
-  meaning: 'A tool answered with an error. That is no fault of the connection.',
-  remedy: "Start from the tool's error.",
-  word: ({ request, text }) => ({
-    message: `The tool ${request.tool} returned an error, which is no fault of the connection: ${clip(text.replace(/\s+/g, ' '), 300)}`,
-    evidence: text,
-  }),
-  fix: (_call, context) =>
-    !context.isAuthor
-      ? `Check the call's arguments and the entry's settings against that error. If they are right, report it to ${authorOf(context)}.`
-      : context.location && 'The error was raised on this line. Mend it there, or check the arguments of the call.',
-};
-
 export const warnings: RuleGroup = {
   title: 'Warnings',
-  rules: [toolError, stillWaiting, errorAtShutdown, ...REMARKED, logCutOff],
+  rules: [toolError, toolBug, stillWaiting, errorAtShutdown, ...REMARKED, logCutOff],
   detect: (run, now, isLive) => [...failedCalls(run), ...looseEnds(run, now), ...remarks(run, isLive)],
 };
-
-function failedCalls(run: History): Candidate[] {
-  const madeUp = new Set(run.all('tool-outcome').flatMap(({ tool, isMadeUp }) => (isMadeUp ? [tool] : [])));
-  return run.exchange.failedCalls.firsts().flatMap(({ item: call, count }) => {
-    const { request, text, t } = call;
-    // An SDK puts its own words around the exception's message.
-    const raised = run
-      .all('origin')
-      .filter((origin) => origin.via === 'raise' && origin.text && text.includes(origin.text.slice(0, 100)));
-    const [origin] = raised.toSorted((a, b) => Number(b.file !== undefined) - Number(a.file !== undefined));
-    if (madeUp.has(request.tool ?? '')) return [];
-    return raise(toolError, run, call, {
-      site: siteOfOrigin(origin),
-      request: requestOf(request),
-      tool: request.tool,
-      count,
-      at: t,
-    });
-  });
-}
 
 function looseEnds(run: History, now: number): Candidate[] {
   const { exchange, life, stderr } = run;

@@ -30,10 +30,6 @@ export function requestOf(message: Partial<MessageRef> | undefined): Finding['re
     : { id: message.id, method: message.method };
 }
 
-export function listed(words: string[]): string {
-  return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} and ${words.at(-1)}`;
-}
-
 export function changedWords(command: string[], change: Change | undefined): string[] {
   return change?.kind === 'words' ? command.toSpliced(change.at, change.remove, ...change.insert) : command;
 }

@@ -10,7 +10,7 @@ import { HOSTS } from '../index.js';
 import { ConfigDocument } from './document.js';
 import { type ConfigFile, type Entry, entriesOf, serverKeysOf } from './entries.js';
 import { manifestEntry } from './manifest.js';
-import { type Candidate, existingFiles, namedFile, type Search } from './search.js';
+import { existingFiles, namedFile, type PossibleFile, type Search } from './search.js';
 import { plainValue } from './tree.js';
 
 export interface Found {
@@ -88,7 +88,7 @@ export function readSettings(path: string, files: ConfigFile[]): unknown {
   }
 }
 
-function readConfig({ path, host: known, ...rest }: Candidate, allProjects: boolean, startedIn: string): ConfigFile {
+function readConfig({ path, host: known, ...rest }: PossibleFile, allProjects: boolean, startedIn: string): ConfigFile {
   const document = new ConfigDocument(path, readConfigText(path));
   const host = known ?? guessHost(document);
   const borrowed = host.borrows?.name.test(basename(path)) ? host.borrows.dialect : undefined;

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../../wire/message.js';
-import type { Host, Place } from '../client.js';
+import type { Approval, Host, Place } from '../client.js';
 import { blockersIn } from './blockers.js';
 import { readSettings } from './discover.js';
 import { type ConfigFile, type Entry, entriesOf, scopeOf, whyNotLocal } from './entries.js';
@@ -15,7 +15,7 @@ export interface EntryState {
   /** The host's setting, outside the entry, that switches it off. */
   offBy?: string;
   /** What the user has yet to do in the host, before it starts this one. */
-  waitsFor?: string;
+  waitsFor?: Approval;
   /** The user is known to have approved it, or to trust its folder. */
   isApproved?: boolean;
   /** The entries that it was merged from. */

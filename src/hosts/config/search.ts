@@ -15,7 +15,7 @@ export interface Search {
   withUserFiles: boolean;
 }
 
-export interface Candidate {
+export interface PossibleFile {
   path: string;
   host?: Host;
   project: string;
@@ -24,11 +24,11 @@ export interface Candidate {
   movedTo?: string;
 }
 
-export function existingFiles({ host: only, withUserFiles }: Search, place: Place): Candidate[] {
+export function existingFiles({ host: only, withUserFiles }: Search, place: Place): PossibleFile[] {
   const { cwd, home } = place;
-  const candidates = (only ? [only] : hostsInUse(place)).flatMap((host): Candidate[] => {
+  const candidates = (only ? [only] : hostsInUse(place)).flatMap((host): PossibleFile[] => {
     const userFiles = host.userFiles(place).flatMap((path) => matching(resolve(path)));
-    const unread = (folder: string, names: string[] = [], belongsIn = ''): Candidate[] =>
+    const unread = (folder: string, names: string[] = [], belongsIn = ''): PossibleFile[] =>
       names.map((name) => ({ path: join(folder, name), host, project: cwd, belongsIn, isUserWide: folder === home }));
     const projectFiles = foldersSearched(host, cwd).flatMap((project) => {
       const paths = projectFilesIn(project, host);
@@ -51,7 +51,7 @@ export function existingFiles({ host: only, withUserFiles }: Search, place: Plac
     ];
   });
   const seen = new Set<string>();
-  const isNew = ({ path }: Candidate): boolean => existsSync(path) && seen.size < seen.add(realpathSync(path)).size;
+  const isNew = ({ path }: PossibleFile): boolean => existsSync(path) && seen.size < seen.add(realpathSync(path)).size;
   const found = candidates.filter(isNew);
   // Other programs use this name, so it is only taken for a slip where the project has nothing else.
   const dotless = { path: join(cwd, 'mcp.json'), host: claudeCode, project: cwd, belongsIn: join(cwd, '.mcp.json') };
@@ -63,7 +63,7 @@ export function existingFiles({ host: only, withUserFiles }: Search, place: Plac
   return mayBeSlip && isNew(dotless) ? [...found, dotless] : found;
 }
 
-function olderFiles(host: Host, place: Place, project = place.cwd): Candidate[] {
+function olderFiles(host: Host, place: Place, project = place.cwd): PossibleFile[] {
   if (!host.olderFiles) return [];
   return [
     { path: join(project, host.olderFiles.project), host, project, movedTo: join(project, host.projectFiles[0] ?? '') },
@@ -103,7 +103,7 @@ function matching(path: string): string[] {
     .map((name) => join(dirname(path), name));
 }
 
-export function namedFile({ config = '', host: given }: Search, place: Place): Candidate {
+export function namedFile({ config = '', host: given }: Search, place: Place): PossibleFile {
   const path = resolve(place.cwd, config);
   for (const host of given ? [given, ...HOSTS] : HOSTS) {
     const isUserFile = host.userFiles(place).some((file) => matching(resolve(file)).includes(path));

@@ -11,14 +11,14 @@ import { MIB } from '../../text/format.js';
 import type { Environment } from '../../text/secrets.js';
 import { nameWord, shellLine } from '../../text/shell.js';
 import { messageOf } from '../../usage-error.js';
-import { isObject, textAt, valueAt } from '../../wire/message.js';
+import { isObject, textAt } from '../../wire/message.js';
 import type { Host, Place } from '../client.js';
 import { isWholeCommandLine, only } from '../common.js';
 import { type Entry, envKeyOf, scopeOf, wordsOf } from './entries.js';
 import { mistakesOf, placed } from './mistakes.js';
 import { memberOf } from './tree.js';
 import { Expander, expandTilde } from './variables.js';
-import { findWrapper, stalePathOf } from './wrapper.js';
+import { findWrapper, hasRepair, stalePathOf } from './wrapper.js';
 
 /** What the command line says, which wins over the entry. */
 export interface Overrides {
@@ -42,6 +42,7 @@ export function targetOfCommand(
     launch: { command, cwd: resolve(place.cwd, overrides.cwd ?? '.'), env },
     timeout: overrides.timeout ?? usual,
     secrets: place.env,
+    entryEnv: overrides.env,
     host,
     home: place.cwd,
     terminalEnv: host && merged(place, place.env, overrides.env),
@@ -66,6 +67,7 @@ class EntryReader {
   private readonly host: Host;
   private readonly expander: Expander;
   private readonly envKey: string;
+  private readonly ownNames = new Set<string>();
 
   constructor(
     private readonly entry: Entry,
@@ -92,7 +94,9 @@ class EntryReader {
       callTimeout: overrides.timeout ?? call,
       host,
       home: entry.project,
-      entryEnv: only(env, (name) => valueAt(entry.fields, this.envKey, name) !== undefined),
+      isFromEntry: true,
+      isEntryRepaired: hasRepair(entry),
+      entryEnv: only(env, (name) => this.ownNames.has(name) || overrides.env?.[name] !== undefined),
       mistakes: this.mistakes,
       isUnstartable: this.mistakes.some(({ code, fatal }) => fatal && code !== 'stale-wrapper'),
       secrets: { ...place.env, ...this.expander.secrets },
@@ -142,13 +146,15 @@ class EntryReader {
     const listed =
       host.fields.includes('env_vars') && Array.isArray(entry.fields.env_vars) ? entry.fields.env_vars : [];
     const passed = listed.map((item) => textAt(item, 'name') ?? item);
+    const fromFile = this.envFile();
     const env = {
       ...baseEnvironment(host, place, entry.project),
       ...only(place.env, (name) => passed.includes(name)),
-      ...this.envFile(),
+      ...fromFile,
     };
     const key = this.envKey;
     const own = entry.fields[key] ?? {};
+    for (const name of [...Object.keys(fromFile), ...Object.keys(isObject(own) ? own : {})]) this.ownNames.add(name);
     for (const [name, value] of Object.entries(isObject(own) ? own : {})) {
       if (value === null) delete env[name];
       else if (this.overrides.env?.[name] === undefined && !host.drops?.test(name))

@@ -3,7 +3,7 @@ import { readInput } from '../../read-input.js';
 import { MIB } from '../../text/format.js';
 import type { Environment } from '../../text/secrets.js';
 import { splitWords } from '../../text/shell.js';
-import type { Place, VariableSyntax } from '../client.js';
+import type { Dialect, Place, VariableSyntax } from '../client.js';
 import { literally } from '../log.js';
 import { currentPlace } from './discover.js';
 import type { Entry } from './entries.js';
@@ -97,4 +97,15 @@ export function splitWritten(line: string): string[] | undefined {
   return splitWords(line.replace(REFERENCE, '\0'))?.map((word) =>
     word.replaceAll('\0', () => references.shift() ?? ''),
   );
+}
+
+/** How a file of this dialect refers to a variable of the host's environment, if it can. */
+export function referenceTo(name: string, { variables }: Dialect): string | undefined {
+  const forms: Partial<Record<VariableSyntax, string>> = {
+    shell: `\${${name}}`,
+    env: `\${env:${name}}`,
+    braces: `{env:${name}}`,
+    secrets: `\${{ secrets.${name} }}`,
+  };
+  return variables.map((syntax) => forms[syntax]).find(Boolean);
 }

@@ -2,9 +2,9 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import type { Host, Place } from '../../hosts/client.js';
 import { REAL_DISK } from '../../platform/disk.js';
 import { MIB } from '../../text/format.js';
-import { type Attempt, hostOf, newestAttempts } from '../attempts.js';
+import { type HostAttempt, hostOf, newestAttempts } from '../attempts.js';
 
-export interface LoggedAttempt extends Attempt {
+export interface LoggedAttempt extends HostAttempt {
   host: Host;
   file: string;
   startedAt: number;

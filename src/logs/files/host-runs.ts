@@ -52,7 +52,8 @@ export async function diagnoseAttempt(
   const check = shellLine(['mcp-doctor', 'check', ...(name && isWholeName(name) ? [nameWord(name)] : [])]);
   const doubt = diagnosis.verdict === 'healthy' ? doubtAbout(run, host.label) : undefined;
   if (doubt) Object.assign(diagnosis, { headline: doubt, summary: `${capitalize(doubt)}.` });
-  if (attempt.isFollowed) diagnosis.headline += '. A later start shows no outcome';
+  if (attempt.isFollowed)
+    Object.assign(diagnosis, { headline: `${diagnosis.headline}. A later start shows no outcome` });
   const hostLog = {
     host: host.label,
     file,

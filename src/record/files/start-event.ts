@@ -6,7 +6,9 @@ import { type Mask, maskCommand } from '../../text/secrets.js';
 import { serverNameOf } from './server-name.js';
 
 export type RunSettings = Pick<RunStart, 'client' | 'startedAt'> &
-  Partial<Pick<RunStart, 'name' | 'repair' | 'tellClient' | 'isSecondEra' | 'host'>>;
+  Partial<
+    Pick<RunStart, 'name' | 'repair' | 'tellClient' | 'isSecondEra' | 'host' | 'isFromEntry' | 'isEntryRepaired'>
+  >;
 
 export function startEvent(launch: Launch, settings: RunSettings, mask: Mask): EventOf<'start'> {
   const command = maskCommand(launch.command, mask);
@@ -21,6 +23,8 @@ export function startEvent(launch: Launch, settings: RunSettings, mask: Mask): E
     startedAt: Math.round(settings.startedAt),
     isSecondEra: settings.isSecondEra,
     host: settings.host,
+    isFromEntry: settings.isFromEntry,
+    isEntryRepaired: settings.isEntryRepaired,
     variables: Object.keys(launch.env).filter((name) => launch.env[name]),
     pid: process.pid,
     versions: { mcpDoctor: ownVersion(), node: process.version, platform: `${process.platform} ${process.arch}` },

@@ -7,6 +7,7 @@ export const jvm: Runtime = {
   id: 'jvm',
   programs: /^(?:javaw?|kotlin|jbang)$/,
   readErrors,
+  bugs: /^(?:NullPointer|ClassCast|Arithmetic|\w*IndexOutOfBounds)Exception$/,
   chatter: /^Picked up \w+_OPTIONS|^SLF4J/,
   signs: {
     'runtime-too-old': ({ type, message }) => `${type} ${message}`.includes('UnsupportedClassVersionError'),

@@ -5,6 +5,8 @@ import type { ServerError } from '../runtime.js';
 const FRAME = /^\s+at (?:[^(]{1,300}\()?(?:async )?(?<file>[^(]{1,500}):(?<line>\d+):(?<column>\d+)\)?(?: \{)?$/;
 /** Node prints the place, the line and a caret above an error that nothing caught. */
 const THROW_SITE = /^(?<file>(?:file:\/\/|node:|\/|[A-Z]:\\).{1,500}):(?<line>\d+)$/;
+/** A loader that compiles with esbuild, as tsx does, names the user's line in its message. */
+const COMPILER_SITE = /^(?<file>\S.{0,500}):(?<line>\d+):\d+: ERROR: /;
 const HEAD = /(?:^|[\s[])((?:[A-Z][\w$]{0,60})?(?:Error|Exception))(?: \[(\w+)\])?(?:: (.*)|$)/;
 /** A message can run over several lines before its frames begin. */
 const MESSAGE_LINES = 30;
@@ -60,7 +62,10 @@ function readError(lines: string[], at: number): ServerError | undefined {
     message: [head?.[3] ?? text, ...explained].join('\n'),
     line: isVague ? `${text} ${explained[0]?.trim()}` : text,
     quote: [text, ...explained].slice(0, QUOTED_LINES),
-    frames: site && !(frames[0]?.file === site.file && frames[0].line === site.line) ? [site, ...frames] : frames,
+    frames: [
+      ...framesIn(detail, COMPILER_SITE),
+      ...(site && !(frames[0]?.file === site.file && frames[0].line === site.line) ? [site, ...frames] : frames),
+    ],
     source: caret === undefined ? undefined : lines[caret - 1]?.trim(),
     span: [caret === undefined ? at : caret - 2, end],
     fate: caret !== undefined || /^Node\.js v\d/.test(lines[end] ?? '') ? 'fatal' : undefined,

@@ -5,6 +5,7 @@ import frames = require('./hook-frames.cjs');
 // What the hook does only for a check, which asks with SIGURG.
 
 type Frames = ReturnType<typeof frames.framesOf>;
+type OnRaise = (message: string, stack: Frames, errorType: string) => void;
 type Handle = {
   remoteAddress?: string;
   remotePort?: number;
@@ -38,11 +39,7 @@ function pause() {
   session.post('Debugger.pause');
 }`;
 
-function listen(
-  folder: string,
-  stdin: () => NodeJS.ReadStream | undefined,
-  onRaise: (message: string, stack: Frames) => void,
-): void {
+function listen(folder: string, stdin: () => NodeJS.ReadStream | undefined, onRaise: OnRaise): void {
   const file = (name: string): string => path.join(folder, `${name}-${process.pid}`);
   const ask = path.join(folder, 'ask');
   const { Worker }: typeof import('node:worker_threads') = require('node:worker_threads');
@@ -71,7 +68,7 @@ function describeIdle(stdin: NodeJS.ReadStream | undefined): string {
   return ['Idle ', !stdin ? 'unused' : isPaused ? 'paused' : 'read', ...new Set([...handles, ...timers])].join('\t');
 }
 
-function watchExceptions(onRaise: (message: string, stack: Frames) => void): string {
+function watchExceptions(onRaise: OnRaise): string {
   const { Session }: typeof import('node:inspector') = require('node:inspector');
   const session = new Session();
   session.connect();
@@ -81,9 +78,9 @@ function watchExceptions(onRaise: (message: string, stack: Frames) => void): str
     );
     const stack = places.flatMap((place) => {
       const [, name, line, column] = /(?:\(|^(?:async )?)([^()]+):(\d+):(\d+)\)?$/.exec(place) ?? [];
-      return frames.frameAt(name, Number(line), Number(column));
+      return frames.frameAt(name, Number(line), Number(column), process.sourceMapsEnabled);
     });
-    if (stack.length > 0) onRaise(head.replace(/^\w+(?: \[\w+\])?: /, ''), stack);
+    if (stack.length > 0) onRaise(head.replace(/^\w+(?: \[\w+\])?: /, ''), stack, head.split(':', 1)[0] ?? '');
     session.post('Debugger.resume');
   });
   session.post('Debugger.enable');

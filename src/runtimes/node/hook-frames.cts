@@ -10,9 +10,9 @@ interface Frame {
   column?: number;
 }
 
-function callSites(): NodeJS.CallSite[] {
+function callSites(depth = 60): NodeJS.CallSite[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
-  Error.stackTraceLimit = 60;
+  Error.stackTraceLimit = depth;
   Error.prepareStackTrace = (_error, sites) => sites;
   const sites = new Error().stack as unknown as NodeJS.CallSite[];
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
@@ -20,11 +20,11 @@ function callSites(): NodeJS.CallSite[] {
 }
 
 /** A loader such as tsx keeps its source maps in memory, so only this process can apply them. */
-function frameAt(name: string | null | undefined, line: number, column: number): Frame[] {
+function frameAt(name: string | null | undefined, line: number, column: number, isMapped = false): Frame[] {
   if (!name || name === __filename || !(name.startsWith('file:') || path.isAbsolute(name))) return [];
   const mapped = nodeModule.findSourceMap(name)?.findEntry(line - 1, column - 1);
   const place =
-    mapped && 'originalSource' in mapped
+    !isMapped && mapped && 'originalSource' in mapped
       ? { file: mapped.originalSource, line: mapped.originalLine + 1 }
       : { file: name, line, column };
   return [{ ...place, file: place.file.startsWith('file:') ? url.fileURLToPath(place.file) : place.file }];
@@ -34,4 +34,10 @@ function framesOf(sites: NodeJS.CallSite[]): Frame[] {
   return sites.flatMap((site) => frameAt(site.getFileName(), site.getLineNumber() ?? 1, site.getColumnNumber() ?? 1));
 }
 
-export = { callSites, frameAt, framesOf };
+/** The line that called into the hook, unless that is Node's own. */
+function callerOutsideNode(): Frame | undefined {
+  const caller = callSites(10).find((site) => site.getFileName() && site.getFileName() !== __filename);
+  return caller && framesOf([caller])[0];
+}
+
+export = { callerOutsideNode, callSites, frameAt, framesOf };

@@ -5,13 +5,14 @@ import nodeModule = require('node:module');
 import path = require('node:path');
 import workers = require('node:worker_threads');
 import asks = require('./hook-asks.cjs');
+import attempts = require('./hook-attempts.cjs');
 import frames = require('./hook-frames.cjs');
 
 type AnyFunction = (this: unknown, ...args: unknown[]) => unknown;
 
 const RECORDS_PER_SITE = 20;
 const RECORDS_IN_ALL = 1000;
-const MESSAGES_RECORDED = 3;
+const MESSAGES_RECORDED = 12;
 const TEXT_CHARACTERS = 1000;
 const BLOCKING = ['spawnSync', 'execSync', 'execFileSync'];
 const ECHOED_REQUEST = /^[^[]{0,60}"method": ?"(?:initialize|server\/discover|tools\/)/;
@@ -20,7 +21,7 @@ const PACKAGE = /.*node_modules[/\\]((?:@[^/\\]+[/\\])?[^/\\]+)/;
 // Deno obeys --require too, and ends a program that reads its environment without leave.
 const traceFolder = 'Deno' in globalThis ? undefined : process.env.MCP_DOCTOR_TRACE;
 const recordsBySite = new Map<string, number>();
-let attempts = 0;
+let writes = 0;
 let messages = 0;
 let isRecording = false;
 
@@ -34,10 +35,10 @@ function append(origin: object): void {
 }
 
 function record(
-  details: { via: string; text?: string; sharesStdout?: boolean; sharesStdin?: boolean },
+  details: { via: string; text?: string; errorType?: string; sharesStdout?: boolean; sharesStdin?: boolean },
   given?: ReturnType<typeof frames.framesOf>,
 ): void {
-  if (++attempts > 20 * RECORDS_IN_ALL || recordsBySite.size >= RECORDS_IN_ALL) return;
+  if (++writes > 20 * RECORDS_IN_ALL || recordsBySite.size >= RECORDS_IN_ALL) return;
   const sites = given ? [] : frames.callSites();
   const stack = given ?? frames.framesOf(sites);
   const [own, caller] = stack.filter(({ file }) => !PACKAGE.test(file));
@@ -83,14 +84,14 @@ function recordChild(args: unknown[]): void {
 }
 
 /** Calls `observe` before a method. Nothing that goes wrong in it reaches the server. */
-function watch(owner: object, name: string, observe: (args: unknown[]) => void): void {
+function watch(owner: object, name: string, observe: (args: unknown[], self: unknown) => void): void {
   const methods = owner as Record<string, AnyFunction>;
   methods[name] = new Proxy(methods[name] as AnyFunction, {
     apply(original, self, args) {
       if (!isRecording) {
         isRecording = true;
         try {
-          observe(args);
+          observe(args, self);
         } catch {}
         isRecording = false;
       }
@@ -125,7 +126,9 @@ function install(folder: string): void {
   watch(childProcess, 'fork', (args) =>
     recordChild([Object.assign({ stdio: 'inherit' }, ...args.slice(1).map(silentAsPipe))]),
   );
-  if (process.env.MCP_DOCTOR_ASKS && workers.isMainThread && process.platform !== 'win32') {
+  const isCheck = process.env.MCP_DOCTOR_ASKS && workers.isMainThread;
+  if (isCheck) attempts.install(append, watch);
+  if (isCheck && process.platform !== 'win32') {
     const methods = childProcess as unknown as Record<string, AnyFunction>;
     const apply = (original: AnyFunction, self: unknown, args: unknown[]): unknown =>
       asks.whileBlocked(folder, () => Reflect.apply(original, self, args));
@@ -134,7 +137,7 @@ function install(folder: string): void {
     asks.listen(
       folder,
       () => stdin,
-      (text, stack) => record({ via: 'raise', text: text.slice(0, TEXT_CHARACTERS) }, stack),
+      (text, stack, errorType) => record({ via: 'raise', errorType, text: text.slice(0, TEXT_CHARACTERS) }, stack),
     );
   }
   nodeModule.syncBuiltinESMExports();

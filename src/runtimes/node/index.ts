@@ -1,6 +1,6 @@
 import type { Runtime } from '../runtime.js';
 import { readErrors, readStacks } from './errors.js';
-import { buildCommand, ownerOf, survey } from './packages.js';
+import { documentsOf, ownerOf, projectCommands, survey } from './packages.js';
 import { findImports, findUses } from './syntax.js';
 
 const NEWER_GLOBAL =
@@ -15,6 +15,7 @@ export const node: Runtime = {
   id: 'node',
   programs: /^(?:node|nodejs|bun|tsx|ts-node)$/,
   readErrors,
+  bugs: /^(?:Type|Reference|Range|Syntax|Assertion)Error$/,
   chatter: /^Node\.js v\d|^\(node:\d+\)|^\(Use `node/,
   signs: {
     'native-addon': ({ code, message }) =>
@@ -38,7 +39,9 @@ export const node: Runtime = {
       /^Cannot find (?:module|package)|does not provide an export named/.test(message),
     'inner-command-not-found': ({ message }) => /^spawn(?:Sync)? \S+ ENOENT/.test(message),
     'syntax-error': ({ type, code, message }) =>
-      (type === 'SyntaxError' && !message.includes('JSON')) || code === 'ERR_UNKNOWN_FILE_EXTENSION',
+      (type === 'SyntaxError' && !message.includes('JSON')) ||
+      code === 'ERR_UNKNOWN_FILE_EXTENSION' ||
+      message.startsWith('Transform failed'),
   },
   advice: {
     'native-addon': 'Run `npm rebuild` on this machine, with the same Node that the client starts.',
@@ -52,7 +55,9 @@ export const node: Runtime = {
   language: {
     sources: /\.[cm]?[jt]sx?$/,
     manifests: ['package.json'],
-    buildCommand,
+    interpreter: 'node',
+    projectCommands,
+    documentsOf,
     printToStderr: 'console.error(...)',
     silenceCall: 'set console.log = console.error before it loads',
     ownerOf,

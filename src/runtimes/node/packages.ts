@@ -12,8 +12,28 @@ export function ownerOf({ file }: Frame): { package: string } | 'runtime' | unde
   return name ? { package: name } : undefined;
 }
 
-export function buildCommand(folder: string, disk: Disk): string | undefined {
-  return textAt(readJson(join(folder, 'package.json'), disk), 'scripts', 'build') && 'npm run build';
+export function projectCommands(folder: string, disk: Disk): { build?: string[]; install?: string[] } {
+  const manifest = readJson(join(folder, 'package.json'), disk);
+  const has = (file: string): boolean => disk.realPath(join(folder, file)) !== undefined;
+  const manager = has('pnpm-lock.yaml')
+    ? 'pnpm'
+    : has('yarn.lock')
+      ? 'yarn'
+      : has('bun.lock') || has('bun.lockb')
+        ? 'bun'
+        : 'npm';
+  const names = ['dependencies', 'devDependencies'].flatMap((key) => Object.keys(valueAt(manifest, key) ?? {}));
+  const isInstalled = (name: string): boolean =>
+    installedManifest(name, join(folder, 'package.json'), disk) !== undefined;
+  return {
+    build: textAt(manifest, 'scripts', 'build') ? [manager, 'run', 'build'] : undefined,
+    install: names.every(isInstalled) ? undefined : [manager, 'install'],
+  };
+}
+
+export function documentsOf({ script = '', disk }: SurveyInput): string[] {
+  const folder = ancestors(script).find((one) => textAt(readJson(join(one, 'package.json'), disk), 'name'));
+  return folder ? ['server.json', 'manifest.json', 'README.md', 'readme.md'].map((name) => join(folder, name)) : [];
 }
 
 export function survey(input: SurveyInput): Installation {

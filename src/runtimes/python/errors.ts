@@ -63,7 +63,7 @@ export function readStacks(lines: string[]): Frame[][] {
   const parts = sections(lines, /^(?:Task|Thread|Current thread|Stack)\b/);
   const tasksFirst = parts.toSorted((a, b) => Number(b[0]?.startsWith('Task')) - Number(a[0]?.startsWith('Task')));
   const stacks = tasksFirst.map((part) =>
-    framesIn(part, FRAME).filter(({ file }) => !file.endsWith('sitecustomize.py')),
+    framesIn(part, FRAME).filter(({ file }) => !/(?:sitecustomize|mcp_doctor_\w+)\.py$/.test(file)),
   );
   // The thread that runs the event loop, and the task that runs the SDK's server, are only waiting for work.
   const isIdle = (frames: Frame[]): boolean =>

@@ -3,7 +3,7 @@ import type { Runtime } from '../runtime.js';
 import { readErrors, readStacks } from './errors.js';
 import { findLogSettings } from './loggers.js';
 import { findImports } from './module.js';
-import { ownerOf, survey } from './packages.js';
+import { documentsOf, ownerOf, projectCommands, survey } from './packages.js';
 import { findUses } from './syntax.js';
 
 const NEWER_MODULE =
@@ -15,6 +15,12 @@ export const python: Runtime = {
   id: 'python',
   programs: /^(?:python[\d.]*|py|poetry|fastmcp)$/,
   readErrors,
+  bugs: /^(?:Name|UnboundLocal|Type|Attribute|Index|Key|Lookup|Assertion|ZeroDivision|Recursion|NotImplemented|Overflow|Syntax|Import|ModuleNotFound)Error$|Warning$|^StopIteration$/,
+  install: {
+    darwin: 'brew install python',
+    win32: 'winget install Python.Python.3.13',
+    other: 'sudo apt install python3',
+  },
   chatter: /^\S{1,500}\.py:\d+: \w{1,40}Warning: |^During handling of the above|^The above exception was/,
   signs: {
     'never-awaited': ({ type }) => type === 'RuntimeWarning',
@@ -25,12 +31,15 @@ export const python: Runtime = {
     'missing-file': ({ message }) => message.startsWith("can't open file"),
     'missing-module': ({ type, message }) =>
       /^(?:ModuleNotFound|Import|PackageNotFound)Error$/.test(type ?? '') || message.startsWith('No module named'),
-    'lock-held': ({ type }) => type === 'BlockingIOError',
+    'lock-held': ({ type, source = '' }) => type === 'BlockingIOError' && /lock/i.test(source),
     'encoding-error': ({ type }) => type === 'UnicodeEncodeError' || type === 'UnicodeDecodeError',
     'out-of-memory': ({ type }) => type === 'MemoryError',
-    'missing-variable': ({ type, message, source = '' }) =>
-      (type === 'KeyError' && (source.includes('environ') || /^'[A-Z][A-Z\d_]+'$/.test(message))) ||
-      (type === 'ValidationError' && message.includes('Field required')),
+    'missing-variable': ({ type, message, frames, source = '' }) =>
+      (type === 'KeyError' &&
+        (source.includes('environ') || frames.some(({ file }) => /(?:^<frozen os>|[/\\]os\.py)$/.test(file)))) ||
+      (type === 'ValidationError' &&
+        message.includes('Field required') &&
+        (/ for \w*(?:Settings|Config)/.test(message) || frames.some(({ file }) => file.includes('pydantic_settings')))),
     'inner-command-not-found': ({ type, frames }) =>
       type === 'FileNotFoundError' && /subprocess\.py$/.test(frames[0]?.file ?? ''),
     'syntax-error': ({ type }) => /^(?:Syntax|Indentation|Tab)Error$/.test(type ?? ''),
@@ -47,6 +56,10 @@ export const python: Runtime = {
   language: {
     sources: /\.pyw?$/,
     manifests: ['pyproject.toml', 'setup.py', 'requirements.txt'],
+    interpreter: 'python3',
+    projectCommands,
+    documentsOf,
+    utf8Variables: { PYTHONUTF8: '1', PYTHONIOENCODING: 'utf-8' },
     printToStderr: 'print(..., file=sys.stderr)',
     silenceCall: 'wrap the call in contextlib.redirect_stdout(sys.stderr)',
     flush: 'print(..., flush=True) or sys.stdout.flush()',

@@ -10,7 +10,8 @@ interface Distribution {
 }
 
 const IN_PACKAGES = /^(.*[/\\](?:site|dist)-packages)[/\\]([^/\\.]+)/;
-const STANDARD_LIBRARY = /^<|[/\\]lib[/\\]python[\d.t]*[/\\]|[/\\]Lib[/\\]|[/\\]hook[/\\]sitecustomize\.py$/;
+const STANDARD_LIBRARY =
+  /^<|[/\\]lib[/\\]python[\d.t]*[/\\]|[/\\]Lib[/\\]|[/\\]hook[/\\](?:sitecustomize|mcp_doctor_\w+)\.py$/;
 const IN_SCRIPTS = /[/\\](?:bin|Scripts)[/\\][^/\\.]+(?:\.exe[/\\]__main__\.py)?$/;
 const VENV_PYTHONS = ['.venv/bin/python', 'venv/bin/python', '.venv/Scripts/python.exe', 'venv/Scripts/python.exe'];
 
@@ -44,6 +45,35 @@ export function survey(input: SurveyInput): Installation {
     ownInterpreter: ownInterpreterOf(input, site),
     variablePrefix: error?.type === 'ValidationError' ? findPrefix(frames, disk) : undefined,
   };
+}
+
+/** Nothing is installed unless the project has an environment of its own. */
+export function projectCommands(folder: string, disk: Disk): { install?: string[] } {
+  const has = (file: string): boolean => disk.realPath(join(folder, file)) !== undefined;
+  const python = VENV_PYTHONS.find(has);
+  if (has('uv.lock')) return { install: ['uv', 'sync'] };
+  const declared = has('requirements.txt')
+    ? ['-r', 'requirements.txt']
+    : has('pyproject.toml')
+      ? ['-e', '.']
+      : undefined;
+  if (!python || !declared) return {};
+  const isByUv = /^uv = /m.test(disk.read(join(folder, python, '../../pyvenv.cfg')) ?? '');
+  const interpreter = join(folder, python);
+  return {
+    install: [
+      ...(isByUv ? ['uv', 'pip', 'install', '--python', interpreter] : [interpreter, '-m', 'pip', 'install']),
+      ...declared,
+    ],
+  };
+}
+
+/** A distribution's metadata ends with its README. */
+export function documentsOf(input: SurveyInput): string[] {
+  const { script = '', disk } = input;
+  const site = isConsoleScript(script, disk) ? sitePackagesOf(input) : undefined;
+  const own = site && new Packages(site, disk).owning(/^from (\w+)/m.exec(disk.read(script) ?? '')?.[1]);
+  return own ? [join(own.folder, 'METADATA')] : ['server.json', 'README.md'].map((name) => join(dirname(script), name));
 }
 
 /** The installed distributions, by what their metadata says. */

@@ -20,10 +20,12 @@ export const ruby: Runtime = {
     'missing-module': ({ type = '' }) => /^(?:LoadError|Bundler::GemNotFound|Gem::MissingSpecError)$/.test(type),
     'missing-variable': ({ type, message }) => type === 'KeyError' && /"[A-Z][A-Z\d_]+"/.test(message),
   },
+  bugs: /^(?:NoMethod|Name|Type|ZeroDivision)Error$/,
   advice: { 'missing-module': "Run `bundle install` in the server's folder, and start it with `bundle exec`." },
   language: {
     sources: /\.rb$/,
     manifests: ['Gemfile'],
+    interpreter: 'ruby',
     printToStderr: '$stderr.puts(...)',
     flush: '$stdout.sync = true',
     ownerOf({ file }) {

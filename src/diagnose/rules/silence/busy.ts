@@ -1,5 +1,12 @@
+import type { Address } from '../../../model/addresses.js';
+import { addressText } from '../../../model/addresses.js';
+import type { Code } from '../../../model/codes.js';
+import { docker } from '../../../runtimes/docker.js';
+import { runtimesOf } from '../../../runtimes/index.js';
+import { WAITS_FOR_DEBUGGER, withoutDebugger } from '../../../runtimes/node/options.js';
 import { formatDuration } from '../../../text/format.js';
 import { siteOfText } from '../origins.js';
+import type { Details } from '../rule.js';
 import { fixWith } from '../rule.js';
 import { askForStdio, changeTransportVariable } from '../stdio-mode.js';
 import { commandAfter } from '../wording.js';
@@ -12,32 +19,37 @@ const HTTP =
 const PROMPTS = [
   /[[(](?:y(?:es)?\/no?|y)[^\])]{0,20}[\])]|\?\s{0,4}$|press (?:enter|any key)/i,
   /\b(?:password|passphrase|enter|choose|select|paste|token|key|code|username)\b.{0,80}[:>]\s{0,4}$/i,
-  /\b(?:visit|open|go to)\b.{0,80}(?:authori[sz]|sign in|log ?in|authenticat)|waiting for (?:auth|login|sign)|(?:authori[sz]e|sign in|log ?in)\b.{0,80}(?:visit|https:)/i,
 ];
+const SIGN_IN =
+  /\b(?:visit|open|go to)\b.{0,80}(?:authori[sz]|sign in|log ?in|authenticat)|waiting for (?:auth|login|sign)|(?:authori[sz]e|sign in|log ?in)\b.{0,80}(?:visit|https:)/i;
 
-export const servingHttp = silenceRule<{ line: OutputLine }>({
+export const servingHttp = silenceRule<{ line?: OutputLine; port?: Address }>({
   code: 'serving-http',
   meaning: 'The server listens on a port instead of reading stdin.',
   remedy:
     'Start it in stdio mode: most servers take --stdio, stdio or --transport stdio. Or give the client its URL instead of a command.',
-  word: ({ line }) => ({
-    reason: 'the server is likely serving HTTP, not stdio',
-    message: 'It announced a network address, and never wrote a message to stdout.',
-    ...quote(line),
+  word: ({ line, port }, { isLikely }) => ({
+    reason: `the server is ${isLikely ? 'likely ' : ''}serving HTTP, not stdio`,
+    message: `It ${port ? `listens on port ${port.port}` : 'announced a network address'}, and never wrote a message to stdout.`,
+    ...(line ? quote(line) : { evidence: port && `listening on ${addressText(port)}` }),
   }),
   fix: (_facts, context) => askForStdio(context) ?? changeTransportVariable(context),
 });
 
-export const waitingAtPrompt = silenceRule<{ line: OutputLine }>({
+export const waitingAtPrompt = silenceRule<{ line: OutputLine; isSignIn: boolean; address?: string }>({
   code: 'waiting-at-prompt',
   meaning: 'The server asks a question or waits for a sign-in, and takes requests as the answer.',
   remedy: 'Run it once in a terminal to answer, or pass the option that skips the question.',
-  word: ({ line }) => ({
-    reason: 'the server is likely waiting at a prompt',
-    message: 'It asked a question that nobody can answer: its stdin carries the requests.',
+  word: ({ line, isSignIn }) => ({
+    reason: `the server is likely waiting ${isSignIn ? 'for you to sign in, in a browser' : 'at a prompt'}`,
+    message: isSignIn
+      ? 'It wrote that where a host shows nothing.'
+      : 'It asked a question that nobody can answer: its stdin carries the requests.',
     ...quote(line),
   }),
-  fix({ line }, context) {
+  fix({ line, isSignIn, address }, context) {
+    if (isSignIn)
+      return `Run its command once in a terminal, and sign in at the address that it shows${address ? `. This time that was ${address}` : '.'}`;
     const change = /Ok to proceed/.test(line.text)
       ? context.launcher?.launcher?.mendOptions?.(context.command, 'waiting-at-prompt')
       : undefined;
@@ -60,24 +72,62 @@ export const slowReply = silenceRule({
   }),
 });
 
+export const waitingForDebugger = silenceRule<{ line: OutputLine }>({
+  code: 'waiting-for-debugger',
+  meaning: 'The runtime was told to wait for a debugger before it runs the server.',
+  remedy: 'Remove --inspect-brk or --inspect-wait from the entry, in its arguments or in NODE_OPTIONS.',
+  word: ({ line }) => ({ reason: 'Node is waiting for a debugger', ...quote(line) }),
+  fix(_facts, context) {
+    const change = withoutDebugger(context.command);
+    return change && fixWith(`Start it without waiting for a debugger: ${commandAfter(context, change)}`, change);
+  },
+});
+
+export const awaitsDebugger: Detector = (silence) => {
+  const { run, said } = silence;
+  const line = said.find(({ text }) => text.startsWith('Debugger listening on ws:'));
+  const values = [...run.start.command, ...(run.latest('settings')?.settings ?? []).map(({ value }) => value)];
+  const isTold = values.some((value) => WAITS_FOR_DEBUGGER.test(value));
+  return line && isTold ? because(waitingForDebugger, silence, { line }, { stage: 'command' }) : undefined;
+};
+
 export const atPrompt: Detector = (silence) => {
-  const line = saidSince(silence)
-    .slice(-3)
-    .findLast(({ text }) => PROMPTS.some((prompt) => prompt.test(text)));
+  const last = saidSince(silence).slice(-6);
+  const signIn = last.findLast(({ text }) => SIGN_IN.test(text));
+  const line = signIn ?? last.slice(-3).findLast(({ text }) => PROMPTS.some((prompt) => prompt.test(text)));
+  if (!line) return undefined;
+  const addresses = last.flatMap(({ text }) => text.match(/https?:\/\/\S+/g) ?? []);
+  const address = addresses.toSorted((a, b) => b.length - a.length)[0];
   const site =
-    line &&
-    (line.stream === 'stdout' ? { ...siteOfText(silence.run, line.text), seeks: undefined } : { clue: line.text });
-  return line && because(waitingAtPrompt, silence, { line }, { likely: true, site });
+    line.stream === 'stdout' ? { ...siteOfText(silence.run, line.text), seeks: undefined } : { clue: line.text };
+  // Such a server is stuck on its question, listens for the browser's answer, and may go on once its stdin ends.
+  const explains: Code[] = ['no-reply', 'serving-http', 'reply-not-flushed', 'slow-reply', 'still-starting'];
+  return because(
+    waitingAtPrompt,
+    silence,
+    { line, isSignIn: signIn !== undefined, address },
+    { basis: 'phrase', stage: 'wire', explains, site },
+  );
 };
 
 export const tooSlow: Detector = (silence) =>
   silence.request.answeredAt === undefined && silence.request.progressAt === undefined
     ? undefined
-    : because(slowReply, silence, {});
+    : because(slowReply, silence, {}, { stage: 'wire' });
 
 export const onPort: Detector = (silence) => {
-  const line = silence.run.exchange.lastServerMessage
-    ? undefined
-    : silence.said.findLast(({ text }) => HTTP.test(text) && !/stdio/i.test(text));
-  return line && because(servingHttp, silence, { line }, { likely: true });
+  const { run, said, attempts } = silence;
+  const { client, command, versions } = run.start;
+  const line = said.findLast(({ text }) => HTTP.test(text) && !/stdio/i.test(text));
+  const [port] = attempts.ports;
+  // A container's ports are not those of the process that was started.
+  const wouldShow =
+    client === 'check' && versions.platform.startsWith('linux') && !runtimesOf(command).includes(docker);
+  if (run.exchange.lastServerMessage || (!port && (wouldShow || !line))) return undefined;
+  const details: Details = !port
+    ? { basis: 'phrase', stage: 'settings' }
+    : line
+      ? { stage: 'settings', explains: ['no-reply'] }
+      : { likely: true };
+  return because(servingHttp, silence, { line, port }, details);
 };

@@ -1,15 +1,20 @@
 import { findFatalError, readAllErrors } from '../../../runtimes/fatal-error.js';
-import { findCause, siteOfFailure } from '../crash/causes.js';
-import { type Explained, wordFailure } from '../crash/failure.js';
-import { runtimeTooOld } from '../crash/loading.js';
-import { connectionFailed } from '../crash/resources.js';
+import { saysItGoesOn } from '../../../runtimes/prose.js';
+import { errorAt } from '../../../runtimes/reading.js';
+import type { ServerError } from '../../../runtimes/runtime.js';
+import type { Failure } from '../causes/cause.js';
+import { failureOf, wordFailure } from '../causes/cause.js';
+import { proposeCauses, siteOfFailure } from '../causes/index.js';
+import { connectionFailed, isNetworkError, NETWORK_CAUSES } from '../causes/network.js';
+import type { Candidate } from '../rule.js';
 import { type Rule, raise } from '../rule.js';
 import { type Detector, saidSince, unanswered } from './silence.js';
-import { silenceHeadline } from './waits.js';
 
 // The server met an error, and stayed alive without answering.
 
-export const errorWithoutReply: Rule<Explained> = {
+const LINES_SEARCHED = 20;
+
+export const errorWithoutReply: Rule<Failure> = {
   code: 'error-without-reply',
   meaning: 'The server logged an error and kept running, but sent no reply.',
   remedy: 'Fix the error quoted here, and answer a request that fails with a JSON-RPC error.',
@@ -22,53 +27,44 @@ export const errorWithoutReply: Rule<Explained> = {
 export const loggedError: Detector = (silence) => {
   const { run, request, until } = silence;
   const lines = saidSince(silence).flatMap(({ stream, text }) => (stream === 'stderr' ? [text] : []));
-  const failureOf = (error: Omit<Explained['error'], 'stream' | 'isError'>): Explained => ({
-    run,
-    error: { ...error, stream: 'stderr', isError: true },
-    installation: run.latest('installation') ?? {},
-    wait: { request, until },
-  });
+  const failureWith = (error: ServerError | undefined): Failure =>
+    failureOf(run, error && { ...error, stream: 'stderr', isError: true }, { wait: { request, until } });
+  const propose = (failure: Failure): Candidate[] =>
+    proposeCauses(failure, { ...unanswered(silence), site: siteOfFailure(failure) });
   const thrown =
     readAllErrors(lines).at(-1) ?? (/^\w*Error\b/.test(lines.at(-1) ?? '') ? findFatalError(lines) : undefined);
-  const single = lines
-    .slice(-20)
-    .map((text) => failureOf({ message: text, line: text.trim(), quote: [text], frames: [], span: [0, 1] }));
-  const unreachable = [...single, ...(thrown ? [failureOf(thrown)] : [])].filter((failure) =>
-    connectionFailed.matches?.(failure),
+  const retries = lines
+    .slice(-LINES_SEARCHED)
+    .flatMap((text) => (saysItGoesOn(text) && !/retr/i.test(text) ? [] : [errorAt([text], 0)]));
+  const complaints = [...retries, ...(thrown ? [thrown] : [])].filter(
+    (error) => connectionFailed.suggestedBy?.(failureWith(error)) || isNetworkError(error),
   );
-  const failure =
-    unreachable.findLast(({ error }) => /\d:\d/.test(error.line.slice(20))) ??
-    unreachable.at(-1) ??
-    (thrown && failureOf(thrown));
-  if (!failure) return undefined;
-  const rule =
-    unreachable.length > 0
-      ? connectionFailed
-      : ((run.exchange.lastServerMessage ? undefined : findCause(failure)) ?? errorWithoutReply);
-  return raise(rule, run, failure, { ...unanswered(silence), likely: true, site: siteOfFailure(failure) });
-};
-
-/** Code that is too new for its runtime can fail inside a promise, and then says nothing. */
-export const onOldRuntime: Detector = (silence) => {
-  const { run, request, until } = silence;
-  const installation = run.latest('installation');
-  if (!installation?.tooOld || run.exchange.lastServerMessage) return undefined;
-  const { runtime, has, needs } = installation.tooOld;
-  const line = `${runtime} ${has} is running code that declares ${needs}`;
-  const error = {
-    message: line,
-    line,
-    quote: [line],
-    frames: [],
-    span: [0, 1] as [number, number],
-    stream: 'stderr' as const,
-    isError: true,
-  };
-  const words = () => ({ headline: silenceHeadline(run, silence, line), evidence: line });
-  return raise(
-    { ...runtimeTooOld, word: words },
-    run,
-    { run, error, installation, wait: { request, until } },
-    { ...unanswered(silence), likely: true },
-  );
+  const complaint = complaints.findLast(({ line }) => /\d:\d/.test(line.slice(20))) ?? complaints.at(-1);
+  const isNetwork = ({ rule }: Candidate): boolean => NETWORK_CAUSES.some(({ code }) => code === rule.code);
+  const causes = [complaint, thrown].flatMap((error, at) => (error || at === 0 ? propose(failureWith(error)) : []));
+  const failure = failureWith(thrown);
+  // A server that went on talking after an error has likely got over it.
+  const isLastWord = thrown !== undefined && thrown.span[1] >= lines.length;
+  const own =
+    thrown &&
+    raise(errorWithoutReply, run, failure, {
+      ...unanswered(silence),
+      site: siteOfFailure(failure),
+      likely: true,
+      ...(isLastWord ? { explains: ['no-reply'] } : { basis: 'phrase' }),
+    });
+  const weighed = causes
+    .filter((one) => isNetwork(one) || !run.exchange.lastServerMessage)
+    .map(
+      (one): Candidate =>
+        one.basis === 'experiment' || (isNetwork(one) && one.basis === 'fact')
+          ? one
+          : {
+              ...one,
+              likely: true,
+              explains: one.basis === 'fact' && isLastWord ? one.explains : ['error-without-reply'],
+              basis: thrown && !isLastWord ? 'phrase' : one.basis,
+            },
+    );
+  return [...weighed, ...(own ? [own] : [])];
 };

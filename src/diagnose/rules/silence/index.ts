@@ -2,10 +2,19 @@ import { idToJson } from '../../../wire/message.js';
 import { detectViolation } from '../protocol.js';
 import type { RuleGroup } from '../rule.js';
 import { requestOf } from '../wording.js';
-import { atPrompt, onPort, servingHttp, slowReply, tooSlow, waitingAtPrompt } from './busy.js';
-import { errorWithoutReply, loggedError, onOldRuntime } from './failing.js';
+import {
+  atPrompt,
+  awaitsDebugger,
+  onPort,
+  servingHttp,
+  slowReply,
+  tooSlow,
+  waitingAtPrompt,
+  waitingForDebugger,
+} from './busy.js';
+import { errorWithoutReply, loggedError } from './failing.js';
 import { detectLostProbe, OPENING_RULES, stalledByProbe } from './opening.js';
-import { type Detector, silenceOf } from './silence.js';
+import { type Detector, hangSite, silenceOf } from './silence.js';
 import { answeredByLuck, downloading, settingUp, stillStarting } from './starting.js';
 import { noReply, stuck } from './stuck.js';
 import {
@@ -31,11 +40,11 @@ const repeatedId: Detector = ({ run, request, until }) => {
   return {
     ...detectViolation(run, { ...repeat, violation: 'unknown-id', problem, request: requestOf(request), fatal: true }),
     likely: true,
+    stage: 'wire',
   };
 };
 
-/** From the surest evidence to the weakest. */
-const DETECTORS: Detector[] = [
+export const DETECTORS: Detector[] = [
   repeatedId,
   closedOrMisdirected,
   answeredByLuck,
@@ -50,7 +59,7 @@ const DETECTORS: Detector[] = [
   sharedStdin,
   settingUp,
   downloading,
-  onOldRuntime,
+  awaitsDebugger,
   stuck,
 ];
 
@@ -59,6 +68,7 @@ export const silences: RuleGroup = {
   rules: [
     servingHttp,
     waitingAtPrompt,
+    waitingForDebugger,
     errorWithoutReply,
     stillStarting,
     slowReply,
@@ -69,10 +79,10 @@ export const silences: RuleGroup = {
   detect(run, now) {
     const wait = run.latest('spawn-error') ? undefined : findWait(run, now);
     const silence = wait && silenceOf(run, wait);
-    for (const detect of silence ? DETECTORS : []) {
-      const found = silence && detect(silence);
-      if (found) return [found, ...detectLostProbe(run)];
-    }
-    return detectLostProbe(run);
+    const rivals = silence ? DETECTORS.flatMap((detect) => detect(silence) ?? []) : [];
+    return [
+      ...rivals.map((one) => ({ ...one, incident: silence, stuckAt: silence && hangSite(silence) })),
+      ...detectLostProbe(run),
+    ];
   },
 };

@@ -1,7 +1,7 @@
 import type { Origin } from '../../../model/events.js';
 import type { History } from '../../../record/history.js';
 import { DISCOVER, INITIALIZE } from '../../../wire/methods.js';
-import { helped, outcomeOf } from '../experiments.js';
+import { helped, outcomeOf, proved } from '../experiments.js';
 import { helperSharing, siteOfOrigin } from '../origins.js';
 import { type Candidate, type Rule, raise } from '../rule.js';
 import { ONLY_PROBING_CLIENTS } from '../wording.js';
@@ -62,14 +62,16 @@ const probeIgnored: Rule<undefined> = {
 export const OPENING_RULES = [stallsOnProbe, firstLineLost, idZeroIgnored, probeIgnored];
 
 export const stalledByProbe: Detector = (silence) =>
-  helped(silence.run, 'no-probe') ? because(stallsOnProbe, silence, {}, { effect: 'none' }) : undefined;
+  proved(silence.run, 'no-probe')
+    ? because(stallsOnProbe, silence, {}, { basis: 'experiment', effect: 'none' })
+    : undefined;
 
 /** For a run that opened, though its probe went unanswered. */
 export function detectLostProbe(run: History): Candidate[] {
   const probe = run.exchange.opening(DISCOVER);
   const wasIgnored = probe && probe.answeredAt === undefined && probe.outcome !== 'lost';
   if (!wasIgnored || run.exchange.opening(INITIALIZE)?.outcome !== 'answered' || helped(run, 'later-probe')) return [];
-  const fault = { verdict: 'no-response', at: probe.at, effect: 'timeout', stops: true } as const;
+  const fault = { basis: 'experiment', verdict: 'no-response', at: probe.at, effect: 'timeout', stops: true } as const;
   if (outcomeOf(run, 'id-zero') === false) return [raise(idZeroIgnored, run, undefined, fault)];
   if (outcomeOf(run, 'initialize-first') === false) {
     const child = helperSharing(run, 'sharesStdin');

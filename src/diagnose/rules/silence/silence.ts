@@ -1,9 +1,11 @@
 import stripAnsi from 'strip-ansi';
+import type { Site } from '../../../model/finding.js';
 import { TOGETHER } from '../../../model/timing.js';
 import type { History } from '../../../record/history.js';
 import type { TimedLine } from '../../../record/stderr-record.js';
 import { clip, formatDuration } from '../../../text/format.js';
 import { isHandshake } from '../../../wire/methods.js';
+import { Attempts } from '../causes/attempts.js';
 import { type Candidate, type Details, type FindingContext, type Rule, raise, type Words } from '../rule.js';
 import { messageName, quoted, requestOf } from '../wording.js';
 import { silenceHeadline, type Wait } from './waits.js';
@@ -16,9 +18,11 @@ export interface OutputLine extends TimedLine {
 export interface Silence extends Wait {
   run: History;
   said: OutputLine[];
+  attempts: Attempts;
 }
 
-export type Detector = (silence: Silence) => Candidate | undefined;
+/** Proposes one reason for a silence, if there is evidence for it. */
+export type Detector = (silence: Silence) => Candidate | Candidate[] | undefined;
 
 type SilenceWords = Words & { reason?: string };
 type SilenceRule<Facts> = Rule<Facts & { silence: Silence }>;
@@ -67,12 +71,17 @@ export function silenceOf(run: History, wait: Wait): Silence {
     ...from(run.stderr.lines(), 'stderr'),
   ];
   const said = lines.filter(({ t, text }) => t <= wait.until && text.trim() !== '').sort((a, b) => a.t - b.t);
-  return { ...wait, run, said };
+  return { ...wait, run, said, attempts: new Attempts(run) };
 }
 
 /** What the server wrote that may be about this request. */
 export function saidSince({ said, request }: Silence): OutputLine[] {
   return isHandshake(request.method) ? said : said.filter(({ t }) => t >= request.at - TOGETHER.streams);
+}
+
+export function hangSite({ run, request }: Silence): Site {
+  const dump = run.latest('stacks');
+  return { stacks: dump?.stacks, runtime: dump?.runtime, isHang: true, tool: request.tool };
 }
 
 export function quote({ text, stream }: OutputLine, label: string = stream): Words {

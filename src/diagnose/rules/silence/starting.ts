@@ -6,7 +6,7 @@ import { because, type Detector, type OutputLine, quote, silenceRule } from './s
 // The server was not ready yet.
 
 const STARTING =
-  /\b(?:download|install|resolving|pulling|fetching|building|compiling|loading|indexing|warming|Unable to find image)/i;
+  /\b(?:download(?:ing|ed)|install(?:ing|ed \d)|resolving|pulling|fetching|building|compiling|loading|indexing|warming|Unable to find image)/i;
 
 export const stillStarting = silenceRule<{ line?: OutputLine; isDownloading?: boolean }>({
   code: 'still-starting',
@@ -40,13 +40,18 @@ export const answeredByLuck: Detector = (silence) => {
     run.all('origin').some(({ runtime }) => runtime === 'python') || languageOf(run.start.command)?.id === 'python';
   const wasLuck =
     (helped(run, 'unbuffered') && !isPython) || (helped(run, 'no-probe') && request.answeredAt !== undefined);
-  return helped(run, 'unchanged') || wasLuck ? because(stillStarting, silence, {}, { likely: true }) : undefined;
+  return helped(run, 'unchanged') || wasLuck
+    ? because(stillStarting, silence, {}, { basis: 'experiment', stage: 'command', likely: true })
+    : undefined;
 };
 
 export const settingUp: Detector = (silence) => {
   const line = silence.said.at(-1);
-  const isStarting = !silence.run.exchange.lastServerMessage && line && STARTING.test(line.text);
-  return isStarting ? because(stillStarting, silence, { line }, { likely: true }) : undefined;
+  const { waitingOn, hasChild, hasConnection } = silence.run.latest('stacks') ?? {};
+  // An event loop with nothing under way is loading nothing.
+  const isIdle = waitingOn !== undefined && !hasChild && !hasConnection;
+  const isStarting = !silence.run.exchange.lastServerMessage && !isIdle && line && STARTING.test(line.text);
+  return isStarting ? because(stillStarting, silence, { line }, { basis: 'phrase' }) : undefined;
 };
 
 /** A launcher says nothing while it downloads, but it shows in that no server is there to read yet. */
@@ -55,9 +60,11 @@ export const downloading: Detector = (silence) => {
   const { command } = run.start;
   const { language, launcher } = launcherOf(command) ?? {};
   const dump = run.latest('stacks');
-  const hasChild = dump?.waitingOn?.some((what) => what.includes('child process'));
-  const isAbsent = dump && !hasChild && run.all('origin').every(({ file = '' }) => isLaunchersOwn(file));
+
+  const isAbsent = dump && !dump.hasChild && run.all('origin').every(({ file = '' }) => isLaunchersOwn(file));
   const isWaiting =
     !language && launcher?.runs && launcher.fetches?.(command) && isAbsent && !run.exchange.lastServerMessage;
-  return isWaiting ? because(stillStarting, silence, { isDownloading: true }, { likely: true }) : undefined;
+  return isWaiting
+    ? because(stillStarting, silence, { isDownloading: true }, { stage: 'loading', likely: true })
+    : undefined;
 };

@@ -1,7 +1,9 @@
+import { placeholderFix } from '../../../model/fields.js';
 import { clip } from '../../../text/format.js';
+import { placeholdersIn } from '../causes/placeholder.js';
 import { editFor, fixWith } from '../rule.js';
 import { authorOf } from '../wording.js';
-import { because, type Detector, lastSignOfLife, silenceRule } from './silence.js';
+import { because, type Detector, hangSite, lastSignOfLife, silenceRule } from './silence.js';
 
 // Nothing in the output explains the silence, so the server's stacks are all that is left.
 
@@ -21,34 +23,29 @@ export const noReply = silenceRule({
     const idle =
       waitingOn &&
       ` Its event loop is idle, and waits on ${waitingOn.length > 0 ? clip(waitingOn.join(', '), 200) : 'nothing else that Node can name'}.`;
-    const tried =
-      run.all('experiment').length > 0
-        ? ' Starting it again with other buffering, framing or no probe did not help.'
-        : '';
+    const tried = run.all('experiment').length > 0 ? ' Starting it again with one thing changed did not help.' : '';
     return {
       reason:
         location &&
         `it is ${location.certainty === 'likely' ? 'likely ' : ''}stuck at ${location.file.replace(/^.*[/\\]/, '')}:${location.line}`,
       message: location
-        ? 'The process was alive. Asked for its stacks, it was on the line below.'
+        ? 'The process was alive. Asked for its stacks, it was on the line below, which never ends or takes too long.'
         : `The process was alive, and nothing shows why it did not answer.${idle ?? ''}${tried}`,
       ...lastSignOfLife(silence),
     };
   },
   fix(_facts, context) {
     if (context.use?.isNeverFlushed) return fixWith('Flush this writer after each message.', editFor(context, 'flush'));
+    const placeholders = placeholdersIn({ settings: context.run.latest('settings')?.settings ?? [] });
+    if (placeholders.length > 0) return `${placeholderFix(placeholders)} Then check again.`;
     return !context.isAuthor
       ? `Check that each service in the entry can be reached, and look in the server's README for a stdio option. If both are right, send this report to ${authorOf(context)}.`
       : context.location && 'Find why this line never finishes, and give what it waits for a time limit.';
   },
 });
 
-export const stuck: Detector = (silence) => {
-  const dump = silence.run.latest('stacks');
-  return because(
-    noReply,
-    silence,
-    {},
-    { site: { stacks: dump?.stacks, runtime: dump?.runtime, isHang: true, tool: silence.request.tool } },
-  );
-};
+/** A stack that shows a line is a fact, which no words in the output overrule. */
+export const stuck: Detector = (silence) => [
+  because(noReply, silence, {}, { site: hangSite(silence), needsLine: true, explains: ['serving-http'] }),
+  because(noReply, silence, {}, { site: hangSite(silence), isFallback: true }),
+];

@@ -3,13 +3,17 @@ import type { Fix } from '../../../model/finding.js';
 import { TOGETHER } from '../../../model/timing.js';
 import { formatDuration } from '../../../text/format.js';
 import { isHandshake } from '../../../wire/methods.js';
-import { helped } from '../experiments.js';
+import { proved } from '../experiments.js';
 import { helperSharing, siteOfOrigin, transportSite } from '../origins.js';
+import type { Candidate, Details } from '../rule.js';
 import { adviceFor, editFor, type FindingContext, fixWith } from '../rule.js';
 import { authorOf } from '../wording.js';
+import type { Silence } from './silence.js';
 import { because, type Detector, type OutputLine, quote, silenceRule } from './silence.js';
 
 // The server may well have answered, or would have: its stdin or stdout is at fault.
+
+const HELD_BACK: Details = { stage: 'wire', explains: ['slow-reply'], likely: true };
 
 const stdoutClosed = silenceRule({
   code: 'stdout-closed',
@@ -106,17 +110,22 @@ export const TRANSPORT_RULES = [
 ];
 
 export const closedOrMisdirected: Detector = (silence) => {
-  if (silence.run.remark('stdout-closed')) return because(stdoutClosed, silence, {});
+  if (silence.run.remark('stdout-closed')) return because(stdoutClosed, silence, {}, { stage: 'wire' });
   const reply = findReplyOnStderr(silence.said, silence.request.at);
-  return reply && because(replyOnStderr, silence, { reply });
+  return reply && because(replyOnStderr, silence, { reply }, { stage: 'wire' });
 };
 
 export const provenTransportFault: Detector = (silence) => {
   const { run } = silence;
-  if (helped(run, 'content-length')) return because(expectsContentLength, silence, {});
+  if (proved(run, 'content-length')) return because(expectsContentLength, silence, {}, { basis: 'experiment' });
   const evidence = 'Started again with PYTHONUNBUFFERED=1, it answered.';
-  return helped(run, 'unbuffered')
-    ? because(notFlushed, silence, { evidence, isProven: true }, { site: transportSite(run) })
+  return proved(run, 'unbuffered')
+    ? because(
+        notFlushed,
+        silence,
+        { evidence, isProven: true },
+        { basis: 'experiment', stage: 'wire', site: transportSite(run) },
+      )
     : undefined;
 };
 
@@ -125,7 +134,7 @@ export const flushedAtExit: Detector = (silence) => {
   const { run, request } = silence;
   const { hangUp, exit } = run.life;
   const heldBack = (evidence: string) =>
-    because(notFlushed, silence, { evidence, isProven: false }, { likely: true, site: transportSite(run) });
+    because(notFlushed, silence, { evidence, isProven: false }, { ...HELD_BACK, site: transportSite(run) });
   const halfSent = run.stdout
     .brokenSoFar()
     .some(({ lost, breakage }) => lost.length === 0 && breakage === 'truncated-message');
@@ -136,19 +145,26 @@ export const flushedAtExit: Detector = (silence) => {
   if (Math.max(answeredAt - closedAt, exit.t - answeredAt) >= TOGETHER.flushAndExit) return undefined;
   // A child that reads stdin is set free at the same moment.
   const child = isHandshake(request.method) ? undefined : sharedStdin(silence);
-  return child ?? heldBack(`The reply came ${formatDuration(answeredAt - closedAt)} after stdin closed.`);
+  return child
+    ? { ...child, ...HELD_BACK }
+    : heldBack(`The reply came ${formatDuration(answeredAt - closedAt)} after stdin closed.`);
 };
 
-export const sharedStdin: Detector = (silence) => {
+export const sharedStdin = (silence: Silence): Candidate | undefined => {
   const child = silence.run.exchange.lastServerMessage && helperSharing(silence.run, 'sharesStdin');
   return (
     child &&
-    because(childTookStdin, silence, { child }, { likely: true, site: { ...siteOfOrigin(child), isGuess: true } })
+    because(
+      childTookStdin,
+      silence,
+      { child },
+      { likely: true, stage: 'resources', site: { ...siteOfOrigin(child), isGuess: true } },
+    )
   );
 };
 
 export const pausedStdin: Detector = (silence) =>
-  silence.run.latest('stacks')?.isStdinPaused ? because(stdinPaused, silence, {}) : undefined;
+  silence.run.latest('stacks')?.isStdinPaused ? because(stdinPaused, silence, {}, { stage: 'settings' }) : undefined;
 
 export function findReplyOnStderr(said: OutputLine[], since: number): OutputLine | undefined {
   const isReply = (text: string): boolean =>

@@ -26,7 +26,7 @@ export function findWait(run: History, now: number): Wait | undefined {
 /** Whether silence on this request means anything. */
 export function isOwedReply({ stdout, start, exchange, life }: History, request: TrackedRequest): boolean {
   const stalled = stdout.unfinished;
-  const isExplained =
+  const isFailure =
     request.outcome === 'lost' || (stalled?.type === 'broken' && stalled.lost.some(({ id }) => id === request.id));
   // Servers may ignore the probe, and clients then go on to initialize, some in another process.
   const isProbe =
@@ -38,7 +38,7 @@ export function isOwedReply({ stdout, start, exchange, life }: History, request:
     life.hangUp !== undefined &&
     !life.hangUp.open.includes(request) &&
     request.at >= life.hangUp.t;
-  return !isExplained && !isProbe && !isOwnTest && !isOpenEnded(request.method);
+  return !isFailure && !isProbe && !isOwnTest && !isOpenEnded(request.method);
 }
 
 /** The process left its pipes to a child, and that child turned out not to be the server. */

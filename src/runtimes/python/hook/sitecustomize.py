@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 RECORDS_PER_SITE = 20
 ATTEMPTS_IN_ALL = 20000
-MESSAGES_RECORDED = 3
+MESSAGES_RECORDED = 12
 TEXT_CHARACTERS = 1000
 MESSAGE_STARTS = ('{"jsonrpc"', '{"id"', '{"result"', '{"method"', '{"error"')
 MESSAGE_KEYS = ('"jsonrpc"', '"result"', '"params"')
@@ -233,7 +233,7 @@ def note_tasks() -> None:
 def note_raise(error: Exception) -> None:
     text = str(error)
     if text:
-        record("raise", text=text[:TEXT_CHARACTERS])
+        record("raise", text=text[:TEXT_CHARACTERS], errorType=type(error).__name__)
 
 
 def on_trace(frame: "FrameType", event: str, detail: "Any") -> "Any":
@@ -266,6 +266,10 @@ def listen_for_asks() -> None:
     note("listening", "python")
 
 
+def watch_attempts() -> None:
+    __import__("mcp_doctor_attempts").install(append)
+
+
 def load_users_sitecustomize() -> None:
     """This file hides any other of its name, so it steps aside and imports that one."""
     sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != HERE]
@@ -287,4 +291,5 @@ if TRACE_FOLDER:
     quietly(watch_crashes)
     if os.environ.get("MCP_DOCTOR_ASKS"):
         quietly(listen_for_asks)
+        quietly(watch_attempts)
 load_users_sitecustomize()

@@ -1,4 +1,4 @@
-import { type Cause, cause, says } from './failure.js';
+import { type Cause, cause, says } from './cause.js';
 
 // Causes that only Windows has.
 
@@ -18,31 +18,38 @@ export const CRASH_STATUSES = new Map([
 export const WINDOWS_CAUSES: Cause[] = [
   cause({
     code: 'store-alias',
+    explains: ['inner-command-not-found'],
+    stage: 'command',
     meaning: "The python that was started is the Microsoft Store's placeholder, which is no interpreter.",
     remedy:
       'Put the full path of a real python.exe in the command, or use the py launcher. If there is none, install Python from python.org.',
-    matches: says(/Python was not found; run without arguments/),
+    shownBy: says(/Python was not found; run without arguments/),
   }),
   cause({
     code: 'split-path',
+    explains: ['inner-command-not-found'],
+    stage: 'command',
     meaning: "The program's path has a space, and cmd.exe cut it there.",
     remedy:
       'Give only the program\'s name, such as "npx", with its folder on the PATH. Or use the short form of the folder, which has no space, such as C:\\PROGRA~1.',
-    matches: says(
+    shownBy: says(
       /^(?:Can't recognize )?['"][A-Z]:\\(?:[^'"]*\\)?[^'"\\.\s]+['"] (?:is not recognized|as an internal)/,
     ),
   }),
   cause({
     code: 'script-blocked',
+    stage: 'command',
     meaning: "PowerShell's execution policy does not let the script run.",
     remedy:
       'Start the .cmd file beside it instead, or give PowerShell -NoProfile -NoLogo -ExecutionPolicy Bypass before -File.',
-    matches: says(/running scripts is disabled on this system|PSSecurityException/),
+    shownBy: says(/running scripts is disabled on this system|PSSecurityException/),
   }),
   cause({
     code: 'missing-appdata',
+    explains: ['unexpanded-argument'],
+    stage: 'command',
     meaning: 'The host did not pass on APPDATA, and npm took the name of the variable for a folder.',
     remedy: 'Set APPDATA under "env" in the entry, to what `echo %APPDATA%` prints.',
-    matches: says(/\\\$\{APPDATA\}/),
+    shownBy: says(/\\\$\{APPDATA\}/),
   }),
 ];

@@ -2,7 +2,7 @@ import { TOGETHER } from '../../../model/timing.js';
 import type { History } from '../../../record/history.js';
 import type { TimedLine } from '../../../record/stderr-record.js';
 import { findFatalError } from '../../../runtimes/fatal-error.js';
-import type { StreamError } from './failure.js';
+import type { StreamError } from './cause.js';
 
 /** What a server said as it ended. An error from before its last reply is one that it survived. */
 export function lastWords({ stderr, stdout, exchange, life }: History): StreamError | undefined {

@@ -1,9 +1,14 @@
+import type { Setting } from '../../../model/events.js';
 import type { Change, Fix } from '../../../model/finding.js';
+import { isBug } from '../../../runtimes/fatal-error.js';
+import { baseName, listed } from '../../../text/format.js';
 import { mendPath } from '../bad-paths.js';
 import { type FindingContext, fixWith } from '../rule.js';
 import { askForStdio } from '../stdio-mode.js';
-import { commandAfter, listed } from '../wording.js';
-import { type Cause, cause, type Explained, says } from './failure.js';
+import { commandAfter } from '../wording.js';
+import type { Failure } from './cause.js';
+import { type Cause, cause, mentions, says } from './cause.js';
+import { blamedPath, fixMissingPath } from './entry-values.js';
 
 // The server's own message says what is wrong with its arguments.
 
@@ -15,9 +20,11 @@ const REJECTS =
 export const ARGUMENT_CAUSES: Cause[] = [
   cause({
     code: 'missing-argument',
+    explains: ['usage-text'],
+    stage: 'settings',
     meaning: 'The server asks for an option that its command lacks.',
     remedy: 'Add that option to "args" in the entry.',
-    matches: (failure) =>
+    suggestedBy: (failure) =>
       ASKS.test(failure.error.line) && !REJECTS.test(failure.error.line) && flagsAskedFor(failure).length > 0,
     fix(failure, context) {
       const flags = flagsAskedFor(failure);
@@ -33,22 +40,27 @@ export const ARGUMENT_CAUSES: Cause[] = [
   }),
   cause({
     code: 'refused-argument',
+    explains: ['usage-text'],
+    stage: 'settings',
     meaning: 'The server does not accept one of the arguments in its entry.',
     remedy: 'Correct that argument.',
-    matches: (failure) =>
+    shownBy: (failure) => absentPathIn(failure) !== undefined,
+    suggestedBy: (failure) =>
       !REJECTS.test(failure.error.line) && !refusedOption(failure) && refusedIn(failure) !== undefined,
     fix: fixRefused,
   }),
   cause({
     code: 'usage-text',
+    stage: 'settings',
     meaning: 'The program rejected its arguments, or needs a subcommand to serve MCP.',
     remedy: 'Correct the arguments, as its usage text says.',
-    matches: (failure) =>
+    shownBy: (failure) => rejectedWord(failure) !== undefined,
+    suggestedBy: (failure) =>
       refusedOption(failure) !== undefined ||
+      (REJECTS.test(failure.error.message) && mayHaveArguments(failure)) ||
       says(
-        REJECTS,
         /^\s{0,8}(?:usage(?: of \S{1,200})?:|commands:)/im,
-        /arguments are required|Not enough non-option|\bmissing (?:required )?(?:argument|command|option)|\bat least one\b/i,
+        /arguments are required|Not enough non-option|\bmissing (?:required )?(?:argument|command|option)|\bat least one (?:\w+ )?(?:argument|director|folder|path)/i,
       )(failure),
     fix(failure, context) {
       const { error } = failure;
@@ -62,9 +74,7 @@ export const ARGUMENT_CAUSES: Cause[] = [
         const at = /^--(?:stdio|transport)$/.test(option) ? context.command.indexOf(option) : -1;
         return at === -1 ? text : fixWith(text, { kind: 'words', at, remove: 1, insert: [] });
       }
-      const rejected = REJECTS.test(error.line)
-        ? context.command.slice(1).findLast((word) => mentions(error.line, word))
-        : undefined;
+      const rejected = rejectedWord(failure);
       const required = /arguments are required: (.*)|required argument '(.+)'/.exec(error.line)?.slice(1).find(Boolean);
       if (rejected) return `Remove or correct the argument ${rejected} in the entry.`;
       return (
@@ -76,6 +86,29 @@ export const ARGUMENT_CAUSES: Cause[] = [
     },
   }),
 ];
+
+/** The word of the entry that the program's complaint names. Parsers drop or add dashes. */
+function rejectedWord({ error, run }: Failure): string | undefined {
+  const complaint = error.quote.find((line) => REJECTS.test(line)) ?? '';
+  const words = isBug(error) ? [] : run.start.command.slice(1);
+  return (
+    words.findLast((word) => mentions(complaint, word)) ??
+    words.findLast((word) => word.startsWith('-') && mentions(complaint, word.replace(/^-+|=.*/g, '')))
+  );
+}
+
+/** If the entry has no arguments, none was refused. A paste does not show the entry. */
+function mayHaveArguments({ run: { start }, installation }: Failure): boolean {
+  return (
+    start.client === 'text' || start.command.slice(1).some((word) => !installation.script?.endsWith(baseName(word)))
+  );
+}
+
+/** An argument that is a path to nothing, and that the error quotes or the server tried to open. */
+function absentPathIn(failure: Failure): Setting | undefined {
+  const setting = blamedPath(failure);
+  return setting && 'at' in setting.field && !REJECTS.test(failure.error.line) ? setting : undefined;
+}
 
 /** A server that only speaks stdio has no option for it. Go names an option with one dash. */
 function needlessStdio(complaint: string, context: FindingContext<unknown>): Fix | undefined {
@@ -92,14 +125,14 @@ function needlessStdio(complaint: string, context: FindingContext<unknown>): Fix
 }
 
 /** An option of the entry that the server took for a value, as in `Unknown transport: --transport`. */
-function refusedOption({ error, run }: Explained): string | undefined {
+function refusedOption({ error, run }: Failure): string | undefined {
   const refused = /\b(?:unknown|invalid|unsupported) \w+:? ['"]?(--[\w-]+)['"]?$/im.exec(
     [error.message, ...error.quote].join('\n'),
   )?.[1];
   return run.start.command.find((word) => word === refused);
 }
 
-function flagsAskedFor({ error, run }: Explained): string[] {
+function flagsAskedFor({ error, run }: Failure): string[] {
   const asked = /^\s*usage\b/i.test(error.line) ? [] : (error.line.match(FLAG) ?? []);
   const isGiven = (flag: string): boolean =>
     run.start.command.some((word) => word.split('=')[0] === flag.split(/[ =]/)[0]);
@@ -107,7 +140,7 @@ function flagsAskedFor({ error, run }: Explained): string[] {
 }
 
 /** The index of an argument that the error quotes, and that is a path which is absent or a value after an option. */
-function refusedIn({ error, run, installation }: Explained): number | undefined {
+function refusedIn({ error, run, installation }: Failure): number | undefined {
   const { command } = run.start;
   const isAbsent = (at: number): boolean => installation.badPaths?.some((path) => path.at === at) ?? false;
   const isValue = (at: number): boolean =>
@@ -121,8 +154,10 @@ function refusedIn({ error, run, installation }: Explained): number | undefined 
   return at > 0 ? at : undefined;
 }
 
-function fixRefused(failure: Explained, context: FindingContext<unknown>): Fix | string | undefined {
+function fixRefused(failure: Failure, context: FindingContext<unknown>): Fix | string | undefined {
   const { command, installation } = context;
+  const absent = absentPathIn(failure);
+  if (absent) return mendPath(context) ?? fixMissingPath(absent, failure);
   const at =
     refusedIn(failure) ??
     refusedIn({ ...failure, error: { ...failure.error, message: failure.error.quote.join('\n') } }) ??
@@ -133,15 +168,4 @@ function fixRefused(failure: Explained, context: FindingContext<unknown>): Fix |
     ? 'the absolute path of a file or folder that exists'
     : `a value that meets the server's message${/path|dir|file|repo|root/i.test(flag) ? '; give a path in full' : ''}`;
   return mendPath(context) ?? fixWith(`Replace ${command[at]}${flag} in the entry with ${what}.`);
-}
-
-function mentions(text: string, word: string): boolean {
-  return (
-    word.length > 1 &&
-    word !== '***' &&
-    text
-      .split(word)
-      .slice(1)
-      .some((after) => !/^[\w-]/.test(after))
-  );
 }

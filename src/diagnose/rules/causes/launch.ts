@@ -1,11 +1,16 @@
 import { dirname } from 'node:path';
+import type { Setting } from '../../../model/events.js';
+import { fieldName, settingLabel } from '../../../model/fields.js';
 import type { Change } from '../../../model/finding.js';
-import { languageOfFile } from '../../../runtimes/index.js';
+import { showsSign } from '../../../runtimes/fatal-error.js';
+import { languageOf, languageOfFile, launcherOf } from '../../../runtimes/index.js';
 import { shellLine, splitWords } from '../../../text/shell.js';
 import { mendPath, mendVariables } from '../bad-paths.js';
-import { fixWith } from '../rule.js';
+import { adviceFor, fixWith } from '../rule.js';
 import { commandAfter } from '../wording.js';
-import { type Cause, cause, type Explained, says } from './failure.js';
+import type { Failure } from './cause.js';
+import { type Cause, cause, says } from './cause.js';
+import { askFor } from './entry-values.js';
 
 // The server's own code never ran: its command or its launcher is at fault.
 
@@ -24,9 +29,11 @@ const QUOTED_WHOLE =
 export const LAUNCH_CAUSES: Cause[] = [
   cause({
     code: 'unexpanded-argument',
+    explains: ['launcher-failed'],
+    stage: 'command',
     meaning: 'An argument or a variable has ~, $NAME or quotes, and no shell is there to deal with them.',
     remedy: 'Write the path out in full: the home folder in place of ~, a value in place of a variable, and no quotes.',
-    matches: ({ installation, error, run }) =>
+    shownBy: ({ installation, error, run }) =>
       (installation.badVariables ?? []).length > 0 ||
       (UNEXPANDED.test(error.message) && /cannot find|can't open|exist|not found|such file/i.test(error.message)) ||
       (installation.badPaths ?? []).some(({ at, why }) => {
@@ -41,9 +48,11 @@ export const LAUNCH_CAUSES: Cause[] = [
   }),
   cause({
     code: 'joined-arguments',
+    explains: ['package-not-found', 'launcher-failed'],
+    stage: 'command',
     meaning: 'Several arguments are in one string, and no shell is there to split them.',
     remedy: 'Give each argument as its own string in "args".',
-    matches: (failure) => splitting(failure) !== undefined || QUOTED_WHOLE.test(failure.error.line),
+    shownBy: (failure) => splitting(failure) !== undefined || QUOTED_WHOLE.test(failure.error.line),
     fix(failure, context) {
       const change = splitting(failure);
       return (
@@ -53,11 +62,14 @@ export const LAUNCH_CAUSES: Cause[] = [
   }),
   cause({
     code: 'missing-shebang',
+    stage: 'command',
     meaning: "The script's first line is no shebang (#!), so a shell tried to run it.",
     remedy: 'Make its interpreter the command, and the script an argument.',
-    matches: ({ installation }) => installation.lacksShebang === true,
+    shownBy: ({ installation, run }) => installation.lacksShebang === true && !run.exchange.lastServerMessage,
     fix({ installation: { script = '' } }, context) {
-      const interpreter = languageOfFile(script)?.id === 'python' ? 'python3' : 'node';
+      // A package manager only starts Node programs.
+      const interpreter = (languageOfFile(script) ?? languageOf(context.command))?.language?.interpreter;
+      if (!interpreter) return undefined;
       const isDirect = !context.launcher;
       const change = isDirect ? { kind: 'words' as const, at: 0, remove: 1, insert: [interpreter, script] } : undefined;
       return fixWith(
@@ -68,12 +80,11 @@ export const LAUNCH_CAUSES: Cause[] = [
   }),
   cause({
     code: 'needs-terminal',
+    stage: 'command',
     meaning: 'The command insists on a terminal, and a client gives it a pipe.',
     remedy: 'Turn off whatever asks for a terminal. For docker run, use -i without -t.',
-    matches: says(
-      /\b(?:not an?|requires an?|must be an?|needs an?) (?:interactive )?(?:tty|terminal)\b/i,
-      /Inappropriate ioctl|setRawMode|Raw mode is not supported/,
-    ),
+    shownBy: says(/Inappropriate ioctl|setRawMode|Raw mode is not supported/),
+    suggestedBy: says(/\b(?:not an?|requires an?|must be an?|needs an?) (?:interactive )?(?:tty|terminal)\b/i),
     fix(_failure, context) {
       const change = context.launcher?.launcher?.mendOptions?.(context.command, 'needs-terminal');
       return change && fixWith(`Ask for no terminal: ${commandAfter(context, change)}`, change);
@@ -81,35 +92,68 @@ export const LAUNCH_CAUSES: Cause[] = [
   }),
   cause({
     code: 'docker-unavailable',
+    stage: 'command',
     meaning: 'The Docker client cannot reach its daemon.',
     remedy: 'Start Docker, and check that `docker ps` works for the user that runs the client.',
   }),
   cause({
     code: 'crlf-script',
+    explains: ['missing-shebang', 'unexpanded-argument'],
+    stage: 'command',
     meaning: 'A script has Windows line ends, so each line ends in a stray carriage return.',
     remedy: 'Save the script with LF line ends (dos2unix FILE).',
-    matches: ({ installation, run }) => installation.isCrlfScript === true && !run.exchange.lastServerMessage,
+    shownBy: ({ installation, run }) => installation.isCrlfScript === true && !run.exchange.lastServerMessage,
     fix: ({ installation: { script: file } }) =>
       file &&
       fixWith(`Save the script with LF line ends: ${shellLine(['dos2unix', file])}`, { kind: 'line-ends', file }),
   }),
   cause({
     code: 'damaged-cache',
+    stage: 'command',
     meaning:
       "A file is missing from npx's cached copy of the server, as after an interrupted download. npx never repairs that.",
     remedy: "Delete that package's folder under _npx in npm's cache, and start the server again.",
-    matches: (failure) =>
+    shownBy: (failure) =>
       /^Cannot find (?:module|package)|\bENOTEMPTY\b|Could not read package\.json/.test(failure.error.message) &&
-      !failure.installation.moved,
+      !failure.installation.moved &&
+      !showsSign('native-addon', failure.error, []) &&
+      cacheFolder(failure) !== undefined,
     requires: (failure) => cacheFolder(failure) !== undefined,
-    fix: (failure) =>
-      `Delete the folder ${cacheFolder(failure)} from npx's cache, and the next start downloads it again. If the error comes back, the package itself is broken: pin an earlier version.`,
+    isInferred: () => true,
+    fix(failure) {
+      const folder = cacheFolder(failure) ?? '';
+      const text = `Delete the folder ${folder} from npx's cache, and the next start downloads it again. If the error comes back, the package itself is broken: pin an earlier version.`;
+      return fixWith(text, { kind: 'remove-folder', folder });
+    },
+  }),
+  cause({
+    code: 'launcher-failed',
+    stage: 'command',
+    meaning: 'The launcher failed by itself, before it started the server.',
+    remedy: "Start from the launcher's error. The server's own code has not run.",
+    shownBy: (failure) => launchersMissingPath(failure) !== undefined,
+    reason(failure) {
+      const path = launchersMissingPath(failure);
+      return path && `${failure.error.runtime?.id} cannot find ${path.value}, which ${settingLabel(path)} names`;
+    },
+    fix(failure, context) {
+      const path = launchersMissingPath(failure);
+      if (path)
+        return askFor(
+          `Put the absolute path of the server's folder in place of ${path.value}, after ${settingLabel(path)} in the entry.`,
+          [path],
+        );
+      const change = context.launcher?.launcher?.mendOptions?.(context.command, 'launcher-failed');
+      const advice = adviceFor(context, 'launcher-failed');
+      return advice && fixWith(change ? `${advice}: ${commandAfter(context, change)}` : `${advice}.`, change);
+    },
   }),
   cause({
     code: 'package-not-found',
+    stage: 'command',
     meaning: 'The launcher could not get the package, program or image that the command names.',
     remedy: 'Check the spelling and version of the package or image, and that you are signed in to its registry.',
-    matches: says(NO_SCRIPT),
+    shownBy: says(NO_SCRIPT),
     requires: ({ error }) => !/Python ?>|satisfy Python/.test(error.message),
     fix({ error, run }, { command }) {
       if (NO_SCRIPT.test(error.message))
@@ -131,9 +175,11 @@ export const LAUNCH_CAUSES: Cause[] = [
   }),
   cause({
     code: 'inner-command-not-found',
+    explains: ['missing-path'],
+    stage: 'loading',
     meaning: "The command started, but a program that it runs is not on the server's PATH.",
     remedy: 'Install that program, or add its folder to PATH under "env" in the server\'s entry.',
-    matches: says(/\bcommand not found|as an internal or external command|executable file not found/),
+    shownBy: says(/\bcommand not found|as an internal or external command|executable file not found/),
     fix: ({ installation: { interpreter } }) =>
       interpreter &&
       fixWith(`That program is at ${interpreter}. Add its folder to PATH under "env" in the entry.`, {
@@ -143,12 +189,20 @@ export const LAUNCH_CAUSES: Cause[] = [
   }),
 ];
 
-function cacheFolder({ error }: Explained): string | undefined {
+function launchersMissingPath({ error, run, settings }: Failure): Setting | undefined {
+  const isOwnError =
+    error.runtime !== undefined && error.runtime === launcherOf(run.start.command) && !error.runtime.language;
+  const isFolderOption = ({ field }: Setting): boolean =>
+    /^--(?:directory|project|prefix|cwd|dir)$/.test(fieldName(field) ?? '');
+  return isOwnError ? settings.find((one) => one.isMissingPath && isFolderOption(one)) : undefined;
+}
+
+function cacheFolder({ error }: Failure): string | undefined {
   return NPX_CACHE.exec([error.message, ...error.quote, ...error.frames.map(({ file }) => file)].join('\n'))?.[0];
 }
 
 /** A value may hold spaces by right, so the program has to have refused this very word, or an option in it. */
-function splitting({ error, run }: Explained): Change | undefined {
+function splitting({ error, run }: Failure): Change | undefined {
   const { command } = run.start;
   const said = [error.message, ...error.quote].join('\n');
   const isRefused = (word: string): boolean =>

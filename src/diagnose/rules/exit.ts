@@ -1,18 +1,24 @@
-import type { EventOf, TrackedRequest } from '../../../model/events.js';
-import { PATIENCE } from '../../../model/timing.js';
-import type { History } from '../../../record/history.js';
-import { languageOf, launcherOf } from '../../../runtimes/index.js';
-import { DISCOVER, isOpenEnded } from '../../../wire/methods.js';
-import { helped } from '../experiments.js';
-import { fixWith, type Rule, type RuleGroup, raise } from '../rule.js';
-import { isAbandoned } from '../silence/waits.js';
-import { askForStdio } from '../stdio-mode.js';
-import { authorOf, commandAfter, ONLY_PROBING_CLIENTS, requestOf } from '../wording.js';
-import { CAUSES, findCause, siteOfFailure } from './causes.js';
-import { type Failure, statusText, wordFailure } from './failure.js';
-import { lastWords } from './last-words.js';
-import { fixVariableRead } from './variables.js';
-import { CRASH_STATUSES } from './windows.js';
+import type { Code } from '../../model/codes.js';
+import type { EventOf, TrackedRequest } from '../../model/events.js';
+import { placeholderFix } from '../../model/fields.js';
+import { PATIENCE } from '../../model/timing.js';
+import type { History } from '../../record/history.js';
+import { isBug } from '../../runtimes/fatal-error.js';
+import { languageOf, launcherOf } from '../../runtimes/index.js';
+import { listed } from '../../text/format.js';
+import { DISCOVER, isOpenEnded } from '../../wire/methods.js';
+import { type Failure, failureOf, statusText, wordFailure } from './causes/cause.js';
+import { CAUSES, proposeCauses, siteOfFailure } from './causes/index.js';
+import { lastWords } from './causes/last-words.js';
+import { placeholdersIn } from './causes/placeholder.js';
+import { fixVariableRead } from './causes/variables.js';
+import { CRASH_STATUSES } from './causes/windows.js';
+import { helped, proved } from './experiments.js';
+import type { Details } from './rule.js';
+import { fixWith, type Rule, type RuleGroup, raise } from './rule.js';
+import { isAbandoned } from './silence/waits.js';
+import { askForStdio } from './stdio-mode.js';
+import { authorOf, commandAfter, ONLY_PROBING_CLIENTS, requestOf } from './wording.js';
 
 type Exit = EventOf<'exit'>;
 
@@ -34,7 +40,7 @@ const diesOnProbe: Rule<Failure> = {
   remedy: 'Answer an unknown method with error -32601 and keep running, or update the SDK.',
   needsAuthor: true,
   word(failure) {
-    const message = helped(failure.run, 'no-probe')
+    const message = proved(failure.run, 'no-probe')
       ? `Started again without ${DISCOVER}, which newer clients send first, it answered initialize. With it, it died again.`
       : `It likely died on ${DISCOVER}, which newer clients send before initialize.`;
     return { ...wordFailure(failure, message, ` on ${DISCOVER}`), effectNote: ONLY_PROBING_CLIENTS };
@@ -52,7 +58,7 @@ const dockerWithoutStdin: Rule<Failure> = {
   },
 };
 
-function bySignal(code: string, meaning: string, remedy: string): Rule<Failure> {
+function bySignal(code: Code, meaning: string, remedy: string): Rule<Failure> {
   const inferred = ({ exit }: Failure): string =>
     exit?.signal
       ? ''
@@ -87,13 +93,14 @@ const silentExit: Rule<Failure> = {
 
 const fatalError: Rule<Failure> = {
   code: 'fatal-error',
-  meaning: 'The server stopped with an error of no known kind.',
+  meaning: 'The server stopped with an error, and nothing shows a deeper cause.',
   remedy: 'Fix the error quoted here. The rest of stderr may say more.',
   word: (failure) => wordFailure(failure, 'This is the last error that it wrote.'),
-  fix: ({ run }, context) =>
-    helped(run, 'unchanged')
+  fix: (failure, context) =>
+    helped(failure.run, 'unchanged')
       ? START_AGAIN
       : (fixVariableRead(context) ??
+        nextStepInEntry(failure) ??
         (context.isAuthor
           ? undefined
           : `Check the entry's arguments and variables against that message. If they are right, try an earlier version, and send this report to ${authorOf(context)}.`)),
@@ -108,7 +115,7 @@ const unexplainedExit: Rule<Failure> = {
       return wordFailure(failure, 'Node ends with 13 when a top-level await can never finish.');
     return wordFailure(
       failure,
-      failure.error && failure.exit?.code
+      failure.error.line && failure.exit?.code
         ? 'This is the last thing that it wrote, which may or may not be the reason.'
         : unexplainedExit.meaning,
     );
@@ -117,7 +124,9 @@ const unexplainedExit: Rule<Failure> = {
     if (helped(failure.run, 'unchanged')) return START_AGAIN;
     if (isUnsettledAwait(failure))
       return 'Look for an await at the top level, before the server starts, on a promise that nothing settles.';
-    if (failure.error && failure.exit?.code)
+    const nextStep = nextStepInEntry(failure);
+    if (nextStep) return nextStep;
+    if (failure.error.line && failure.exit?.code)
       return "If that line is the reason, start there. Otherwise turn on the server's own logging, to stderr.";
     if (!isAuthor)
       return 'Look in its README for a variable or argument that it needs, and for a switch that makes it log to stderr.';
@@ -144,27 +153,23 @@ export const exits: RuleGroup = {
     if (!exit || !endedWhileNeeded(run, exit)) return [];
     const open = run.exchange.openRequests().filter(({ method }) => !isOpenEnded(method));
     const pending = open.find(({ method }) => method !== DISCOVER) ?? open[0];
-    const failure: Failure = {
-      run,
-      exit,
-      pending,
-      error: lastWords(run),
-      installation: run.latest('installation') ?? {},
+    const words = lastWords(run);
+    const failure = failureOf(run, words?.isError || exit.code ? words : undefined, { exit, pending });
+    const details: Details = {
+      verdict: 'server-exited',
+      incident: exit,
+      site: siteOfFailure(failure),
+      request: requestOf(pending),
+      tool: pending?.tool,
+      at: exit.t,
+      effect: exit.stdoutHeld ? 'timeout' : 'closed',
+      stops: true,
     };
-    const [rule, likely] = explain(failure, exit);
-    const effect = rule === diesOnProbe ? 'none' : exit.stdoutHeld ? 'timeout' : 'closed';
-    const site = siteOfFailure(failure.error?.isError || exit.code ? failure : { ...failure, error: undefined });
+    // What is said of a clean exit may still quote the server's last line.
+    const shown = words ? { ...failure, error: words } : failure;
     return [
-      raise(rule, run, failure, {
-        verdict: 'server-exited',
-        site,
-        likely,
-        request: requestOf(pending),
-        tool: pending?.tool,
-        at: exit.t,
-        effect,
-        stops: true,
-      }),
+      ...proposeCauses(failure, details),
+      ...fromEnding(failure, exit).map(([rule, more]) => raise(rule, run, shown, { ...details, ...more })),
     ];
   },
 };
@@ -182,28 +187,44 @@ function endedWhileNeeded(run: History, exit: Exit): boolean {
   );
 }
 
-function explain(failure: Failure, exit: Exit): [rule: Rule<Failure>, likely?: boolean] {
-  const { run, error: words } = failure;
+/** What the way in which it ended shows, whatever the server said. */
+function fromEnding(failure: Failure, exit: Exit): [Rule<Failure>, Details][] {
+  const { run, error } = failure;
   const { command } = run.start;
-  const error = words?.isError || exit.code ? words : undefined;
-  const wasTested = run.all('experiment').length > 0;
-  if (helped(run, 'no-probe') && !helped(run, 'unchanged')) return [diesOnProbe];
-  const known = error && findCause({ ...failure, error });
-  if (known) return [known as Rule<Failure>, true];
-  if (CRASH_STATUSES.has(exit.code ?? 0)) return [nativeCrash];
   const signal = exit.signal ?? SIGNAL_BY_STATUS.get(exit.code ?? 0);
-  if (signal && (NATIVE_SIGNALS.has(signal) || !error?.isError))
-    return [NATIVE_SIGNALS.has(signal) ? nativeCrash : killedBySignal, !exit.signal];
+  const isNative = CRASH_STATUSES.has(exit.code ?? 0) || NATIVE_SIGNALS.has(signal ?? '');
   const blamesProbe =
-    run.exchange.lastRequest?.method === DISCOVER && /\bdiscover\b|initialized? request/i.test(error?.message ?? '');
-  if (blamesProbe && !wasTested) return [diesOnProbe, true];
-  if (error?.isError) return [fatalError];
-  const neverAnswered = run.exchange.lastReplyAt === undefined;
-  if (neverAnswered && launcherOf(command)?.launcher?.mendOptions?.(command, 'docker-without-stdin'))
-    return [dockerWithoutStdin, true];
-  return exit.code === 0 && neverAnswered && !helped(run, 'unchanged')
-    ? [silentExit, true]
-    : [unexplainedExit, isUnsettledAwait(failure)];
+    run.exchange.lastRequest?.method === DISCOVER &&
+    /\bdiscover\b|initialized? request/i.test(error.message) &&
+    run.all('experiment').length === 0;
+  const neverAnswered = run.exchange.lastReplyAt === undefined && !error.isError;
+  const lacksStdin = launcherOf(command)?.launcher?.mendOptions?.(command, 'docker-without-stdin') !== undefined;
+  const isClean = exit.code === 0 && neverAnswered && !helped(run, 'unchanged');
+  const tests: [holds: boolean, Rule<Failure>, Details][] = [
+    [proved(run, 'no-probe'), diesOnProbe, { basis: 'experiment', effect: 'none' }],
+    [blamesProbe, diesOnProbe, { basis: 'phrase', stage: 'wire', effect: 'none' }],
+    [isNative, nativeCrash, { likely: signal !== undefined && !exit.signal }],
+    [signal !== undefined && !isNative && !error.isError, killedBySignal, { likely: !exit.signal }],
+    [neverAnswered && lacksStdin && !signal, dockerWithoutStdin, { likely: true }],
+    [error.isError, fatalError, { isFallback: true }],
+    [isClean, silentExit, { isFallback: true, likely: true }],
+    [!error.isError && !isClean, unexplainedExit, { isFallback: true, likely: isUnsettledAwait(failure) }],
+  ];
+  return tests.flatMap(([holds, rule, details]) => (holds ? [[rule, details]] : []));
+}
+
+/** Where no cause is known, what is visibly unfinished in the entry is still the thing to do first. */
+function nextStepInEntry(failure: Failure): string | undefined {
+  const { installation, run, error } = failure;
+  const placeholders = placeholdersIn(failure);
+  const required = (installation.described ?? []).flatMap(({ name, isRequired }) =>
+    isRequired && !run.start.variables?.includes(name) ? [name] : [],
+  );
+  if (isBug(error)) return undefined;
+  if (placeholders.length > 0) return `${placeholderFix(placeholders)} Then check again.`;
+  return required.length > 0
+    ? `Set ${listed(required)} under "env" in the entry, which the package's server.json calls required. Then check again.`
+    : undefined;
 }
 
 function isUnsettledAwait({ exit, run }: Failure): boolean {

@@ -1,11 +1,16 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, isAbsolute } from 'node:path';
+import { argumentsOf } from '../../../model/fields.js';
 import type { Change, Fix } from '../../../model/finding.js';
+import { isBug } from '../../../runtimes/fatal-error.js';
 import { lowestOf } from '../../../runtimes/versions.js';
+import { capitalize } from '../../../text/format.js';
 import { shellLine } from '../../../text/shell.js';
 import { mendPath } from '../bad-paths.js';
 import { adviceFor, type FindingContext, fixWith } from '../rule.js';
 import { authorOf, commandAfter } from '../wording.js';
-import { type Cause, cause, type Explained, says } from './failure.js';
+import type { Failure } from './cause.js';
+import { type Cause, cause, says } from './cause.js';
+import { askFor } from './entry-values.js';
 
 // The runtime could not load the server's code, or something that it imports.
 
@@ -30,12 +35,28 @@ const PYPI_NAMES = new Map(
 /** A log has no package metadata to go by, and this is by far the commonest case. */
 const MOVED_IN_SDK = /^No module named 'mcp\.server\.fastmcp|^cannot import name '(?:McpError|FastMCP)' from 'mcp\b/;
 
-export const runtimeTooOld = cause({
+const runtimeTooOld = cause({
   code: 'runtime-too-old',
+  explains: ['syntax-error', 'missing-module', 'esm-commonjs', 'package-not-found', 'no-reply'],
+  stage: 'loading',
   meaning: 'The code needs a newer runtime than the one that ran it.',
   remedy:
     "Put the full path of a newer runtime in the command. A client's PATH often finds an older one than your terminal's.",
-  matches: says(
+  // Many packages run on an older runtime than they declare, so that only counts for an error of the language, or for none.
+  shownBy: ({ installation, error, run, wait }) =>
+    installation.tooOld !== undefined &&
+    !installation.moved &&
+    (isBug(error) ||
+      (wait !== undefined &&
+        error.line === '' &&
+        !run.exchange.lastServerMessage &&
+        !run.latest('stacks')?.stacks.length)),
+  isInferred: () => true,
+  reason: ({ installation: { tooOld }, error }) =>
+    tooOld && error.line === ''
+      ? `${tooOld.runtime} ${tooOld.has} is running code that declares ${tooOld.needs}`
+      : undefined,
+  suggestedBy: says(
     /\brequires? (?:a different )?(?:python|node|go|rustc)\b.{0,40}\d/i,
     /\b(?:python|node(?:\.js)?|java) .{0,30}or (?:later|newer|higher|above) is required/i,
   ),
@@ -62,10 +83,13 @@ export const LOADING_CAUSES: Cause[] = [
   runtimeTooOld,
   cause({
     code: 'moved-dependency',
+    explains: ['missing-module', 'missing-file', 'syntax-error', 'esm-commonjs'],
+    stage: 'loading',
     meaning:
       'The server was written for an earlier version of a dependency, and the installed one lacks a name that it uses.',
     remedy: 'Pin that dependency to the version that the server was written for.',
-    matches: ({ installation, error }) =>
+    isInferred: () => true,
+    shownBy: ({ installation, error }) =>
       installation.moved !== undefined || (!installation.script && MOVED_IN_SDK.test(error.message)),
     fix({ installation: { moved = { name: 'mcp', installed: '2.x', pin: 'mcp<2' } } }, context) {
       const { text, changes } = adding(moved.pin, context);
@@ -77,19 +101,29 @@ export const LOADING_CAUSES: Cause[] = [
   }),
   cause({
     code: 'native-addon',
+    explains: ['missing-file', 'missing-module', 'missing-path'],
+    stage: 'loading',
     meaning: 'Native code is missing, or was built for another platform or runtime version.',
     remedy: 'Reinstall or rebuild the native package on this machine, with the runtime that the client starts.',
-    matches: says(
+    shownBy: says(
       /invalid ELF header|wrong ELF class|cannot open shared object|undefined symbol|GLIBC(?:XX)?_[\d.]{1,12}' not found|Exec format error/,
       /incompatible architecture|Library not loaded|DLL load failed|not a valid Win32/,
     ),
-    fix: (_failure, { launcher, command }) =>
-      launcher?.id === 'npm' && launcher.launcher?.fetches?.(command)
-        ? "Delete the package's folder under _npx in npm's cache, so that npx builds it again for this Node. Install scripts must be allowed for that."
-        : undefined,
+    fix({ error, run }, { launcher, command }) {
+      const isFetched = launcher?.id === 'npm' && launcher.launcher?.fetches?.(command);
+      const again = isFetched
+        ? "delete the package's folder under _npx in npm's cache, so that npx builds it again for this Node"
+        : "run `npm rebuild` in the server's folder";
+      const setting = run.start.variables?.find((name) => name.toLowerCase() === 'npm_config_ignore_scripts');
+      if (/^Cannot find module|Could not locate the bindings/.test(error.message))
+        return `The addon was never built, as happens when npm's install scripts are off. ${setting ? `Remove ${setting} from the entry` : 'Set ignore-scripts=false for npm'}, and ${again}.`;
+      return isFetched ? `${capitalize(again)}. Install scripts must be allowed for that.` : undefined;
+    },
   }),
   cause({
     code: 'uncompiled-typescript',
+    explains: ['syntax-error', 'esm-commonjs', 'runtime-too-old'],
+    stage: 'loading',
     meaning: 'Plain Node was given a TypeScript file that it cannot run.',
     remedy: 'Start it with `npx -y tsx FILE`, or compile it with tsc and start the .js file.',
     fix: (_failure, { command }) =>
@@ -99,6 +133,8 @@ export const LOADING_CAUSES: Cause[] = [
   }),
   cause({
     code: 'esm-commonjs',
+    explains: ['syntax-error', 'missing-module'],
+    stage: 'loading',
     meaning: 'ES module code was loaded as CommonJS, or the reverse.',
     remedy: 'Make the file and its package agree: "type": "module" or .mjs for import, .cjs for require.',
     needsAuthor: true,
@@ -109,23 +145,27 @@ export const LOADING_CAUSES: Cause[] = [
   }),
   cause({
     code: 'never-awaited',
+    stage: 'loading',
     meaning: 'An async function was called and never run.',
     remedy: 'Await it, or start it with asyncio.run(...).',
     needsAuthor: true,
   }),
   cause({
     code: 'compile-error',
+    stage: 'loading',
     meaning: 'The launcher builds the server first, and the build failed.',
     remedy: 'Correct that line. Then build ahead of time, and start what was built.',
     needsAuthor: true,
   }),
   cause({
     code: 'missing-file',
+    explains: ['missing-module'],
+    stage: 'loading',
     meaning:
       'A file that the server needs is not there. A relative path depends on the folder that the client starts in.',
     remedy: 'Use an absolute path. If the file is build output, build it first.',
     fix: ({ run, error }, context) =>
-      mendPath(context) ??
+      fixMissingScript(context) ??
       (/^Cannot find module '[^']*[/\\]"/.test(error.message)
         ? 'Leave the quotes out of that path in the entry: no shell is there to remove them.'
         : undefined) ??
@@ -137,12 +177,15 @@ export const LOADING_CAUSES: Cause[] = [
   }),
   cause({
     code: 'missing-module',
+    explains: ['syntax-error'],
+    stage: 'loading',
     meaning: 'The server imports something that its runtime does not have.',
     remedy: 'Install the dependency, in the version that the server expects, for the runtime that the client starts.',
     fix: fixMissingModule,
   }),
   cause({
     code: 'syntax-error',
+    stage: 'loading',
     meaning: 'The runtime could not parse the source.',
     remedy:
       'Correct that line. If it runs in your terminal, the client is starting an older runtime: give the full path of the right one.',
@@ -152,6 +195,33 @@ export const LOADING_CAUSES: Cause[] = [
         : 'Run it on a newer runtime: published code that does not parse is most often newer than the runtime that the client found.',
   }),
 ];
+
+export function fixMissingScript(context: FindingContext<unknown>): Fix | undefined {
+  return mendPath(context) ?? buildFirst(context) ?? replaceMissingScript(context);
+}
+
+/** A script that is not there, in a project that has a build, is likely that build's output. */
+function buildFirst({ installation: { project, script } }: FindingContext<unknown>): Fix | undefined {
+  if (script || !project?.build) return undefined;
+  const commands = [project.install, project.build].filter((command) => command !== undefined);
+  const text = `Build the server first: in ${project.folder}, run ${commands.map((command) => `\`${shellLine(command)}\``).join(' and then ')}.`;
+  return fixWith(text, ...commands.map((command): Change => ({ kind: 'run', command, folder: project.folder })));
+}
+
+function replaceMissingScript({
+  installation: { badPaths = [], script },
+  command,
+  run,
+}: FindingContext<unknown>): Fix | undefined {
+  const path = script
+    ? undefined
+    : argumentsOf(command).find(({ field }) => 'at' in field && field.at === badPaths[0]?.at);
+  if (!path) return undefined;
+  const hint = isAbsolute(path.value)
+    ? ''
+    : ` A relative path is looked up from ${run.start.cwd}, so give an absolute path.`;
+  return askFor(`Replace ${path.value} under "args" in the entry with the place where that file is.${hint}`, [path]);
+}
 
 /** The words that add a package to the server's environment, in its launcher's syntax. */
 export function adding(requirement: string, context: FindingContext<unknown>): Fix {
@@ -180,7 +250,7 @@ function programOf({ run }: FindingContext<unknown>): string | undefined {
 
 /** The name comes from the server, and an import name need not be a package's: only known ones go into a command. */
 function fixMissingModule(
-  { error, installation }: Explained,
+  { error, installation }: Failure,
   context: FindingContext<unknown>,
 ): Fix | string | undefined {
   if (/is not a package|partially initialized module/.test(error.message))
@@ -191,6 +261,12 @@ function fixMissingModule(
     const change: Change = { kind: 'words', at: 0, remove: 1, insert: [ownInterpreter] };
     return fixWith(`Start it with the project's own virtual environment: ${commandAfter(context, change)}`, change);
   }
+  const { install, folder = '' } = installation.project ?? {};
+  if (install && context.isAuthor && /^(?:No module named '\w+'|Cannot find (?:module|package))/.test(error.message))
+    return fixWith(
+      `Install the project's dependencies: in ${folder}, run \`${shellLine(install)}\`. If the module is still missing, the project does not declare it.`,
+      { kind: 'run', command: install, folder },
+    );
   if (error.type === 'PackageNotFoundError')
     return 'The server looks up its own installed version. Install the project for that interpreter, as with `pip install -e .` in its folder.';
   const [, module, submodule] = /No module named '?(\w{1,100})(\.)?/.exec(error.message) ?? [];

@@ -1,0 +1,38 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import type { Setting } from '../../model/events.js';
+import { argumentsOf, fieldName, isSameField } from '../../model/fields.js';
+import type { Launch } from '../../platform/child.js';
+import { REAL_DISK } from '../../platform/disk.js';
+import { isPlaceholder } from '../../text/placeholders.js';
+import { isSecretUnder } from '../../text/secret-names.js';
+import type { Environment, Mask } from '../../text/secrets.js';
+import { MASKED, maskCommand } from '../../text/secrets.js';
+
+const PATH_LIKE = /^(?:[/~]|\.\.?[/\\]|[A-Z]:[/\\])[^:;,\n]*$/;
+const NAMES_A_PATH = /(?:path|dir(?:ectory)?|folder|file|root|config|repo(?:sitory)?|project)$/i;
+
+/** What an entry gives its server, and which of it was never filled in or leads nowhere. */
+export function settingsOf({ command, cwd }: Launch, entryEnv: Environment, mask: Mask): Setting[] {
+  const masked = argumentsOf(maskCommand(command, mask));
+  const variables = Object.entries(entryEnv).map(([name, value = '']): Setting => ({ field: { name }, value }));
+  return [...variables, ...argumentsOf(command)].map(({ field, value }) => {
+    const name = fieldName(field);
+    const isPath = PATH_LIKE.test(value) || (NAMES_A_PATH.test(name ?? '') && /^[\w.-]+[/\\][^:]*$/.test(value));
+    const exists =
+      REAL_DISK.realPath(
+        resolve(
+          cwd,
+          value.replace(/^~(?=[/\\]|$)/, () => homedir()),
+        ),
+      ) !== undefined;
+    const isSecret = name !== undefined && isSecretUnder(name, value);
+    const shown = isSecret ? MASKED : (masked.find((one) => isSameField(one.field, field))?.value ?? mask(value));
+    return {
+      field,
+      value: shown,
+      isPlaceholder: !exists && isPlaceholder(value, name),
+      isMissingPath: isPath && !exists,
+    };
+  });
+}

@@ -1,0 +1,59 @@
+import { SaveWatcher } from '../../check/watch.js';
+import type { Entry } from '../../hosts/config/entries.js';
+import { interruptible } from '../../terminal.js';
+import { visible } from '../../text/visible.js';
+import { UsageError } from '../../usage-error.js';
+import type { Selection } from './check.js';
+import { reportOn, select, showReport } from './check.js';
+import type { CheckFlags } from './selection.js';
+
+/** Checks after each save until Ctrl-C, and gives the status of the last whole check. */
+export async function watchAndCheck(
+  names: string[],
+  server: string[] | undefined,
+  options: CheckFlags,
+): Promise<number> {
+  const first = await select(names, server, options);
+  const watcher = new SaveWatcher(first.targets, first.entries?.map(({ file }) => file.document.path) ?? []);
+  await watcher.ready();
+  let status = 0;
+  await interruptible(async (signal) => {
+    for (let selection = first; !signal.aborted; ) {
+      const report = await reportOn(selection, options, signal);
+      if (signal.aborted) break;
+      status = showReport(report, options);
+      process.stderr.write('\nWaiting for the source or the entry to be saved. Ctrl-C stops.\n\n');
+      selection = await nextChange(selection, signal);
+    }
+  });
+  await watcher.close();
+  return status;
+
+  /** Hosts rewrite their own files all the time, so a config file only counts if an entry has changed. */
+  async function nextChange(last: Selection, signal: AbortSignal): Promise<Selection> {
+    const launchesOf = ({ targets }: Selection): string =>
+      JSON.stringify(targets.map(({ launch, mistakes }) => [launch, mistakes?.length]));
+    for (;;) {
+      const { isConfigOnly } = await watcher.next(signal);
+      if (signal.aborted) return last;
+      try {
+        const next = onlyThoseOf(first, await select(names, server, { ...options, yes: true }));
+        if (!isConfigOnly || launchesOf(next) !== launchesOf(last)) return next;
+      } catch (error) {
+        if (!(error instanceof UsageError)) throw error;
+        process.stderr.write(`mcp-doctor: ${visible(error.message)}\n`);
+      }
+    }
+  }
+}
+
+/** An entry that appears later was never agreed to. */
+function onlyThoseOf(first: Selection, next: Selection): Selection {
+  const isAgreed = (entry: Entry): boolean =>
+    first.entries?.some(({ name, file }) => name === entry.name && file.document.path === entry.file.document.path) ===
+    true;
+  const { entries, targets } = next;
+  return entries
+    ? { ...next, entries: entries.filter(isAgreed), targets: targets.filter((_, at) => isAgreed(entries[at] as Entry)) }
+    : next;
+}

@@ -1,0 +1,83 @@
+import { dirname, extname, isAbsolute, resolve } from 'node:path';
+import { isWithin } from '../../../hosts/common.js';
+import type { Field, Installation, Setting } from '../../../model/events.js';
+import { fieldName, settingLabel } from '../../../model/fields.js';
+import type { Change, Fix } from '../../../model/finding.js';
+import { isBug } from '../../../runtimes/fatal-error.js';
+import { isSecretUnder } from '../../../text/secret-names.js';
+import { fixWith } from '../rule.js';
+import type { Failure } from './cause.js';
+import { mentions, nearbyText } from './cause.js';
+
+// What the causes share in blaming, and asking for, a value of the entry.
+
+/** A fix for which `fix` asks the user, as only they know the values. */
+export function askFor(text: string, settings: Pick<Setting, 'field'>[]): Fix {
+  const isSecret = (field: Field): boolean =>
+    isSecretUnder(fieldName(field) ?? '', 'any value') || /(?:ur[il]|dsn|connection\w*)$/i.test(fieldName(field) ?? '');
+  return fixWith(text, ...settings.map(({ field }): Change => ({ kind: 'value', field, isSecret: isSecret(field) })));
+}
+
+/** What the package itself says of these variables. Its words are quoted, and never run. */
+export function packageSays(names: (string | undefined)[], { described = [] }: Installation): string {
+  const quotes = described.filter(({ name, text }) => text !== '' && names.includes(name)).slice(0, 2);
+  return quotes.map(({ name, text, file }) => ` The package's ${file} says of ${name}: "${text}"`).join('');
+}
+
+/** The path of the entry that leads nowhere, if the error quotes it, or the server gave up after trying it. */
+export function blamedPath(failure: Failure): Setting | undefined {
+  const { error, attempts, settings, installation, run, exit } = failure;
+  const isAbsent = ({ field, isMissingPath }: Setting): boolean =>
+    isMissingPath ?? ('at' in field && installation.badPaths?.some(({ at }) => at === field.at) === true);
+  const said = [error.message, nearbyText(failure)].join('\n');
+  const isAboutFiles =
+    exit !== undefined &&
+    (error.line === '' || /file|folder|director|path|open|exist|access|ENOENT/i.test(error.message));
+  const wasTried = (path: string): boolean =>
+    attempts.missingFiles.some((file) => isWithin(file, resolve(run.start.cwd, path)));
+  // A server may quote a path as it has resolved it, or only a folder above it that it could not make.
+  const isQuoted = (path: string): boolean =>
+    mentions(said, path.replace(/^(?:~|\.\.?)(?=[/\\])/, '')) ||
+    (dirname(path).length > 3 && said.includes(`'${dirname(path)}'`));
+  const isNamed = ({ field }: Setting): boolean => 'name' in field && mentions(error.message, field.name);
+  return isBug(error)
+    ? undefined
+    : settings.find(
+        (one) => isAbsent(one) && (isQuoted(one.value) || isNamed(one) || (isAboutFiles && wasTried(one.value))),
+      );
+}
+
+export function fixMissingPath(setting: Setting, { run, installation }: Failure): Fix {
+  const { value, field } = setting;
+  const path = resolve(run.start.cwd, value);
+  const where = settingLabel(setting).endsWith(value)
+    ? 'under "args"'
+    : `${'name' in field ? 'in' : 'after'} ${settingLabel(setting)}`;
+  const hint = isAbsolute(value)
+    ? ''
+    : ` A relative path is looked up from ${run.start.cwd}, so give an absolute path.`;
+  const isFolder = extname(value) === '';
+  const text = `Replace ${value} ${where} in the entry with ${isFolder ? `a folder that exists, or create ${path}` : 'the place where that file is'}.${hint}`;
+  const asking = askFor(text + packageSays([fieldName(field)], installation), [setting]);
+  // A database or a log is made by its server, once its folder is there.
+  const folder = isFolder ? path : /\.(?:db|sqlite3?|duckdb|log|jsonl)$/.test(value) ? dirname(path) : undefined;
+  return folder && isAbsolute(value)
+    ? { ...asking, changes: [{ kind: 'make-folder', folder }, ...asking.changes] }
+    : asking;
+}
+
+/** Whether a message speaks of what a field holds, as "Invalid API key" does of --api-key. */
+export function speaksOf(message: string, name: string): boolean {
+  const noun = /[a-z]{2,}$/i.exec(name)?.[0].toLowerCase() ?? '';
+  return (
+    VALUE_NAME.test(name) &&
+    message
+      .toLowerCase()
+      .split(/[^a-z]+/)
+      .some((word) => word === noun || word === `api${noun}`)
+  );
+}
+
+/** Names of values that a server needs. A made-up value in any other variable could throw a switch. */
+export const VALUE_NAME =
+  /(?:^|[-_])(?:(?:api)?key|token|secret|pass(?:word)?|pat|ur[il]|dsn|endpoint|host|port|user(?:name)?|email|id|region|domain|project|account|org(?:anization)?|workspace)$/i;

@@ -1,0 +1,110 @@
+import { isAbsolute } from 'node:path';
+import { settingLabel } from '../../../model/fields.js';
+import { isBug } from '../../../runtimes/fatal-error.js';
+import { baseName } from '../../../text/format.js';
+import { utf8Fix } from '../rule.js';
+import type { Cause, Failure } from './cause.js';
+import { cause, hasErrno, mentions, says } from './cause.js';
+import { askFor, blamedPath, fixMissingPath } from './entry-values.js';
+import { variableOffered } from './variables.js';
+
+// The server ran, and could not get something that it needs from this machine.
+
+export const RESOURCE_CAUSES: Cause[] = [
+  cause({
+    code: 'address-in-use',
+    stage: 'resources',
+    explains: ['lock-held'],
+    meaning: 'A port that the server opens is taken. Clients often start two copies of a server.',
+    remedy: 'Stop the other copy, or let this one choose a free port. A stdio server needs no port for MCP itself.',
+    shownBy: hasErrno('EADDRINUSE'),
+    suggestedBy: says(/port \d{1,5} is (?:already )?in use|Only one usage of each socket address/i),
+  }),
+  cause({
+    code: 'lock-held',
+    stage: 'resources',
+    meaning: 'Another process holds a lock that the server needs. Clients often start two copies of a server.',
+    remedy: 'Stop the other copy, or give each its own data folder. Remove the lock file if its owner is gone.',
+    shownBy: says(/\b(?:SQLITE_BUSY|ELOCKED)\b|database is locked|(?:EEXIST|File exists).{0,200}\.(?:lock|pid)\b/),
+    suggestedBy: says(
+      /\b(?:could not|cannot|failed to|unable to) (?:set|acquire|obtain|get|take) .{0,40}\block\b|\block(?:file)?\b.{0,60}(?:is held|already held|already exists|being held)/i,
+      /\banother (?:instance|process|copy)\b|\b(?:instance|server|daemon|process)\b.{0,30}\balready running|\balready running\W{1,4}(?:with |as )?pid/i,
+    ),
+  }),
+  cause({
+    code: 'encoding-error',
+    stage: 'resources',
+    meaning: 'The server met text that its default encoding cannot handle.',
+    remedy: 'Read and write UTF-8 explicitly.',
+    shownBy: says(/codec can't (?:en|de)code|did not contain valid UTF-8/),
+    fix: (_failure, context) => utf8Fix(context, 'encoding-error'),
+  }),
+  cause({
+    code: 'out-of-memory',
+    stage: 'resources',
+    explains: ['native-crash'],
+    meaning: 'The server ran out of memory.',
+    remedy: 'Load less at once, or raise the limit.',
+    shownBy: (failure) =>
+      hasErrno('ENOMEM')(failure) ||
+      says(/heap out of memory|memory allocation of \d{1,20} bytes failed|\bbad_alloc\b/)(failure),
+    suggestedBy: says(/\bout of memory\b/i),
+  }),
+  cause({
+    code: 'permission-denied',
+    stage: 'resources',
+    meaning: 'The server may not use a file or folder. Desktop clients can start it in a read-only folder such as /.',
+    remedy: 'Use an absolute path to a place that this user may access.',
+    shownBy: hasErrno('EACCES', 'EPERM', 'EROFS'),
+    fix(failure, { isAuthor }) {
+      const setting = failure.settings.find(
+        ({ value }) => /[/\\]/.test(value) && mentions(failure.error.message, value),
+      );
+      if (setting) return askFor(`Put a place that this user may access in ${settingLabel(setting)}.`, [setting]);
+      return isAuthor
+        ? undefined
+        : 'Give it a place that this user may write to: through its own option for that path, or by starting it in such a folder.';
+    },
+  }),
+  cause({
+    code: 'missing-path',
+    stage: 'resources',
+    explains: ['refused-variable'],
+    meaning: 'The server looked for a path that does not exist.',
+    remedy:
+      "Create it, or correct the path. A relative one depends on the folder that the client starts in, so build it from the script's own location.",
+    shownBy: (failure) =>
+      hasErrno('ENOENT')(failure) || blamedPath(failure) !== undefined || quotedFiles(failure).length > 0,
+    suggestedBy: says(
+      /\bNo such file|cannot find the (?:file|path)|\b(?:file|directory|folder|path)\b.{0,100}(?:does not exist|not found)/i,
+    ),
+    isInferred: ({ error }) => error.line === '',
+    reason(failure) {
+      const setting = blamedPath(failure);
+      return setting && `there is nothing at ${setting.value}, which ${settingLabel(setting)} names`;
+    },
+    fix(failure, { isAuthor }) {
+      const setting = blamedPath(failure);
+      if (setting) return fixMissingPath(setting, failure);
+      const name = variableOffered(failure);
+      if (name) return `Set ${name} under "env" in the entry, as its output asks. Give any path in full.`;
+      const quoted = /(?:such file or directory|ENOENT)[^'"]*['"]([^'"\n]+)/i.exec(failure.error.message)?.[1];
+      const places = quoted ? [quoted] : quotedFiles(failure);
+      const cwd = failure.run.start.cwd || 'the folder that the host starts in';
+      if (places.length > 0 && places.every(isAbsolute))
+        return `Put the file or folder that it needs at ${places.slice(-2).join(' or at ')}.`;
+      return isAuthor
+        ? `Build the path from the script's own location, or pass an absolute one: a relative path is looked up from ${cwd}.`
+        : `Create ${quoted ?? 'what its message names'}, or start the server in the folder that has it: a relative path is looked up from ${cwd}.`;
+    },
+  }),
+];
+
+/** The files that the server looked for in vain, and that its error names. */
+function quotedFiles(failure: Failure): string[] {
+  const isNamed = (file: string): boolean =>
+    mentions(failure.error.message, baseName(file).includes('.') ? baseName(file) : file);
+  return failure.error.isError && !isBug(failure.error)
+    ? failure.attempts.missingFiles.filter((file) => baseName(file) !== '.env' && isNamed(file))
+    : [];
+}
