@@ -13,6 +13,9 @@ import type { CheckTarget } from './target.js';
 const TOOLCHAIN =
   /^(?:PATH|LANG|LC_(?:ALL|CTYPE)|(?:LD_|DYLD_)LIBRARY_PATH|(?:PYTHON|NODE_|GO|CLASS|GEM_)PATH|VIRTUAL_ENV|CONDA_PREFIX|(?:JAVA|GEM|CARGO|RUSTUP|VOLTA|PNPM|PYTHON)_?HOME|(?:PYENV|RBENV|DOTNET|GO)_?ROOT|(?:PYENV|RBENV)_VERSION|(?:NVM|ASDF|ASDF_DATA)_DIR|SSL_CERT_(?:FILE|DIR)|NODE_EXTRA_CA_CERTS|SYSTEMROOT|(?:LOCAL)?APPDATA|TMPDIR)$/i;
 
+/** A made-up address could break a server that did without one, so it takes a reason to try that. */
+const ADDRESS_NAME = /(?:host|port|ur[il]|endpoint|dsn)$/i;
+
 /**
  * For a server that failed under its host's environment: which of the terminal's variables make it start. What the
  * entry sets always stands, and any other variable that the host withholds is tried with a made-up value.
@@ -22,12 +25,9 @@ export async function findEnvironmentGap(
   failure: Failure,
   conditions: Conditions,
 ): Promise<Omit<EnvironmentGap, 'host'> | undefined> {
-  const { attempts } = failure;
   const suspects = suspectedVariables(failure);
   const isWithheld = (name: string): boolean =>
-    launch.env[name] === undefined &&
-    VALUE_NAME.test(name) &&
-    (!attempts.isWatched || attempts.readsAllVariables || suspects.includes(name));
+    launch.env[name] === undefined && VALUE_NAME.test(name) && (suspects.includes(name) || !ADDRESS_NAME.test(name));
   const differing = Object.keys(terminalEnv).filter(
     (name) =>
       !(name in entryEnv) && terminalEnv[name] !== launch.env[name] && (TOOLCHAIN.test(name) || isWithheld(name)),

@@ -12,13 +12,19 @@ const LOW_LEVEL = /^(?:\S{1,30} ){0,3}[[(]?(?:WARN(?:ING)?|INFO|DEBUG|TRACE|[Ww]
 const EPILOGUE =
   /^.{0,60}\b(?:stopped|exit(?:ed|ing)|finished|terminat(?:ed|ing)|crashed|died|failed(?: to (?:start|run|initiali[sz]e)(?: \w{1,20}){0,3})?)(?: with \w{1,10}(?: \w{1,10})? \d{1,3})?\W{0,3}$|^\W{0,4}(?:If (?:this|the|you)|For (?:more|help|details)|See |Docs|Documentation|Report |(?:Run|Try) '.{1,100}(?:--help|-h)')|shut(?:ting)? ?down|clean(?:ing)? ?up|^(?:goodbye|bye)\W*$/i;
 const GOT_OVER =
-  /fall(?:ing|s)? ?back|continuing|retrying|ignoring|skipping|without it\b|\busing .{0,40}(?:instead|defaults?|fallback)|, (?:using|starting|logging|running) |\b(?:0|no) errors\b/i;
+  /fall(?:ing|s)? ?back|continuing|retrying|ignoring|skipping|without it\b|\busing .{0,40}(?:instead|defaults?|fallback)/i;
+const MAKES_DO = /, (?:using|starting|logging|running) |\b(?:0|no) errors\b/i;
 const IS_UP =
   /^(?!\W*(?:set|run|make|check|please|is|try|use)\b)(?:\S+ ){0,6}(?:ready|started|starting|running on|listening)\b/i;
 const RECORD_TEXT = /"(?:message|msg|error|err|event)":\s?"((?:[^"\\]|\\.){1,900})/g;
 
 export function saysItGoesOn(line: string): boolean {
   return GOT_OVER.test(line) || (IS_UP.test(line) && !/error|fail|not |before/i.test(line));
+}
+
+/** A remark such as "no cache found, starting empty" reads like an error, and is none. */
+export function isAside(line: string): boolean {
+  return saysItGoesOn(line) || MAKES_DO.test(line);
 }
 
 export function isEpilogue(line: string): boolean {
@@ -44,7 +50,7 @@ export function findComplaint(output: string[], from = 0): ServerError | undefin
     said.some(
       (later) =>
         later >= at &&
-        saysItGoesOn(text(later)) &&
+        (later === at ? isAside : saysItGoesOn)(text(later)) &&
         (later > at || weight(at) === 1 || !/error|fatal|fail/i.test(text(at))),
     );
   if (isOver) return undefined;

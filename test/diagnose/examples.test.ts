@@ -1,5 +1,10 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { RULES } from '../../src/diagnose/rules/index.js';
+import { CAUSES } from '../../src/diagnose/rules/causes/index.js';
+import { RULE_GROUPS, RULES } from '../../src/diagnose/rules/index.js';
+import { DETECTORS } from '../../src/diagnose/rules/silence/index.js';
+import { STRAY_KINDS } from '../../src/diagnose/rules/stray.js';
+import { CODES } from '../../src/model/codes.js';
 
 // To cover a code, add a row to its family's file in examples/:
 //   'the-code': [makeRun, input that raises it, the nearest input that must not]
@@ -16,6 +21,29 @@ test('every code has one row, with an example and a near miss', () => {
   const whole = ROWS.filter(([, row]) => row.length === 3).map(([code]) => code);
   expect([...RULES.keys()].filter((code) => !whole.includes(code))).toEqual([]);
   expect(ROWS.map(([code]) => code).sort()).toEqual([...RULES.keys()].sort());
+});
+
+test('every code in the closed set has a rule', () => {
+  expect([...RULES.keys()].sort()).toEqual([...CODES].sort());
+});
+
+test.for([1, 2, 3])('shuffling the rules changes no result (seed %i)', async (seed) => {
+  const lists = [RULE_GROUPS, CAUSES, DETECTORS, STRAY_KINDS];
+  const originals = lists.map((list) => [...list]);
+  const results = () =>
+    Promise.all(ROWS.flatMap(([, [makeRun, ...inputs]]) => inputs.map((input) => findingsOf(makeRun, input))));
+  const before = await results();
+  try {
+    for (const list of lists)
+      list.splice(
+        0,
+        list.length,
+        ...fc.sample(fc.shuffledSubarray([...list], { minLength: list.length }), { seed, numRuns: 1 })[0],
+      );
+    expect(await results()).toEqual(before);
+  } finally {
+    for (const [at, list] of lists.entries()) list.splice(0, list.length, ...originals[at]);
+  }
 });
 
 describe.for(ROWS)('%s', ([code, [makeRun, example, nearMiss]]) => {

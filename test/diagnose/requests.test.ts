@@ -115,7 +115,7 @@ test('past the limit on open requests, the report says what it did not track', (
   const run = opened();
   for (let id = 1; id <= 10_050; id++) run.client({ id, method: 'ping' });
   const { findings } = run.server({ id: 10_050, result: {} }).diagnosis();
-  expect(findings.map(({ code }) => code)).toEqual(['still-waiting', 'not-inspected']);
+  expect(findings.map(({ code }) => code)).toEqual(['not-inspected', 'still-waiting']);
 });
 
 test('wherever a merged notification is cut off, no reply is said to be lost', () => {

@@ -77,7 +77,7 @@ describe.concurrent('fix', () => {
   });
 
   test('leaves a healthy server alone, unless --scan finds a write', async () => {
-    const source = (write) => nodeServer({ top: `function rarely() { ${write} }` });
+    const source = (write) => nodeServer({ top: `function rarely() { ${write} }\nprocess.on('SIGUSR2', rarely);` });
     const cwd = scratch({ 'server.js': source(STRAY) });
     expect(await json(['fix', '--yes', ...SERVER], { cwd })).toMatchObject({ outcome: 'works', edits: [], status: 0 });
     expect(read(cwd, 'server.js')).toBe(source(STRAY));
@@ -146,7 +146,7 @@ describe.concurrent('fix', () => {
       '.mcp.json': configOf({ command: 'node', args: ['server.js'] }),
     });
     const { status, stdout } = await cli([...FIX, '--yes', '--config', '.mcp.json', 'demo'], { cwd });
-    expect(stdout).toContain('works now behind --repair, which is a bandage');
+    expect(stdout).toContain('works now behind --repair, which is a workaround');
     expect([status, read(cwd, 'node_modules/stove/index.js')]).toEqual([0, library]);
     expect(JSON.parse(read(cwd, '.mcp.json')).mcpServers.demo.args).toContain('--repair');
   });

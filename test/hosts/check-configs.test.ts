@@ -166,11 +166,11 @@ test("the Markdown command carries an entry's host and variables, with secrets m
 
 test('it names the variables that the host withholds, and never their values', async () => {
   const cwd = scratch({
-    'server.js': nodeServer({ top: 'if (!process.env.A_TOKEN || !process.env.Z_KEY) process.exit(1);' }),
+    'server.js': nodeServer({ top: 'if (!process.env.A_TOKEN || !process.env.Z_REGION) process.exit(1);' }),
   });
-  const env = { A_TOKEN: 'valuable', B: '1', C: '2', D: '3', Z_KEY: 'north' };
+  const env = { A_TOKEN: 'valuable', B: '1', C: '2', D: '3', Z_REGION: 'north' };
   const { stdout } = await cli(['check', '--host', 'codex', '--', NODE, 'server.js'], { cwd, env });
-  expect(stdout.split('\n')[0]).toContain("it needs this terminal's A_TOKEN and Z_KEY");
+  expect(stdout.split('\n')[0]).toContain("it needs this terminal's A_TOKEN and Z_REGION");
   expect(stdout).toContain('Codex: handshaking');
   expect(stdout).not.toContain('valuable');
 });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { findEntries } from '../../src/hosts/config/discover.js';
-import { standingsOf } from '../../src/hosts/config/entry-state.js';
+import { statesOf } from '../../src/hosts/config/entry-state.js';
 import { scratch } from '../support/run.js';
 
 test("a project's entry hides the user's, and disabled switches one off", () => {
@@ -11,6 +11,6 @@ test("a project's entry hides the user's, and disabled switches one off", () => 
   });
   const place = { cwd, home: `${cwd}/home`, platform: 'linux', env: {} };
   const { entries, files } = findEntries({ withUserFiles: true }, place);
-  const found = standingsOf(entries, files, place).map(({ entry, reason }) => `${entry.file.host.id} ${reason}`);
+  const found = statesOf(entries, files, place).map(({ entry, reason }) => `${entry.file.host.id} ${reason}`);
   expect(found).toEqual(['kiro undefined', 'kiro overridden', 'kiro disabled']);
 });

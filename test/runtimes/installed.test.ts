@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { survey } from '../../src/check/facts/survey.js';
+import { surveyInstallation } from '../../src/check/facts/survey.js';
 import { lastWords } from '../../src/diagnose/rules/causes/last-words.js';
 import { survey as surveyNode } from '../../src/runtimes/node/packages.js';
 import { survey as surveyPython } from '../../src/runtimes/python/packages.js';
@@ -136,7 +136,7 @@ test.for([
   const launch = { command: ['./shop.js'], cwd, env: {} };
   const run = crashed('./shop.js: 1: Syntax error: "(" unexpected', { command: launch.command });
   const [cause] = run
-    .event({ type: 'installation', ...survey(run.history, launch, (text) => text) })
+    .event({ type: 'installation', ...surveyInstallation(run.history, launch, (text) => text) })
     .diagnosis().findings;
   expect(cause.code).toBe(code);
   expect(cause.fix.text.includes(`node ${cwd}/shop.js`)).toBe(code === 'missing-shebang');
@@ -147,7 +147,7 @@ function surveyed(files, command, stderr, env = {}) {
   const cwd = scratch(files);
   for (const name of Object.keys(files)) chmodSync(`${cwd}/${name}`, 0o755);
   const run = crashed(stderr, { command });
-  const installation = survey(run.history, { command, cwd, env }, (text) => text);
+  const installation = surveyInstallation(run.history, { command, cwd, env }, (text) => text);
   return { cwd, ...run.event({ type: 'installation', ...installation }).diagnosis().findings[0] };
 }
 
@@ -172,7 +172,7 @@ describe('a path that no shell expanded', () => {
     const home = scratch({ 'notes.txt': '' });
     const run = crashed(stderr, { command });
     const launch = { command, cwd: scratch(), env: { HOME: home, ...variables } };
-    run.event({ type: 'installation', ...survey(run.history, launch, (text) => text) });
+    run.event({ type: 'installation', ...surveyInstallation(run.history, launch, (text) => text) });
     return { home, changes: run.diagnosis().findings[0].fix.changes };
   };
 
@@ -191,7 +191,9 @@ describe('a path that no shell expanded', () => {
   test('is not blamed where the server has expanded it', () => {
     const [home, command] = [scratch(), ['shop', '~/new.db']];
     const { history } = crashed(`Error: ${join(home, 'new.db')} does not exist`, { command });
-    expect(survey(history, { command, cwd: home, env: { HOME: home } }, (text) => text).badPaths).toEqual([{ at: 1 }]);
+    expect(surveyInstallation(history, { command, cwd: home, env: { HOME: home } }, (text) => text).badPaths).toEqual([
+      { at: 1 },
+    ]);
   });
 
   test('is written out for a file that is yet to be made', () => {

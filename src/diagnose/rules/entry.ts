@@ -128,12 +128,12 @@ export const entries: RuleGroup = {
   rules: [...MISTAKES, hostEnvironment, launcherTookStdin],
   detect: (run) => [
     // A fatal mistake comes before anything that the server did.
-    ...run.all('entry-mistake').map((seen) =>
+    ...run.all('entry-mistake').map((seen, index, all) =>
       raise(MISTAKES.find(({ code }) => code === seen.code) as Rule<EntryMistake>, run, seen, {
         verdict: seen.fatal ? 'spawn-failed' : 'healthy',
         // A host's log does not say where the entry is.
         site: seen.file ? { line: { file: seen.file, line: seen.line } } : undefined,
-        at: -1,
+        at: index - all.length - 1,
         key: seen.problem,
         // A misspelt field is likely why the server then failed.
         explainsCause: seen.code === 'misspelt-field' && !seen.fatal && run.life.exit !== undefined && !run.life.hangUp,

@@ -132,6 +132,21 @@ export default {
   'killed-by-signal': [signalled, 'SIGKILL', 'SIGSEGV'],
   'native-crash': [signalled, 'SIGSEGV', 'SIGKILL'],
   'silent-exit': [(begin) => begin().exit(0), asked, called],
-  'fatal-error': [node, 'RangeError: too many shelves', 'RangeError: out of memory'],
+  'fatal-error': [node, 'RangeError: out of memory for shelves', 'Error: out of memory'],
+  placeholder: [
+    (value) =>
+      crashed('Error: cannot use <your-shop>').event({
+        type: 'settings',
+        settings: [{ field: { name: 'SHOP' }, value, isPlaceholder: value.startsWith('<') }],
+      }),
+    '<your-shop>',
+    'corner',
+  ],
+  'no-network': [node, 'Error: getaddrinfo EAI_AGAIN api.shop.test', 'Error: connect ECONNREFUSED 127.0.0.1:5432'],
+  'launcher-failed': [
+    under(['npx', '-y', 'shop']),
+    'npm error code EOVERRIDE\nnpm error Override for zod conflicts with direct dependency',
+    'npm error code E404\nnpm error Not Found',
+  ],
   'unexplained-exit': [crashed, 'shelves: 12', 'Error: shelves: 12'],
 };

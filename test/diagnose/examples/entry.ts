@@ -8,6 +8,11 @@ const mistaken = (code) =>
 const afterCrash = (event) => crashed('Error: no account').event(event);
 
 export default {
+  'launcher-took-stdin': [
+    (words) => closed(opened({ command: words })),
+    ['npx', 'tsx', 'watch', 'server.ts'],
+    ['npx', 'tsx', 'server.ts', 'watch'],
+  ],
   'invalid-entry': [mistaken, 'invalid-entry', 'wrong-key'],
   'wrong-file': [mistaken, 'wrong-file', 'wrong-key'],
   'refused-syntax': [mistaken, 'refused-syntax', 'invalid-entry'],

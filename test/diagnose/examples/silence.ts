@@ -21,6 +21,12 @@ function probed(isAnswered) {
 }
 
 export default {
+  'waiting-for-debugger': [
+    (option) =>
+      gaveUp(asked({ command: ['node', option, 'server.js'] }).stderr('Debugger listening on ws://127.0.0.1:9229/1\n')),
+    '--inspect-brk',
+    '--inspect',
+  ],
   'serving-http': [saidAtStart, 'Listening on http://localhost:8000', 'Running on stdio, see http://localhost:8000'],
   'waiting-at-prompt': [saidAtStart, 'Create the index? [y/N]', 'Created the index [new]'],
   'error-without-reply': [saidInCall, nodeError('TypeError: rows is not iterable'), 'rows read, with 0 errors'],

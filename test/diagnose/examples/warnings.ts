@@ -15,7 +15,23 @@ function pinged(count) {
 // A process or a log file shows these, so here the near miss is the remark most easily taken for it.
 const remarked = (remark) => closed(opened().event({ type: 'remark', remark }));
 
+function raisedInMadeUpCall(errorType) {
+  const origin = {
+    type: 'origin',
+    via: 'raise',
+    runtime: 'python',
+    errorType,
+    text: 'no such order',
+    file: '/project/server.py',
+    line: 3,
+  };
+  return result(true)
+    .event(origin)
+    .event({ type: 'tool-outcome', tool: 'add', isMadeUp: true, hasArguments: true, isError: true, text: '' });
+}
+
 export default {
+  'tool-bug': [raisedInMadeUpCall, 'TypeError', 'KeyError'],
   'tool-error': [result, true, false],
   'still-waiting': [waiting, 'tools/list', 'subscriptions/listen'],
   'error-at-shutdown': [(status) => opened().wait(1000).hangUp().stderr('Error: closed\n').exit(status), 1, 0],

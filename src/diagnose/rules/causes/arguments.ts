@@ -97,10 +97,10 @@ function rejectedWord({ error, run }: Failure): string | undefined {
   );
 }
 
-/** If the entry has no arguments, none was refused. A paste does not show the entry. */
+/** If the entry has no arguments, none was refused. Only a check has seen which word is the script. */
 function mayHaveArguments({ run: { start }, installation }: Failure): boolean {
   return (
-    start.client === 'text' || start.command.slice(1).some((word) => !installation.script?.endsWith(baseName(word)))
+    start.client !== 'check' || start.command.slice(1).some((word) => !installation.script?.endsWith(baseName(word)))
   );
 }
 

@@ -4,7 +4,7 @@ import { argumentsOf } from '../../../model/fields.js';
 import type { History } from '../../../record/history.js';
 import { errnoOf } from '../../../runtimes/errno.js';
 import type { LastWords } from '../../../runtimes/fatal-error.js';
-import { saysItGoesOn } from '../../../runtimes/prose.js';
+import { isAside } from '../../../runtimes/prose.js';
 import { capitalize, clip } from '../../../text/format.js';
 import { MASKED } from '../../../text/secrets.js';
 import { helped } from '../experiments.js';
@@ -97,7 +97,7 @@ export function hasErrno(...names: string[]): (failure: Failure) => boolean {
 
 /** The error and the lines around it, less those in which the server says that it goes on. */
 export function nearbyText({ error }: Failure): string {
-  return error.quote.filter((line) => line.trim() === error.line || !saysItGoesOn(line)).join('\n');
+  return error.quote.filter((line) => line.trim() === error.line || !isAside(line)).join('\n');
 }
 
 /** Whether a text has this word, and not merely a longer one that starts with it. */

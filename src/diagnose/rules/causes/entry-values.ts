@@ -49,15 +49,17 @@ export function blamedPath(failure: Failure): Setting | undefined {
 
 export function fixMissingPath(setting: Setting, { run, installation }: Failure): Fix {
   const { value, field } = setting;
-  const path = resolve(run.start.cwd, value);
+  const isInHome = value.startsWith('~');
+  const path = isInHome ? value : resolve(run.start.cwd, value);
   const where = settingLabel(setting).endsWith(value)
-    ? 'under "args"'
-    : `${'name' in field ? 'in' : 'after'} ${settingLabel(setting)}`;
-  const hint = isAbsolute(value)
     ? ''
-    : ` A relative path is looked up from ${run.start.cwd}, so give an absolute path.`;
+    : ` ${'name' in field ? 'in' : 'after'} ${settingLabel(setting)}`;
+  const hint =
+    isAbsolute(value) || isInHome
+      ? ''
+      : ` A relative path is looked up from ${run.start.cwd}, so give an absolute path.`;
   const isFolder = extname(value) === '';
-  const text = `Replace ${value} ${where} in the entry with ${isFolder ? `a folder that exists, or create ${path}` : 'the place where that file is'}.${hint}`;
+  const text = `Replace ${value}${where} in the entry with ${isFolder ? `a folder that exists, or create ${path}` : 'the place where that file is'}.${hint}`;
   const asking = askFor(text + packageSays([fieldName(field)], installation), [setting]);
   // A database or a log is made by its server, once its folder is there.
   const folder = isFolder ? path : /\.(?:db|sqlite3?|duckdb|log|jsonl)$/.test(value) ? dirname(path) : undefined;

@@ -4,7 +4,7 @@ import type { Code } from '../../../model/codes.js';
 import { fieldName, settingLabel } from '../../../model/fields.js';
 import { errnoOf } from '../../../runtimes/errno.js';
 import { isBug } from '../../../runtimes/fatal-error.js';
-import { saysItGoesOn } from '../../../runtimes/prose.js';
+import { isAside } from '../../../runtimes/prose.js';
 import type { ServerError } from '../../../runtimes/runtime.js';
 import { listed } from '../../../text/format.js';
 import { MASKED } from '../../../text/secrets.js';
@@ -172,7 +172,7 @@ function fieldsHolding(address: Address, { settings }: Failure): string {
 }
 
 function saysItGoesOnWithout({ error }: Failure): boolean {
-  return saysItGoesOn(error.line) && !/retr(?:y|ies)/i.test(error.line);
+  return isAside(error.line) && !/retr(?:y|ies)/i.test(error.line);
 }
 
 export function isNetworkError(error: ServerError): boolean {

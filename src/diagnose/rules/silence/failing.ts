@@ -1,5 +1,5 @@
 import { findFatalError, readAllErrors } from '../../../runtimes/fatal-error.js';
-import { saysItGoesOn } from '../../../runtimes/prose.js';
+import { isAside } from '../../../runtimes/prose.js';
 import { errorAt } from '../../../runtimes/reading.js';
 import type { ServerError } from '../../../runtimes/runtime.js';
 import type { Failure } from '../causes/cause.js';
@@ -35,7 +35,7 @@ export const loggedError: Detector = (silence) => {
     readAllErrors(lines).at(-1) ?? (/^\w*Error\b/.test(lines.at(-1) ?? '') ? findFatalError(lines) : undefined);
   const retries = lines
     .slice(-LINES_SEARCHED)
-    .flatMap((text) => (saysItGoesOn(text) && !/retr/i.test(text) ? [] : [errorAt([text], 0)]));
+    .flatMap((text) => (isAside(text) && !/retr/i.test(text) ? [] : [errorAt([text], 0)]));
   const complaints = [...retries, ...(thrown ? [thrown] : [])].filter(
     (error) => connectionFailed.suggestedBy?.(failureWith(error)) || isNetworkError(error),
   );
