@@ -148,8 +148,11 @@ function addExplain(program: Command, server: ServerWords): void {
     .command('explain')
     .description("explain a client's error, a pasted log or one of our codes")
     .argument('[TEXT...]', 'the error (default: read stdin)')
+    .addOption(formatOption(['text', 'json']))
     .allowUnknownOption()
-    .action(async (words) => finish((await import('./commands/explain.js')).explain([...words, ...(server ?? [])])));
+    .action(async (words, options) =>
+      finish((await import('./commands/explain.js')).explain([...words, ...(server ?? [])], options)),
+    );
   examples(command, ['explain -32000'], ['explain "Server disconnected."'], ['explain < mcp-server-notes.log']);
 }
 

@@ -28,8 +28,11 @@ export function rank(candidates: Candidate[], runs: History[]): Candidate[] {
   const stopping = standing
     .filter(({ stops }) => stops)
     .sort((a, b) => Number(wasGotOver(a, standing)) - Number(wasGotOver(b, standing)) || inOrder(a, b));
+  const hasFault = standing.some(({ verdict }) => verdict !== 'healthy' && verdict !== 'inconclusive');
   const isRepeat = ({ rule, verdict }: Candidate): boolean =>
-    verdict === 'healthy' && stopping.some((one) => one.rule.code === rule.code);
+    verdict === 'inconclusive'
+      ? hasFault
+      : verdict === 'healthy' && stopping.some((one) => one.rule.code === rule.code);
   const others = standing
     .filter((one) => !one.stops && !one.explainsCause && !(one.isLooseEnd && stopping.length > 0) && !isRepeat(one))
     .sort((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict) || inOrder(a, b));

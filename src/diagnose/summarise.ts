@@ -21,7 +21,7 @@ export function summarise(run: History, worded: Worded[], further: History[]): O
         cause.candidate.run.start.isSecondEra && 'only when it is opened with initialize, as most hosts do',
       ]
         .filter(Boolean)
-        .join('; ')
+        .join('; ') + (run.latest('log-outcome')?.isFollowed ? '. A later start shows no outcome' : '')
     : (openedDespite(worded) ?? healthyHeadline(run, findings));
   const isRepairable = worded.every((one) => one.candidate.repairable || (!one.candidate.stops && one !== cause));
   const listed = run.all('listed');

@@ -4,6 +4,7 @@ import { MIB } from '../text/format.js';
 import { textAt, valueAt } from '../wire/message.js';
 import type { GateQuestion, Host, Place } from './client.js';
 import { listAt, ms, PORTABLE_DIALECT, wrongType } from './common.js';
+import type { LogOwner } from './log.js';
 import { findPaths, type LogRecord, parseJson, recordsLike } from './log.js';
 
 export const claudeCode: Host = {
@@ -84,14 +85,14 @@ export const claudeCode: Host = {
   },
   errors: {
     config:
-      /MCP config (?:is not a valid JSON|diagnostics)|Missing "mcpServers"|Configuration error in \S.{0,300}\.json|\.claude\.json is corrupted|invalid MCP server config|has a "url" but no "type"/,
+      /MCP config (?:is not a valid JSON|diagnostics)|Missing "mcpServers"|Configuration error in \S.{0,300}\.json|\.claude\.json is corrupted|invalid MCP server config|has a "url" but no "type"|is a reserved MCP server name|unknown MCP server type/,
     'too-large': /without a JSON-RPC message boundary/,
     spawn: /Executable not found in/,
     'spawn-batch': /Windows requires 'cmd \/c' wrapper/,
     'unset-variable': /(?:mcpServers\.\S{1,100}|MCP server \S{1,100} invalid): Missing environment variables/,
     'not-json': /Ignoring non-JSON line/,
     'not-mcp': /not a valid MCP response|Invalid result for \w+/,
-    'not-approved': /Pending approval/,
+    'not-approved': /Pending approval|Not checked \(folder not trusted/,
     'too-many-tokens': /MCP tool .{1,200} exceeds maximum allowed tokens/,
     vague: /Failed to (?:re)?connect|tools fetch failed/i,
   },
@@ -143,7 +144,7 @@ function gate({ name, scope, folder, repository, place, read }: GateQuestion): R
 }
 
 /** One server has logs under every folder that a session began in, each named by its time. */
-function files({ platform, env, home }: Place, name: string, disk: Disk): string[] {
+function files({ platform, env, home }: Place, name: string, disk: Disk, owner?: LogOwner): string[] {
   const caches = { darwin: join(home, 'Library/Caches'), win32: env.LOCALAPPDATA ?? join(home, 'AppData/Local') }[
     platform as string
   ];
@@ -152,7 +153,9 @@ function files({ platform, env, home }: Place, name: string, disk: Disk): string
     'claude-cli-nodejs',
     platform === 'win32' ? 'Cache' : '',
   );
-  const found = findPaths(disk, root, /./, `mcp-logs-${name.replace(/[^a-zA-Z\d]/g, '-')}`, /\.(?:jsonl|txt)$/);
+  const slug = (text: string): string => text.replace(/[^a-zA-Z\d]/g, '-');
+  const folders = owner?.folders.length ? new RegExp(`^(?:${owner.folders.map(slug).join('|')})$`) : /./;
+  const found = findPaths(disk, root, folders, `mcp-logs-${slug(name)}`, /\.(?:jsonl|txt)$/);
   return found.sort((a, b) => basename(b).localeCompare(basename(a)));
 }
 

@@ -29,17 +29,22 @@ export const claudeDesktop: Host = {
     stray: 'shows "Unexpected token ... is not valid JSON", and likely carries on',
   },
   errors: {
-    config: /Could not load app settings|or parsing claude_desktop_config/,
+    config:
+      /Could not load app settings|or parsing claude_desktop_config|not valid MCP server configurations|Skipped invalid MCP server config/,
     spawn: /Failed to spawn process/,
     closed: /transport closed|Server disconnected|Could not attach to MCP/i,
     timeout: /No result received/,
-    vague: /Could not (?:connect to|start) MCP server/,
+    'second-copy': /for Cowork and Code sessions/,
+    vague: /Could not (?:connect to|start) (?:your )?MCP server|Unable to connect to extension server/,
   },
   log: {
     files: (place, name) =>
       (place.platform === 'darwin'
         ? [join(place.home, 'Library/Logs/Claude')]
-        : folders(place).map((folder) => join(folder, 'logs'))
+        : [
+            ...(place.platform === 'win32' ? [join(localFolder(place), 'Claude/Logs')] : []),
+            ...folders(place).map((folder) => join(folder, 'logs')),
+          ]
       ).flatMap((folder) => [join(folder, `mcp-server-${name}.log`), join(folder, 'mcp.log')]),
     nameInPath: /mcp-server-(.+)\.log$/,
     read: recordsLike(
@@ -48,7 +53,7 @@ export const claudeDesktop: Host = {
       // Without its time, only its words tell such a line from a server's own.
       /^\[(?<server>[^\]]+)\] \[(?:info|error)\] (?<text>(?:Initializing server\.\.\.|Using (?:built-in|MCP server)|Message from |Server (?:started and|transport|disconnected)|Client transport).*?)(?: \{ metadata: .*)?$/,
       /^(?<time>\S+Z) \[error\] (?<text>Could not start MCP server (?<server>[^:]+): .*)/,
-      /^(?<text>Failed to spawn process: .*)/,
+      /^(?<text>(?:Failed to spawn process: |Server transport closed unexpectedly).*)/,
     ),
     phrases: [
       ['start', /^Initializing server/],
@@ -60,7 +65,7 @@ export const claudeDesktop: Host = {
       // Its client also closes on a server that died at the start.
       ['quit', /^Shutting down server|intentional shutdown|^(?<ifConnected>Client transport closed)/],
       ['closed', /^Server transport closed|^Server disconnected/],
-      ['complaint', /^Could not start MCP server/],
+      ['complaint', /^Could not start MCP server|^Couldn't start .{0,20}for Cowork(?<isFinal>)/],
     ],
     blindSpots: 'Claude Desktop keeps no exit status, and only ten characters of a line that it could not read.',
   },
@@ -76,7 +81,10 @@ function passes(place: Place): Environment {
 
 /** An MSIX install on Windows reads a private copy of the folder. */
 function folders(place: Place): string[] {
-  const local = place.env.LOCALAPPDATA ?? join(place.home, 'AppData/Local');
-  const packaged = join(local, 'Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude');
+  const packaged = join(localFolder(place), 'Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude');
   return [...(place.platform === 'win32' ? [packaged] : []), join(appFolder(place), 'Claude')];
+}
+
+function localFolder({ env, home }: Place): string {
+  return env.LOCALAPPDATA ?? join(home, 'AppData/Local');
 }

@@ -32,6 +32,9 @@ export type ErrorKind =
   | 'endless-pages'
   | 'log-level'
   | 'extension-setting'
+  | 'nested-key'
+  | 'second-copy'
+  | 'arguments-as-text'
   | 'answer'
   | 'vague';
 

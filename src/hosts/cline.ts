@@ -41,7 +41,9 @@ export const cline: Host = {
       ['start', /^failed start$/],
       ['stderr', /^stderr: (?<text>.*)/s],
       ['closed', /^MCP process exited for .*?\(code=(?<code>\d+)?/],
+      ['stray', /Invalid MCP response from .*?JSON Parse error: Unexpected \w+ ["'](?<text>[^"']*)["']/],
       ['timeout', /^MCP request .* timed out/],
+      ['complaint', /^MCP server .* is not connected/],
     ],
     blindSpots:
       "Only Cline's CLI keeps a log, and it names only a server that failed to start, so a later start may have worked.",

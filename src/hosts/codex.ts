@@ -78,10 +78,11 @@ export const codex: Host = {
     // uv has the same words for a program that it should run.
     spawn: /(?<!spawn: `[^`]{1,200}`\s{1,9}Caused by: )(?:No such file or directory \(os error 2\)|program not found)/,
     'endless-pages': /repeated pagination cursor/,
-    'not-mcp': /Unexpected response type/,
+    'not-mcp': /Unexpected response type|discover and legacy initialize both failed/,
     closed: /Broken pipe \(os error 32\), when send/,
     remote: /codex mcp login/,
-    vague: /mcp startup failed/i,
+    'nested-key': /\(failed: mcp_?[sS]ervers\)|MCP client for `mcp_?[sS]ervers`/,
+    vague: /mcp startup (?:failed|incomplete)/i,
   },
   restart: 'Start a new Codex session.',
 };

@@ -44,6 +44,8 @@ export const copilot: Host = {
     config: /Failed to read configuration from/,
     spawn: /failed to spawn MCP server process/,
     closed: /exited before completing/,
+    timeout: /negotiation did not complete within/,
+    'not-mcp': /expect initialized result/,
     vague: /MCP server connection failed/,
   },
   log: {
@@ -54,7 +56,8 @@ export const copilot: Host = {
       ['stderr', /^stderr: (?<text>.*)/s],
       ['no-program', /^failed to spawn MCP server process/],
       ['closed', /^MCP server process exited(?:.*\(exit code (?<code>\d+)\))?/],
-      ['timeout', /timed out|timeout/i],
+      ['bad-opening', /expect initialized result, but received: (?<text>.*)/s],
+      ['timeout', /timed out|timeout|did not complete within/i],
     ],
     blindSpots: 'It names only a server that failed to start, so a later start may have worked.',
   },

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Host } from './client.js';
 import { appFolder, MCP_SERVERS, SDK_SAYS } from './common.js';
 import { CUT_NAME, findPaths, literally, recordsLike } from './log.js';
@@ -31,8 +31,12 @@ export const cursor: Host = {
   },
   errors: { closed: /Client closed|No server info found/i },
   log: {
-    files(place, name, disk) {
-      const id = `(?:user|project-\\d+-.*)-${literally(name)}\\.log$`;
+    files(place, name, disk, owner) {
+      const projects = owner?.folders.map((folder) => `project-\\d+-${literally(basename(folder))}`) ?? [
+        'user',
+        'project-\\d+-.*',
+      ];
+      const id = `(?:${projects.join('|') || 'user'})-${literally(name)}\\.log$`;
       return findPaths(disk, join(appFolder(place), 'Cursor/logs'), /^\d/).flatMap((session) => [
         ...findPaths(disk, session, new RegExp(`^mcp-server-${id}`)),
         ...findPaths(disk, session, /^window/, 'exthost', 'anysphere.cursor-mcp', new RegExp(`^MCP ${id}`)),

@@ -19,7 +19,7 @@ export type Sign =
   | 'called'
   /** The host gave up on the tool list, for the reason in `text`. */
   | 'bad-list'
-  /** The host logged an error of no kind that we know, in `text`. */
+  /** The host logged an error of no kind that we know, in `text`. With `isFinal`, no other sign is looked for in it. */
   | 'complaint'
   /** The host runs the server on a Node of its own. */
   | 'own-node'
@@ -27,6 +27,7 @@ export type Sign =
   | 'remote'
   /** The ways in which an attempt ends, with a `code`, a `command`, a `text` or the `seconds` waited if the host gives one. */
   | 'refused'
+  | 'bad-opening'
   | 'bad-version'
   | 'no-env-file'
   | 'timeout'
@@ -44,10 +45,15 @@ export interface LogRecord {
   isComplaint?: boolean;
 }
 
+/** Whose entry it is, as a namesake elsewhere has logs too. A user-wide entry has no folders. */
+export interface LogOwner {
+  folders: string[];
+}
+
 /** How a host logs a server. */
 export interface HostLog {
   /** The files that may hold this server's attempts. */
-  files?(place: Place, name: string, disk: Disk): string[];
+  files?(place: Place, name: string, disk: Disk, owner?: LogOwner): string[];
   /** Finds the server's name in a file's path. */
   nameInPath?: RegExp;
   /** Rewrites a text so that each record can be read from one line alone. */
@@ -111,6 +117,8 @@ export const SDK_PHRASES: HostLog['phrases'] = [
   ['stray', /^(?:Client error(?: for command|:) )?Unexpected end of JSON input(?<text>)/],
   ['stray', /^(?:Client error(?: for command|:) )?Unexpected non-whitespace character after JSON(?<cut>)/],
   ['stray', /^(?:Client error(?: for command|:) )?(?:\[$|[A-Z][^:]{1,60} in JSON at position \d)/],
+  ['bad-opening', /^Connection failed.{0,40}Invalid result for initialize: (?<text>.*)/s],
+  ['bad-opening', /^Connection failed.{0,40}-32070\W+(?<text>.*)/],
   ['bad-version', /Server's protocol \S+ is not supported: (?<text>.*)/],
   ['refused', /^Connection failed.{0,80}?(?<code>-32(?!00[01])\d{3})\)?: (?<text>.*)/s],
   ['no-program', /spawn (?<command>\S[^\n]{0,300}?) (?<code>ENOENT|EACCES)/],

@@ -8,9 +8,10 @@ export const TYPESCRIPT_SDK: Client = {
   cap: 10 * MIB,
   errors: {
     'too-large': /ReadBuffer exceeded/,
-    spawn: /spawn (?:\S[^\n]{0,300} )?(?:ENOENT|EACCES|EINVAL)/i,
+    spawn: /posix_spawn '|spawn (?:\S[^\n]{0,300} )?(?:ENOENT|EACCES|EINVAL)/i,
     'spawn-line': /spawn (?:[\w.-]+ (?!ENOENT)\S|\S+ -)[^\n]{0,300} ENOENT/,
     'spawn-batch': /spawn (?:\S+ )?EINVAL/,
+    'arguments-as-text': /"received": ?"string",\s*"path": ?\[\s*"params",\s*"arguments"\s*\]/,
     'not-connected': /(?:^|: )Not connected\s*$/m,
     'trailing-text': /Unexpected non-whitespace character after JSON/,
     'not-json': /is not valid JSON|Unexpected end of JSON input|Unexpected token .{1,10} in JSON|in JSON at position/,

@@ -44,9 +44,9 @@ export const vscode: Host = {
         join(appFolder(place), 'Code/logs'),
         /^\d/,
         /^window/,
-        new RegExp(`^mcpServer\\.mcp\\.config\\.\\w+\\.${literally(name)}\\.log$`),
+        new RegExp(`^mcpServer\\.(?:mcp\\.config|workspace-dot-mcp)\\.\\w+\\.${literally(name)}\\.log$`),
       ),
-    nameInPath: /mcpServer\.mcp\.config\.\w+\.(.+)\.log$/,
+    nameInPath: /mcpServer\.(?:mcp\.config|workspace-dot-mcp)\.\w+\.(.+)\.log$/,
     read: recordsLike(
       /^(?:(?<time>\d{4}-\d\d-\d\d [\d:.]+) )?\[(?:info|warning|(?<complaint>error)|debug|trace)\] (?<text>(?:Starting server (?!from )(?<server>.+))?.*)/,
     ),

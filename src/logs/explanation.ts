@@ -1,31 +1,109 @@
-import { type ClientErrorFacts, matchClientError } from '../diagnose/rules/client-errors.js';
+import { diagnose } from '../diagnose/diagnose.js';
+import type { ClientErrorFacts } from '../diagnose/rules/client-errors.js';
+import { matchClientError, REMOTE } from '../diagnose/rules/client-errors.js';
 import { RULES } from '../diagnose/rules/index.js';
+import type { ErrorKind } from '../hosts/client.js';
+import type { Diagnosis, Finding, Verdict } from '../model/finding.js';
 import { VERDICT_MEANINGS } from '../model/finding.js';
-import { namedProgram, quotedPrint } from './mentions.js';
-import { type Explanation, type PastedCause, readPaste } from './paste.js';
+import { findComplaint } from '../runtimes/prose.js';
+import { clip } from '../text/format.js';
+import type { HostAttempt } from './attempts.js';
+import { isRemote, readLog } from './attempts.js';
+import { isWholeName, rebuildRun } from './rebuild.js';
+import { hasClientTrace, isClientsLine } from './speaker.js';
 
-export type { Explanation };
+interface Subject {
+  /** The server and the tool that the text names. */
+  server?: string;
+  tool?: string;
+}
 
+export type Explained = Subject &
+  (
+    | { kind: 'term'; term: string; meaning: string; fix?: string }
+    | { kind: 'cause'; cause: Finding & { headline: string } }
+    /** `printed` is the start of a stray line, and `quote` holds the words that the error does not account for. */
+    | { kind: 'client-error'; error: ClientErrorFacts; printed?: string; program?: string; quote?: string }
+    | { kind: 'unknown'; quote?: string }
+  );
+
+const CHARACTERS_READ = 1_000_000;
 /** What --tell-client puts in a client's error. */
 const TOLD = /mcp-doctor: ([^\n]{1,450}?)\. More: mcp-doctor report/;
-const CHARACTERS_READ = 1_000_000;
+const OVER_HTTP =
+  /https?:\/\/\S{1,300}\/(?:mcp|sse)\b(?!-)|\b(?:HTTP|status(?: code)?)\W{1,3}[45]\d\d\b|\b[45]\d\d (?:Unauthorized|Forbidden|Not Found|Method Not|Bad )|\bfetch failed|\bURL\b|streamable[-_ ]?http|\bsse(?:_client|\.py|\.js)|httpx\./i;
+const NAMES_A_TOOL =
+  /(?:call(?:ing)?|execut(?:e|ing)) (?:MCP )?tool:? ["'`]?(?!call\b)([\w.-]+)|tool call failed for `(?:[\w-]+\/)?([\w.-]+)|\b[Tt]ool ["'`]([\w.-]+)["'`] (?:failed|timed)/;
+const NAMES_A_SERVER = /(?:MCP server|MCP client for|for server|start extension) ["'`]([\w@][\w @/.:-]{0,79})["'`]/g;
+const QUOTES_A_PRINT =
+  /Unexpected token '.{1,2}', "([^\n]{1,40}?)"(?:\.\.\.)? is not valid|Failed to parse message: "([^\n]{1,60}?)(?:\\n)?"?$/m;
+const NAMES_A_PROGRAM =
+  /(?<=spawn )\S{1,200}(?= E[A-Z]{5})|(?<=extension command \(`|not found in \$PATH: "|posix_spawn ')[^\s`"']{1,200}/;
+/** Such an error stands though the connection itself was sound, or though the log shows something else as well. */
+const BESIDE_THE_LOG: ErrorKind[] = [
+  'tool-list',
+  'config',
+  'not-approved',
+  'output-schema',
+  'too-many-tokens',
+  'too-large',
+  'log-level',
+  'extension-setting',
+  'second-copy',
+  'arguments-as-text',
+  'nested-key',
+];
 
-/** Explains one of our own terms, a pasted log or a client's error. A cause in the text beats the meaning of a code beside it. */
-export function explanationOf(pasted: string): Explanation {
-  // Long runs of spaces would make several patterns slow.
-  const text = pasted.slice(-CHARACTERS_READ).replace(/\s{200,}/g, (run) => (run.includes('\n') ? '\n' : ' '));
-  const term = text.trim();
+/** Explains one of our own terms, a pasted log or a client's error. It settles speaker, transport and phase, and diagnoses once. */
+export function explanationOf(pasted: string): Explained {
+  const term = pasted.trim();
   const rule = RULES.get(term);
   if (rule) return { kind: 'term', term, meaning: rule.meaning, fix: rule.remedy };
-  const verdict = Object.entries(VERDICT_MEANINGS).find(([name]) => name === term);
-  if (verdict) return { kind: 'term', term, meaning: verdict[1] };
-
-  const told = TOLD.exec(text)?.[1];
+  if (Object.hasOwn(VERDICT_MEANINGS, term)) return { kind: 'term', term, meaning: VERDICT_MEANINGS[term as Verdict] };
+  const told = TOLD.exec(pasted.slice(-CHARACTERS_READ))?.[1];
+  const { attempts, others } = readLog(
+    told?.replace(/^the server exited \(\d+\): /, 'stderr: ') ?? pasted.slice(-CHARACTERS_READ),
+  );
+  const words = others.join('\n');
   // A terminal may break a line between words, or in one.
-  const errors = [text, text.replace(/\s+/g, ' '), text.replace(/\s*\n\s*/g, '')].map(matchClientError);
-  const error = errors.find((one) => one?.kind === 'elsewhere') ?? errors.find(Boolean);
-  const { cause, settled, doubt } = readPaste(told?.replace(/^the server exited \(\d+\): /, '') ?? text, error);
-  if (cause && outranks(cause, error)) return { kind: 'cause', cause };
+  const error =
+    matchClientError(words) ??
+    matchClientError(words.replace(/\s+/g, ' ')) ??
+    matchClientError(words.replace(/\s*\n\s*/g, ''));
+  const hasProcess = attempts.some((one) => !isRemote(one) && (one.host !== undefined || one.notes.length > 0));
+  const isHttp =
+    attempts.some(isRemote) ||
+    (!hasProcess &&
+      error?.kind !== 'elsewhere' &&
+      !error?.about.startsWith('spawn') &&
+      OVER_HTTP.test(words) &&
+      (error !== undefined || /mcp|server/i.test(words)));
+  const [name, otherName] = new Set(Array.from(words.matchAll(NAMES_A_SERVER), (match) => match[1]));
+  const subject = { server: otherName ? undefined : name, tool: NAMES_A_TOOL.exec(words)?.slice(1).find(Boolean) };
+  const unclaimed = others.filter((line) => !isClientsLine(line));
+  const guess: HostAttempt[] =
+    attempts.length > 0 || isHttp || hasClientTrace(others)
+      ? []
+      : [
+          {
+            host: undefined,
+            server: undefined,
+            isSpeakerUnknown: true,
+            notes: unclaimed.map((text) => ({ sign: 'stderr', at: undefined, details: { text } })),
+          },
+        ];
+  const runs = [...attempts.filter((one) => !isRemote(one)), ...guess].map((attempt) => ({
+    attempt,
+    diagnosis: diagnose(rebuildRun(attempt, (text) => text).history),
+  }));
+  const failed = runs.find(({ attempt, diagnosis }) => tellsACause(diagnosis, attempt));
+  const server =
+    (failed ?? runs.find(({ diagnosis }) => diagnosis.verdict !== 'healthy') ?? runs[0])?.attempt.server ??
+    subject.server;
+  const about = { ...subject, server: server && isWholeName(server) ? server : undefined };
+  const isBeside = error !== undefined && BESIDE_THE_LOG.includes(error.about);
+  if (failed && (!isBeside || failed.diagnosis.findings[0]?.location))
+    return { ...about, kind: 'cause', cause: causeIn(failed.diagnosis) };
   if (told)
     return {
       kind: 'term',
@@ -33,36 +111,65 @@ export function explanationOf(pasted: string): Explanation {
       meaning: told,
       fix: 'Run mcp-doctor report, which has the evidence and the fix.',
     };
-  if (settled && !isBesideTheLog(error)) return settled;
-  return error
-    ? {
-        kind: 'client-error',
-        error,
-        printed: error.printIsBystander || error.kind === 'elsewhere' ? undefined : quotedPrint(text),
-        program: error.about === 'spawn' ? namedProgram(text) : undefined,
-      }
-    : (doubt ?? { kind: 'unknown' });
+  const quote = clip(findComplaint(others)?.line ?? '', 300) || undefined;
+  if (isHttp && !isBeside) return { ...about, kind: 'client-error', error: REMOTE, quote };
+  const logged = runs.filter(({ attempt }) => attempt.host);
+  const settled =
+    logged.length > 0 && !isBeside ? settle(logged, error && matchClientError(unloggedIn(others, logged))) : undefined;
+  if (settled) return { ...about, ...settled };
+  if (!error) return { ...about, kind: 'unknown', quote };
+  const printed =
+    error.printIsBystander || error.kind === 'elsewhere'
+      ? undefined
+      : QUOTES_A_PRINT.exec(words)?.slice(1).find(Boolean);
+  const program = error.about === 'spawn' ? NAMES_A_PROGRAM.exec(words)?.[0] : undefined;
+  const unexplained = error.about === 'vague' || error.kind === 'answer' ? quote : findComplaint(unclaimed)?.line;
+  return { ...about, kind: 'client-error', error, printed, program, quote: unexplained && clip(unexplained, 300) };
 }
 
-function outranks({ location, isLogged, code }: PastedCause, error: ClientErrorFacts | undefined): boolean {
-  if (error?.about === 'sign-in' || error?.about === 'dropped-variable') {
-    if (isLogged || code !== 'fatal-error') return true;
-  }
-  return error?.kind !== 'elsewhere' || location !== undefined;
+/** Any text ends in some last line. An error of no known kind only counts if it is known to be the server's. */
+function tellsACause({ verdict, findings: [cause], exit }: Diagnosis, { isSpeakerUnknown }: HostAttempt): boolean {
+  if (!cause || verdict === 'healthy' || verdict === 'inconclusive') return false;
+  if (cause.code === 'unexplained-exit')
+    return !isSpeakerUnknown && (typeof exit?.code === 'number' || cause.likely === true);
+  return cause.code !== 'fatal-error' || !isSpeakerUnknown;
 }
 
-/** Such an error can stand in a log whose connection is sound. */
-function isBesideTheLog(error: ClientErrorFacts | undefined): boolean {
-  const kinds = [
-    'tool-list',
-    'remote',
-    'config',
-    'not-approved',
-    'output-schema',
-    'too-many-tokens',
-    'too-large',
-    'log-level',
-    'extension-setting',
-  ];
-  return kinds.includes(error?.about ?? '');
+function causeIn({ verdict, headline, findings }: Diagnosis): Finding & { headline: string } {
+  // That headline begins with a program's name, which must keep its case.
+  return {
+    ...(findings[0] as Finding),
+    headline: verdict === 'spawn-failed' ? `the server could not be started: ${headline}` : headline,
+  };
+}
+
+/** The words around a host's log, in which its user may report what the log does not show. */
+function unloggedIn(others: string[], runs: { attempt: HostAttempt }[]): string {
+  const logged = new Set(
+    runs
+      .flatMap(({ attempt }) => [attempt, ...(attempt.earlier ? [attempt.earlier] : [])])
+      .flatMap(({ notes }) => notes.flatMap(({ sign, details }) => (sign === 'complaint' ? [] : [details.line]))),
+  );
+  return others.filter((line) => !logged.has(line) && /-32\d{3}|\bMCP\b/.test(line)).join('\n');
+}
+
+/** The answer for a host's log in which nothing failed. One server's health says nothing of another's. */
+function settle(
+  runs: { attempt: HostAttempt; diagnosis: Diagnosis }[],
+  reported: ClientErrorFacts | undefined,
+): Explained | undefined {
+  if (reported || runs.some(({ diagnosis }) => diagnosis.verdict !== 'healthy' && diagnosis.verdict !== 'inconclusive'))
+    return undefined;
+  const doubtful = runs.find(({ diagnosis }) => diagnosis.verdict === 'inconclusive');
+  if (doubtful) return { kind: 'term', term: 'inconclusive', meaning: doubtful.diagnosis.headline };
+  const earlier = runs.find(({ attempt }) => attempt.earlier)?.attempt.earlier;
+  const before = earlier
+    ? ` The start before that failed: ${diagnose(rebuildRun(earlier, (text) => text).history).headline}.`
+    : '';
+  const hasQuit = runs.some(({ attempt }) => attempt.notes.some(({ sign }) => sign === 'quit'));
+  return {
+    kind: 'term',
+    term: 'healthy',
+    meaning: `the last start in this log shows no fault. The server connected${hasQuit ? ', and the host itself ended it later, which is normal' : ''}.${before}`,
+  };
 }

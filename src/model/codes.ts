@@ -74,6 +74,7 @@ export const CODES = [
   'needs-terminal',
   'never-awaited',
   'no-network',
+  'no-outcome',
   'no-reply',
   'non-finite-number',
   'not-approved',

@@ -18,6 +18,8 @@ export interface RunStart {
   isSecondEra?: boolean;
   /** The host that a check imitates. */
   host?: string;
+  /** For a paste: nothing shows that its lines are a server's, and not a host's. */
+  isSpeakerUnknown?: boolean;
   /** The name is that of a config entry. */
   isFromEntry?: boolean;
   /** The entry has --repair, behind which a check looks. */
@@ -351,6 +353,20 @@ export interface EnvironmentGap {
   pathEntry?: string;
 }
 
+/** What a host's log or a paste shows of how a start went. */
+export interface LogOutcome {
+  hasConnected: boolean;
+  /** The host itself ended it, or says that the connection closed. */
+  hasQuit: boolean;
+  hasClosed: boolean;
+  /** An error that no other event stands for. */
+  complaint?: string;
+  /** A later start follows, of which the text shows nothing more. */
+  isFollowed?: boolean;
+  /** The host ran the server on a Node of its own. */
+  isOwnNode?: boolean;
+}
+
 export interface Checkpoint {
   type: 'checkpoint';
   open: TrackedRequest[];
@@ -395,6 +411,7 @@ export type EventBody =
   | { type: 'settings'; settings: Setting[]; isOffline?: boolean }
   | ({ type: 'tool-outcome' } & ToolOutcome)
   | { type: 'listed'; what: string; count: number; names?: string[] }
+  | ({ type: 'log-outcome' } & LogOutcome)
   | ({ type: 'stacks' } & Stacks)
   | ({ type: 'installation' } & Installation)
   | ({ type: 'entry-mistake' } & EntryMistake)

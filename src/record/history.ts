@@ -9,6 +9,7 @@ const NOTE_TYPES = [
   'origin',
   'attempt',
   'settings',
+  'log-outcome',
   'stacks',
   'installation',
   'experiment',

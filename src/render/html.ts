@@ -16,7 +16,7 @@ import {
   titleOf,
   versionsLabel,
 } from './phrases.js';
-import { type DiagnosedRun, hasFailed, type Report, verdictLabel } from './report.js';
+import { type DiagnosedRun, hasFailed, type Report } from './report.js';
 import { stepsOf, type TimelineStep } from './steps.js';
 
 /** Rows come in groups that the browser lays out only when they scroll into view. */
@@ -29,7 +29,7 @@ const PAYLOAD_CHARACTERS = 300;
 export function renderHtml(report: Report): string {
   const failedFirst = report.runs.toSorted((a, b) => Number(hasFailed(b)) - Number(hasFailed(a)));
   const notes = notesOf(report);
-  const title = failedFirst.map((run) => `${run.diagnosis.name}: ${verdictLabel(run)}`).join(', ');
+  const title = failedFirst.map((run) => `${run.diagnosis.name}: ${run.diagnosis.verdict}`).join(', ');
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -59,8 +59,8 @@ function article(run: DiagnosedRun, index: number): string {
     ...besideCause(diagnosis).map((finding) => entry(roleLabel(finding), html(finding.message) + evidence(finding))),
     entry('Command', `<code>${html(shellLine(diagnosis.command))}</code>`),
   ];
-  return `<article class="${hasFailed(run) || run.hostLog?.isInconclusive ? 'bad' : 'good'}">
-<p class="verdict">${html(verdictLabel(run))}</p>
+  return `<article class="${hasFailed(run) ? 'bad' : 'good'}">
+<p class="verdict">${html(run.diagnosis.verdict)}</p>
 <h1>${html(visible(titleOf(run)))}</h1>
 ${cause ? `<p>${html(cause.message)}</p>${evidence(cause)}` : ''}
 <dl>${facts.join('')}</dl>

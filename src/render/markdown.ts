@@ -13,7 +13,7 @@ import {
   titleOf,
   versionsLabel,
 } from './phrases.js';
-import { type DiagnosedRun, type Report, type View, verdictLabel } from './report.js';
+import type { DiagnosedRun, Report, View } from './report.js';
 
 /** Text for a bug report to the server's author. */
 export function renderMarkdown(report: Report, { home }: View): string {
@@ -34,7 +34,7 @@ class MarkdownWriter {
     const versions = [serverLabel(diagnosis), versionsLabel(diagnosis)].filter(Boolean).join('; ');
     return [
       `## ${this.prose(titleOf(run))}`,
-      `**Verdict:** \`${verdictLabel(run)}\`${cause ? ` (\`${cause.code}\`)` : ''}`,
+      `**Verdict:** \`${run.diagnosis.verdict}\`${cause ? ` (\`${cause.code}\`)` : ''}`,
       ...(cause ? [this.prose(cause.message), ...this.evidence(cause)] : []),
       ...factsOf(run).map(([label, text]) => `**${label}:** ${this.prose(text)}`),
       ...besideCause(diagnosis).flatMap((finding) => [

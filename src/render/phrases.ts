@@ -1,5 +1,5 @@
 import { parseJson } from '../hosts/log.js';
-import { isWholeName } from '../logs/retell.js';
+import { isWholeName } from '../logs/rebuild.js';
 import type { ToolOutcome } from '../model/events.js';
 import type { Diagnosis, Finding, Location } from '../model/finding.js';
 import { CHECK } from '../model/timing.js';

@@ -13,7 +13,7 @@ export interface DiagnosedRun {
   config?: { file: string; host: string };
   earlierFailure?: EarlierFailure;
   /** The host's own log that it was read from. */
-  hostLog?: { host: string; file: string; startedAt: string; blindSpots: string; isInconclusive?: boolean };
+  hostLog?: { host: string; file: string; startedAt: string; blindSpots: string };
   /** --exercise was given. */
   isExercised?: boolean;
   /** A warning counts as a failure. */
@@ -58,11 +58,6 @@ export interface View {
 
 export function hasFailed({ diagnosis, isStrict = false }: DiagnosedRun): boolean {
   return diagnosis.verdict !== 'healthy' || (isStrict && diagnosis.findings.length > 0);
-}
-
-/** The verdict as people read it. A log that shows no fault need not show that the server works. */
-export function verdictLabel({ diagnosis, hostLog }: DiagnosedRun): string {
-  return hostLog?.isInconclusive ? 'inconclusive' : diagnosis.verdict;
 }
 
 export function exitStatusOf({ runs, problems = [] }: Report): number {

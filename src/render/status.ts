@@ -10,6 +10,7 @@ import type { View } from './report.js';
 export interface LastRun {
   verdict: Verdict;
   headline: string;
+  fix: string | null;
   startedAt: string;
   /** The proxy's log or the host's. */
   file: string;
@@ -107,7 +108,7 @@ function markOf(server: ServerStatus): string {
 }
 
 function hasFailed(run: LastRun | null): boolean {
-  return run !== null && run.verdict !== 'healthy' && run.verdict !== 'stray-output';
+  return run !== null && !['healthy', 'stray-output', 'inconclusive', 'needs-sign-in'].includes(run.verdict);
 }
 
 function stateOf({ idleKind, mistakes, lastRun }: ServerStatus): string {

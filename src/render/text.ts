@@ -17,7 +17,7 @@ import {
   wrapText,
 } from './layout.js';
 import { besideCause, causeOf, factsOf, placeOf, repairCommand, roleLabel, titleOf } from './phrases.js';
-import { type DiagnosedRun, hasFailed, type Report, type View, verdictLabel } from './report.js';
+import { type DiagnosedRun, hasFailed, type Report, type View } from './report.js';
 
 const EVIDENCE_LINES = 8;
 
@@ -55,8 +55,8 @@ export function causeBlocks(cause: Finding, width: number): string[][] {
 }
 
 export function titleLines(run: DiagnosedRun, { width, isTerminal }: View): string[] {
-  const verdict = verdictLabel(run);
-  const mark = run.hostLog?.isInconclusive ? chalk.dim('·') : statusMark(!hasFailed(run));
+  const verdict = run.diagnosis.verdict;
+  const mark = markOf(run);
   const title = `${mark} ${chalk.bold(visible(titleOf(run)))}`;
   // A program that reads the first line gets the whole answer.
   const lines = isTerminal ? wrapText(title, width - 2).map((line, at) => (at === 0 ? line : `  ${line}`)) : [title];
@@ -107,12 +107,7 @@ function overview({ runs, skipped = [], problems = [] }: Report, { width, home }
   const name = (text: string): string => fit(visible(text), 24);
   const place = (file = ''): string => fit(visible(shortenHome(file, home)), 32, 'end');
   const rows = [
-    ...runs.map((run) => [
-      statusMark(!hasFailed(run)),
-      name(run.diagnosis.name),
-      place(run.config?.file),
-      run.diagnosis.verdict,
-    ]),
+    ...runs.map((run) => [markOf(run), name(run.diagnosis.name), place(run.config?.file), run.diagnosis.verdict]),
     ...skipped.map((entry) => [chalk.dim('-'), name(entry.name), place(entry.file), `skipped: ${entry.reason}`]),
   ];
   return paragraphs(
@@ -120,4 +115,13 @@ function overview({ runs, skipped = [], problems = [] }: Report, { width, home }
     rows.length > 0 ? table([['', 'Server', 'File', 'Result'], ...rows], width) : [],
     problems.flatMap((problem) => labelled('Not read', problem, width)),
   );
+}
+
+/** Only what was seen to work gets a tick, and only a fault a cross. */
+function markOf(run: DiagnosedRun): string {
+  const { verdict, findings } = run.diagnosis;
+  const isUnproven =
+    verdict === 'inconclusive' ||
+    (!hasFailed(run) && (verdict !== 'healthy' || findings.some(({ code }) => code === 'placeholder')));
+  return statusMark(isUnproven ? undefined : !hasFailed(run));
 }

@@ -24,6 +24,7 @@ export const npm: Runtime = {
     'missing-file': ({ message }) => message.includes('Could not read package.json'),
     'damaged-cache': ({ code }) => code === 'ENOTEMPTY',
     'launcher-failed': ({ code = '' }) => /^(?:EOVERRIDE|EJSONPARSE|EBADDEVENGINES|EDUPLICATEWORKSPACE)$/.test(code),
+    'lock-held': ({ code }) => code === 'EBUSY',
   },
   advice: {
     'launcher-failed':

@@ -150,6 +150,6 @@ describe('Zed’s log', () => {
 
 test('a log with no outcome gets no tick, and is not called healthy', async () => {
   expect(await firstLine(editor(STARTS))).toMatch(/^· (?!.*healthy).*inconclusive$/);
-  const { hostLog, status } = await json(['report', 'a.log'], { cwd: scratch({ 'a.log': editor(STARTS) }) });
-  expect([hostLog.isInconclusive, status]).toEqual([true, 0]);
+  const { verdict, status } = await json(['report', 'a.log'], { cwd: scratch({ 'a.log': editor(STARTS) }) });
+  expect([verdict, status]).toEqual(['inconclusive', 1]);
 });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { diagnose } from '../../src/diagnose/diagnose.js';
 import { HOSTS } from '../../src/hosts/index.js';
 import { findAttempt } from '../../src/logs/files/host-logs.js';
-import { retell } from '../../src/logs/retell.js';
+import { rebuildRun } from '../../src/logs/rebuild.js';
 import { createMask } from '../../src/text/secrets.js';
 import { cli, json, scratch } from '../support/run.js';
 
@@ -271,7 +271,7 @@ test.for([
 ])('%s', ([, files, expected]) => {
   const home = scratch(files);
   const attempt = findAttempt('my_shop', HOSTS, { home, cwd: home, platform: 'linux', env: {} });
-  const { verdict, headline, findings } = diagnose(retell(attempt, createMask({})).history);
+  const { verdict, headline, findings } = diagnose(rebuildRun(attempt, createMask({})).history);
   expect(`${verdict} ${headline} ${JSON.stringify(findings)}`).toMatch(expected);
 });
 

@@ -1,6 +1,7 @@
 import { type ParseError, parse } from 'jsonc-parser';
 import { callStep, type Step } from '../../check/steps.js';
 import { readInput } from '../../read-input.js';
+import { decodeText } from '../../text/decode.js';
 import { MIB } from '../../text/format.js';
 import { UsageError } from '../../usage-error.js';
 import { isObject, type JsonObject } from '../../wire/message.js';
@@ -23,8 +24,7 @@ export function askedSteps({ call = [], calls }: CallOptions): Step[] {
 
 function readCalls(path: string): NonNullable<CallOptions['call']> {
   const bytes = readInput(path, 'list of calls', MAX_CALLS_BYTES);
-  // Windows PowerShell writes UTF-16 for >.
-  const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
+  const text = decodeText(bytes);
   const errors: ParseError[] = [];
   const calls: unknown = parse(text, errors, { allowTrailingComma: true });
   const shape = 'It should be a list such as [{"name": "add", "arguments": {"a": 2}}].';

@@ -1,21 +1,24 @@
-import { configuredMask } from '../../hosts/config/configured-mask.js';
 import { currentPlace } from '../../hosts/config/discover.js';
-import { explanationOf } from '../../logs/explanation.js';
-import { namedServer } from '../../logs/mentions.js';
-import { renderExplanation } from '../../render/explanation.js';
+import { explanationJson, renderExplanation } from '../../render/explanation.js';
+import { toJson } from '../../render/json.js';
 import { currentView } from '../../terminal.js';
+import { decodeText } from '../../text/decode.js';
 import { formatSize, MIB } from '../../text/format.js';
 import { UsageError } from '../../usage-error.js';
+import { explainHere } from '../status/explain-here.js';
 
 const MAX_INPUT_BYTES = 4 * MIB;
 
-export async function explain(words: string[]): Promise<number> {
+export async function explain(words: string[], { format }: { format: string }): Promise<number> {
   const text = words.length > 0 && words.join() !== '-' ? words.join(' ') : await readStdin();
   if (text.trim() === '') throw new UsageError('give the error to explain, as in: mcp-doctor explain -32000');
-  const masked = configuredMask(currentPlace())(text);
-  const explanation = explanationOf(masked);
-  process.stdout.write(renderExplanation(explanation, currentView(), namedServer(masked)));
-  return explanation.kind === 'unknown' ? 1 : 0;
+  const { explanation, known } = explainHere(text, currentPlace());
+  process.stdout.write(
+    format === 'json'
+      ? toJson({ schemaVersion: 1, ...explanationJson(explanation, known) })
+      : renderExplanation(explanation, currentView(), known),
+  );
+  return explanation.kind === 'unknown' && !known ? 1 : 0;
 }
 
 async function readStdin(): Promise<string> {
@@ -31,5 +34,5 @@ async function readStdin(): Promise<string> {
       );
     }
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  return decodeText(Buffer.concat(chunks));
 }

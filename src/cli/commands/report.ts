@@ -1,11 +1,17 @@
 import { statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { diagnose, diagnoseWithSyntax } from '../../diagnose/diagnose.js';
+import { currentPlace } from '../../hosts/config/discover.js';
 import { repositoryOf } from '../../hosts/config/repository.js';
-import { diagnoseAttempt, findHostAttempt, whyNoLog } from '../../logs/files/host-runs.js';
+import type { FoundRun } from '../../logs/files/entry-runs.js';
+import { findLastRun, logFolders } from '../../logs/files/entry-runs.js';
+import { attemptInFile, diagnoseAttempt, whyNoLog } from '../../logs/files/host-runs.js';
 import { POLL, TOGETHER } from '../../model/timing.js';
 import { REAL_DISK } from '../../platform/disk.js';
-import { findLog, findRun, logsNamed, namesFile } from '../../record/files/find-log.js';
+import { envFileSecrets } from '../../platform/launch-mask.js';
+import { findLog, findRun, logsNamed, namesFile, startOfLog } from '../../record/files/find-log.js';
 import { defaultLogFolder, type LogFile, runIdOf } from '../../record/files/log-folder.js';
 import { concludedVerdict } from '../../record/files/log-pruning.js';
 import { RecordedRun } from '../../record/files/log-reader.js';
@@ -37,13 +43,25 @@ export async function report(target: string | undefined, options: ReportOptions)
     throw new UsageError('--timeline is for the text format. The html format always has one.');
   }
   if (options.follow) await waitForFirstRun(folder, target);
-  const fromHost =
-    target === undefined || options.run || options.follow ? undefined : await hostRun(target, options.logDir);
-  if (fromHost) return show(fromHost, options, view);
-  const recorded = new RecordedRun(options.run ? findRun(folder, options.run) : findLog(folder, target));
+  const isNamed =
+    target !== undefined &&
+    !options.run &&
+    !options.follow &&
+    !(options.logDir && logsNamed(folder, target).length > 0);
+  const found = isNamed ? findByName(target) : undefined;
+  if (found && 'attempt' in found)
+    return show(await diagnoseAttempt(found.attempt, found.name, found.entry), options, view);
+  const folders = options.logDir || !options.run ? [folder] : logFolders(currentPlace());
+  const recorded = new RecordedRun(
+    found?.log.path ?? (options.run ? findRun(folders, options.run) : findLog(folder, target)),
+  );
   if (options.follow) await interruptible((signal) => follow(recorded, format === 'text' ? view : undefined, signal));
   const run = diagnoseLog(recorded);
-  const source = { disk: REAL_DISK, mask: createMask(process.env), search: true };
+  const source = {
+    disk: REAL_DISK,
+    mask: createMask(process.env, [], envFileSecrets({ ...recorded.history.start, env: {} })),
+    search: true,
+  };
   run.diagnosis = await diagnoseWithSyntax(recorded.history, { now: recorded.now, source });
   if (!options.run && recorded.path !== target) run.earlierFailure = earlierFailure(run, recorded, options.logDir);
   return show(run, options, view);
@@ -59,30 +77,31 @@ function show(run: DiagnosedRun, options: ReportOptions, view: View): number {
   return exitStatusOf({ runs: [run] });
 }
 
-/** A host's own log, where the proxy has no run of this server or an older one. */
-async function hostRun(target: string, logDir: string | undefined): Promise<DiagnosedRun | undefined> {
-  const [ours] = logsNamed(logDir ?? defaultLogFolder(), target);
-  const isFile = !ours && statSync(target, { throwIfNoEntry: false })?.isFile() === true;
-  if ((isFile && target.endsWith('.ndjson')) || (ours && logDir)) return undefined;
-  const attempt = findHostAttempt(target, isFile);
-  if (attempt && attempt.startedAt > (ours?.startedAt ?? -1))
-    return diagnoseAttempt(attempt, isFile ? undefined : target);
-  const reason = ours || isFile ? undefined : whyNoLog(target);
+/** A server's last run, by the proxy's log or its host's, or the attempt in a host's log file. */
+function findByName(target: string): (FoundRun & { name?: string }) | undefined {
+  const found = findLastRun(target, currentPlace());
+  if (found) return { ...found, name: target };
+  const isFile = statSync(target, { throwIfNoEntry: false })?.isFile() === true;
+  const attempt = isFile && !target.endsWith('.ndjson') ? attemptInFile(target) : undefined;
+  const reason = isFile ? undefined : whyNoLog(target);
   if (reason) throw new UsageError(reason);
-  return undefined;
+  return attempt && { attempt, startedAt: attempt.startedAt };
 }
 
 /** Hosts restart a server at once, so the run that the user is asking about is often not the newest. */
 function earlierFailure(
   { diagnosis }: DiagnosedRun,
-  { history }: RecordedRun,
+  { history, path }: RecordedRun,
   logDir?: string,
 ): EarlierFailure | undefined {
-  const isMild = (verdict: string | null | undefined): boolean => verdict === 'healthy' || verdict === 'stray-output';
+  const isMild = (verdict: string | null | undefined): boolean =>
+    verdict === 'healthy' || verdict === 'stray-output' || verdict === 'inconclusive';
   const { name, startedAt } = history.start;
   // Nothing earlier is worse than this run's own death.
   if (diagnosis.verdict === 'server-exited' || diagnosis.verdict === 'spawn-failed') return undefined;
-  for (const log of logsNamed(logDir ?? defaultLogFolder(), name)) {
+  for (const log of logsNamed(dirname(path), name)) {
+    const start = startOfLog(log);
+    if (start?.cwd !== history.start.cwd && !isDeepStrictEqual(start?.command, history.start.command)) continue;
     const endedAt = statSync(log.path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
     const noted = concludedVerdict(log);
     if (log.startedAt >= startedAt || startedAt - endedAt > TOGETHER.runs || isMild(noted)) continue;

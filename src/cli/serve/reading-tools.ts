@@ -1,15 +1,15 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
-import { explain, readRun } from '../../api.js';
-import { configuredMask } from '../../hosts/config/configured-mask.js';
+import { readRun } from '../../api.js';
 import { currentPlace } from '../../hosts/config/discover.js';
-import { diagnoseAttempt, findHostAttempt } from '../../logs/files/host-runs.js';
-import { logsNamed } from '../../record/files/find-log.js';
-import { defaultLogFolder } from '../../record/files/log-folder.js';
+import { findLastRun } from '../../logs/files/entry-runs.js';
+import { diagnoseAttempt } from '../../logs/files/host-runs.js';
+import { explanationJson } from '../../render/explanation.js';
 import { serverJson } from '../../render/json.js';
 import { isFailing } from '../../render/status.js';
 import { clip, plural } from '../../text/format.js';
 import { UsageError } from '../../usage-error.js';
+import { explainHere } from '../status/explain-here.js';
 import { statusOf } from '../status/status.js';
 import { DIAGNOSIS_SHAPE, diagnosisAnswer, findingAnswer, QUOTE_NOTICE, result } from './answers.js';
 
@@ -91,21 +91,12 @@ function addLastRun(server: McpServer): void {
       annotations: READS_ONLY,
     },
     async ({ name }) => {
-      const [ours] = logsNamed(defaultLogFolder(), name);
-      const attempt = findHostAttempt(name, false);
-      if (attempt && attempt.startedAt > (ours?.startedAt ?? -1)) {
-        const { diagnosis, hostLog } = await diagnoseAttempt(attempt, name);
-        return result(
-          diagnosisAnswer(
-            serverJson(diagnosis),
-            `From a start at ${hostLog?.startedAt}. ${attempt.host.log?.blindSpots}`,
-          ),
-        );
-      }
-      if (!ours) throw new UsageError('No run of that server is logged. Use check_server.');
-      return result(
-        diagnosisAnswer(await readRun(ours.path), `From a start at ${new Date(ours.startedAt).toISOString()}.`),
-      );
+      const found = findLastRun(name, currentPlace());
+      if (!found) throw new UsageError('No run of that server is logged. Use check_server.');
+      const time = `From a start at ${new Date(found.startedAt).toISOString()}.`;
+      if ('log' in found) return result(diagnosisAnswer(await readRun(found.log.path), time));
+      const { diagnosis } = await diagnoseAttempt(found.attempt, name, found.entry);
+      return result(diagnosisAnswer(serverJson(diagnosis), `${time} ${found.attempt.host.log?.blindSpots}`));
     },
   );
 }
@@ -126,13 +117,23 @@ function addExplain(server: McpServer): void {
       annotations: READS_ONLY,
     },
     ({ text }) => {
-      const found = explain(configuredMask(currentPlace())(text));
-      const findings = found?.finding ? [findingAnswer(found.finding)] : [];
+      const { explanation, known } = explainHere(text, currentPlace());
+      const found = explanationJson(explanation, known);
+      const findings = found.finding ? [findingAnswer(found.finding)] : [];
       // A meaning may quote the text, unless the text was only one of our own terms.
-      const isTerm = found?.headline === text.trim();
-      const detail = found && !found.finding ? `${found.meaning} ${found.fix ?? ''}`.trim() : '';
-      const answer =
-        findings[0]?.meaning ?? found?.headline ?? 'That text has no error that mcp-doctor knows. Use check_server.';
+      const isTerm = explanation.kind === 'term' && explanation.term === text.trim();
+      const detail = found.finding
+        ? ''
+        : [known && found.headline, found.meaning, found.fix, found.quote].filter(Boolean).join(' ');
+      const plain = {
+        term: 'term' in explanation ? explanation.term : '',
+        'client-error': 'error' in explanation ? explanation.error.headline : '',
+        cause: findings[0]?.meaning ?? '',
+        unknown: 'That text has no error that mcp-doctor knows. Use check_server.',
+      };
+      const answer = known
+        ? "The text holds no cause, but that server's entry or last run does."
+        : plain[explanation.kind];
       return result({
         answer: isTerm ? `${answer}: ${detail}` : answer,
         findings,

@@ -22,9 +22,13 @@ import { nameWord, shellLine } from '../../text/shell.js';
 import { filesAbove, otherProjects } from './out-of-sight.js';
 
 /** Every configured server, from files alone. */
-export function statusOf(place: Place, host?: Host): Status {
+export function statusOf(place: Place, host?: Host, isWanted: (name: string) => boolean = () => true): Status {
   const { entries, files, problems } = findEntries({ host, withUserFiles: true }, place);
-  const servers = statesOf(entries, files, place).map((state) => serverStatus(state, place));
+  const servers = statesOf(
+    entries.filter(({ name }) => isWanted(name)),
+    files,
+    place,
+  ).map((state) => serverStatus(state, place));
   const notes = [
     ...filesAbove(host ? [host] : HOSTS, files, place),
     ...(servers.length === 0 ? otherProjects(files) : []),
@@ -96,7 +100,7 @@ function lineOfField(entry: Entry, field: Field): number {
   return member ? entry.file.document.lineOf(member.keyStart) : entry.line;
 }
 
-function nextCommand(servers: ServerStatus[], problems: string[]): string {
+export function nextCommand(servers: ServerStatus[], problems: string[]): string {
   const has = ({ mistakes }: ServerStatus, code: string): boolean =>
     mistakes.some((one) => one.fatal && one.code === code);
   const failing = servers.filter(isFailing);

@@ -13,17 +13,20 @@ export interface ClientErrorFacts {
   doesNotMean: string;
   /** What the user would see, and the cause that it points to. */
   causes: string[];
+  /** The same for an error in a named call, where they differ. */
+  causesInCall?: string[];
 }
 
 export const REMOTE: ClientErrorFacts = {
   about: 'remote',
   kind: 'elsewhere',
-  headline: 'this is about a remote server, over HTTP or its OAuth sign-in, and mcp-doctor only examines stdio servers',
+  headline: 'this is about a remote server, over HTTP or its OAuth sign-in, and not about a local process',
   means: 'The host tried to reach a URL, or to sign in there.',
   doesNotMean: 'That a local process crashed or printed something.',
   causes: [
     'Refused or not found: nothing listens at that URL, or its path or "type" is wrong.',
     '401, 403 or a failed registration: sign in again, or give the token or client id that the server asks for.',
+    'A protocol version is refused: update the client, which is older than the server.',
   ],
 };
 
@@ -104,6 +107,32 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
     causes: [
       'The server needs it: set it in the shell that starts gemini, or in the command: env NAME=VALUE PROGRAM ...',
     ],
+  },
+  {
+    about: 'nested-key',
+    kind: 'elsewhere',
+    headline: 'the host took the key "mcpServers" for the name of a server',
+    means: 'A whole config file was pasted inside the list of servers.',
+    doesNotMean: 'That any server is broken.',
+    causes: ['Move its entries up one level, and remove that key.'],
+  },
+  {
+    about: 'second-copy',
+    headline: 'a second copy of the server failed, which Claude Desktop starts for Cowork and Code sessions',
+    means: 'Chat has its own copy, which may well work.',
+    doesNotMean: 'That the entry is wrong.',
+    causes: [
+      'It closed during the server/discover probe: the server dies on an unknown method, and should answer -32601.',
+      'It holds a port or a lock: it cannot run twice.',
+      'It was not ready in 60 seconds: it is slow to start.',
+    ],
+  },
+  {
+    about: 'arguments-as-text',
+    headline: "the client sent a tool's params.arguments as a string, and not as an object",
+    means: 'The server refused the request before the tool ran.',
+    doesNotMean: 'That the tool is broken.',
+    causes: ['The host or the model serialised the arguments twice: update the host, or try another model.'],
   },
   {
     about: 'output-schema',
@@ -234,6 +263,11 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
     headline: "-32000 Connection closed: the server's process ended, or the client hung up on it",
     means: 'The client made this error up when the pipe closed. The reason is on stderr, which most hosts hide.',
     doesNotMean: 'That a print broke the connection. A parse error just before it is usually a bystander.',
+    causesInCall: [
+      'Stderr ends in an error: the tool crashed the whole server.',
+      'It fails on one large result: the client hangs up past 10 MiB, on a healthy server.',
+      'Every call fails: the server had exited before it.',
+    ],
     causes: [
       'Stderr ends in an error: the server crashed, often on a missing module, file or variable.',
       'It exits with status 0 and no word: its main loop never ran, or docker run lacks -i.',
@@ -245,9 +279,16 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
     about: 'timeout',
     kind: 'ending',
     headline: '-32001 Request timed out: no reply that the client could read came in time',
-    means: 'The client made this error up. Either the server never answered, or its answer was destroyed on the way.',
-    doesNotMean: 'That the server is slow. If the reply was destroyed, no timeout is long enough.',
+    means:
+      'The client made this error up. The server was too slow, never answered, or its answer was destroyed on the way.',
+    doesNotMean: 'That a longer timeout must help. If the reply was destroyed, none is long enough.',
+    causesInCall: [
+      "Small requests work: the tool is slow, and takes longer than the host waits. Raise the host's timeout, or ask for less.",
+      'It never returns: the tool waits on a service, a lock or a child process that reads stdin.',
+      'A parse error came first: likely a line merge. A print with no newline shared a line with the reply.',
+    ],
     causes: [
+      "It works on a second try: the server is only slow to start, as on a first download. Raise the host's start-up timeout.",
       'A parse error came first: likely a line merge. A print with no newline shared a line with the reply.',
       'Stdout has no reply: the server serves HTTP, waits at a prompt, does not flush, or is still downloading.',
       'Stderr ends in an error: it crashed, and a child of it keeps stdout open.',
@@ -296,8 +337,8 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
   },
   {
     about: 'vague',
-    headline: 'the host could not use the server, and does not say why',
-    means: 'It never started, it exited or it did not answer. The text alone does not say which.',
+    headline: 'the host could not use the server',
+    means: 'It never started, it exited or it did not answer.',
     doesNotMean: 'That the host is at fault.',
     causes: [
       'It fails at once: the command was not found, or the server exited.',
@@ -312,7 +353,10 @@ const SERVERS_OWN =
 
 export function matchClientError(text: string): ClientErrorFacts | undefined {
   const matches = CLIENT_ERROR_TEXTS.filter(({ about }) => firstAt(text, about) !== Infinity);
-  if (SERVERS_OWN.test(text.trim()) && !['output-schema', 'log-level'].includes(matches[0]?.about ?? ''))
+  if (
+    SERVERS_OWN.test(text.trim()) &&
+    !['output-schema', 'log-level', 'arguments-as-text'].includes(matches[0]?.about ?? '')
+  )
     return CLIENT_ERROR_TEXTS.find(({ kind }) => kind === 'answer');
   // A client that times out goes on to close the connection, so the first ending is the real one.
   const endings = matches.filter(({ kind }) => kind === 'ending');

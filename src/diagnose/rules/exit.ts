@@ -14,6 +14,7 @@ import { placeholdersIn } from './causes/placeholder.js';
 import { fixVariableRead } from './causes/variables.js';
 import { CRASH_STATUSES } from './causes/windows.js';
 import { helped, proved } from './experiments.js';
+import { leadOf } from './leads.js';
 import type { Details } from './rule.js';
 import { fixWith, type Rule, type RuleGroup, raise } from './rule.js';
 import { isAbandoned } from './silence/waits.js';
@@ -111,6 +112,9 @@ const unexplainedExit: Rule<Failure> = {
   meaning: 'The server ended and did not say why.',
   remedy: "Turn on the server's own logging, to stderr, and look for code that exits without a message.",
   word(failure) {
+    const lead = leadOf(failure);
+    const plain = wordFailure(failure, unexplainedExit.meaning);
+    if (lead) return { ...plain, headline: `${plain.headline}; ${lead.clause}` };
     if (isUnsettledAwait(failure))
       return wordFailure(failure, 'Node ends with 13 when a top-level await can never finish.');
     return wordFailure(
@@ -124,7 +128,7 @@ const unexplainedExit: Rule<Failure> = {
     if (helped(failure.run, 'unchanged')) return START_AGAIN;
     if (isUnsettledAwait(failure))
       return 'Look for an await at the top level, before the server starts, on a promise that nothing settles.';
-    const nextStep = nextStepInEntry(failure);
+    const nextStep = nextStepInEntry(failure) ?? leadOf(failure)?.fix;
     if (nextStep) return nextStep;
     if (failure.error.line && failure.exit?.code)
       return "If that line is the reason, start there. Otherwise turn on the server's own logging, to stderr.";
@@ -208,7 +212,11 @@ function fromEnding(failure: Failure, exit: Exit): [Rule<Failure>, Details][] {
     [neverAnswered && lacksStdin && !signal, dockerWithoutStdin, { likely: true }],
     [error.isError, fatalError, { isFallback: true }],
     [isClean, silentExit, { isFallback: true, likely: true }],
-    [!error.isError && !isClean, unexplainedExit, { isFallback: true, likely: isUnsettledAwait(failure) }],
+    [
+      !error.isError && !isClean,
+      unexplainedExit,
+      { isFallback: true, likely: isUnsettledAwait(failure) || leadOf(failure) !== undefined },
+    ],
   ];
   return tests.flatMap(([holds, rule, details]) => (holds ? [[rule, details]] : []));
 }

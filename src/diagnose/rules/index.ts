@@ -2,6 +2,7 @@ import { acceptance } from './acceptance.js';
 import { entries } from './entry.js';
 import { exits } from './exit.js';
 import { framing } from './framing.js';
+import { inconclusive } from './inconclusive.js';
 import { merges } from './merge.js';
 import { protocol } from './protocol.js';
 import type { Rule, RuleGroup } from './rule.js';
@@ -24,6 +25,7 @@ export const RULE_GROUPS: RuleGroup[] = [
   silences,
   spawns,
   entries,
+  inconclusive,
   warnings,
   unreached,
 ];

@@ -44,6 +44,8 @@ export interface Entry {
   /** The key that it stands under, if its host does not read that one. */
   wrongKey?: string;
   isManifest?: boolean;
+  /** The name in its host's logs, if that is another. */
+  logName?: string;
   /** What keeps its host from running at all, in another file or entry. */
   blocker?: EntryMistake;
 }

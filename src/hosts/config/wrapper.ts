@@ -58,7 +58,11 @@ function isOurs(program: string, flags: string[]): boolean {
   return SCRIPT.test(program) && (hasOurFlags || /mcp-(?:stdio-)?doctor/.test(program));
 }
 
-export function hasRepair(entry: Entry): boolean {
+export function wrapperOf(entry: Entry): Wrapper | undefined {
   const words = wordsOf(entry);
-  return Array.isArray(words) && findWrapper(words)?.options.repair === true;
+  return Array.isArray(words) ? findWrapper(words) : undefined;
+}
+
+export function hasRepair(entry: Entry): boolean {
+  return wrapperOf(entry)?.options.repair === true;
 }

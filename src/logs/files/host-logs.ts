@@ -1,8 +1,10 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import type { Host, Place } from '../../hosts/client.js';
+import type { LogOwner } from '../../hosts/log.js';
 import { REAL_DISK } from '../../platform/disk.js';
+import { decodeText } from '../../text/decode.js';
 import { MIB } from '../../text/format.js';
-import { type HostAttempt, hostOf, newestAttempts } from '../attempts.js';
+import { type HostAttempt, hostOf, readLog } from '../attempts.js';
 
 export interface LoggedAttempt extends HostAttempt {
   host: Host;
@@ -23,25 +25,25 @@ const FILES_COMPARED = 4;
 export function readHostLog(file: string): LoggedAttempt[] {
   const { size, mtimeMs } = statSync(file);
   const tail = linesBefore(file, size);
-  let attempts = newestAttempts(tail);
+  let attempts = readLog(tail).attempts;
   // A talkative server's stderr can push the host's last line far back.
   for (let part = 1; !attempts[0]?.host && part < Math.min(PARTS_SEARCHED, size / PART_BYTES); part++) {
     const earlier = linesBefore(file, size - part * PART_BYTES);
-    if (DATE.test(earlier) && hostOf(earlier)) attempts = newestAttempts(`${earlier}\n${tail.slice(-PART_BYTES / 16)}`);
+    if (DATE.test(earlier) && hostOf(earlier))
+      attempts = readLog(`${earlier}\n${tail.slice(-PART_BYTES / 16)}`).attempts;
   }
-  return attempts.flatMap(({ host, server, notes, isFollowed }) => {
+  return attempts.flatMap(({ host, server, ...attempt }) => {
+    const { notes } = attempt;
     const startedAt = notes.find(({ at }) => at)?.at ?? mtimeMs;
-    return host
-      ? [{ host, notes, isFollowed, file, startedAt, server: server ?? host.log?.nameInPath?.exec(file)?.[1] }]
-      : [];
+    return host ? [{ ...attempt, host, file, startedAt, server: server ?? host.log?.nameInPath?.exec(file)?.[1] }] : [];
   });
 }
 
 /** By the time in its lines, since a copy or a sync changes a file's own. */
-export function findAttempt(name: string, hosts: Host[], place: Place): LoggedAttempt | undefined {
+export function findAttempt(name: string, hosts: Host[], place: Place, owner?: LogOwner): LoggedAttempt | undefined {
   const attempts = hosts.flatMap(({ log }) => {
     const found: LoggedAttempt[] = [];
-    for (const file of (log?.files?.(place, name, REAL_DISK) ?? []).filter(hasText).slice(0, FILES_PER_HOST)) {
+    for (const file of (log?.files?.(place, name, REAL_DISK, owner) ?? []).filter(hasText).slice(0, FILES_PER_HOST)) {
       const isItsOwn = log?.nameInPath?.test(file);
       // A log that servers share tells less than a server's own.
       if (found.length >= (isItsOwn ? FILES_COMPARED : 1)) break;
@@ -60,11 +62,14 @@ function hasText(file: string): boolean {
 
 function linesBefore(file: string, end: number): string {
   const bytes = Buffer.alloc(Math.min(end, PART_BYTES));
+  const start = Buffer.alloc(2);
   const descriptor = openSync(file, 'r');
   try {
+    readSync(descriptor, start, { position: 0 });
     readSync(descriptor, bytes, { position: end - bytes.length });
   } finally {
     closeSync(descriptor);
   }
-  return new TextDecoder().decode(bytes.subarray(end > PART_BYTES ? bytes.indexOf('\n') + 1 : 0));
+  const text = decodeText(bytes, start);
+  return end > PART_BYTES ? text.slice(text.indexOf('\n') + 1) : text;
 }

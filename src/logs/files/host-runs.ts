@@ -3,28 +3,46 @@ import { configuredMask } from '../../hosts/config/configured-mask.js';
 import { currentPlace, findEntries } from '../../hosts/config/discover.js';
 import type { Entry } from '../../hosts/config/entries.js';
 import { targetOfEntry } from '../../hosts/config/target.js';
-import { HOSTS } from '../../hosts/index.js';
+import { TOGETHER } from '../../model/timing.js';
+import type { Launch } from '../../platform/child.js';
 import { REAL_DISK } from '../../platform/disk.js';
+import { predictSpawnError } from '../../platform/spawn-problem.js';
+import { spawnErrorEvent } from '../../record/files/start-event.js';
 import type { DiagnosedRun } from '../../render/report.js';
-import { capitalize } from '../../text/format.js';
+import type { Mask } from '../../text/secrets.js';
 import { nameWord, shellLine } from '../../text/shell.js';
 import { UsageError } from '../../usage-error.js';
+import type { HostAttempt } from '../attempts.js';
 import { isRemote } from '../attempts.js';
-import { doubtAbout } from '../doubt.js';
-import { withLead } from '../leads.js';
-import { isWholeName, retell } from '../retell.js';
-import { findAttempt, type LoggedAttempt, readHostLog } from './host-logs.js';
+import { isWholeName, rebuildRun } from '../rebuild.js';
+import type { ExplainSpawn, RebuiltRun } from '../run-builder.js';
+import { type LoggedAttempt, readHostLog } from './host-logs.js';
 
 // The runs of a server that the proxy has not recorded, from its host's own log.
 
-/** The attempt that a file or a name stands for. Of several servers in one file, one that failed, or else may have. */
-export function findHostAttempt(target: string, isFile: boolean): LoggedAttempt | undefined {
-  if (!isFile) return findAttempt(target, HOSTS, currentPlace());
-  const attempts = readHostLog(target);
-  const runs = attempts.map((attempt) => ({ attempt, run: retell(attempt, (text) => text) }));
-  const failed = runs.find(({ run }) => diagnose(run.history).verdict !== 'healthy');
-  return (failed ?? runs.find(({ run }) => run.complaint) ?? runs.find(({ run }) => doubtAbout(run)) ?? runs[0])
-    ?.attempt;
+/** Of several servers in one file, one that failed, or else may have. */
+export function attemptInFile(file: string): LoggedAttempt | undefined {
+  const attempts = readHostLog(file);
+  const verdicts = attempts.map((attempt) => diagnose(rebuildRun(attempt, (text) => text).history).verdict);
+  const failed = verdicts.findIndex((verdict) => verdict !== 'healthy' && verdict !== 'inconclusive');
+  return (
+    attempts[failed] ??
+    attempts.find(({ notes }) => notes.some(({ sign }) => sign === 'complaint')) ??
+    attempts[verdicts.indexOf('inconclusive')] ??
+    attempts[0]
+  );
+}
+
+/** The events of an attempt, with what its entry adds. */
+export function rebuildForEntry(
+  attempt: HostAttempt,
+  name: string | undefined,
+  launch: Launch | undefined,
+  mask: Mask,
+): RebuiltRun {
+  const errno = launch && predictSpawnError(launch);
+  const explainSpawn: ExplainSpawn = () => (launch && errno ? spawnErrorEvent(launch, errno, mask).problem : undefined);
+  return rebuildRun(attempt, mask, { name, command: launch?.command, cwd: launch?.cwd, explainSpawn });
 }
 
 export async function diagnoseAttempt(
@@ -32,36 +50,38 @@ export async function diagnoseAttempt(
   name = attempt.server,
   entry = entryNamed(name, attempt),
 ): Promise<DiagnosedRun> {
-  const { host, file, startedAt } = attempt;
+  const { host, file, startedAt, earlier } = attempt;
+  const check = shellLine(['mcp-doctor', 'check', ...(name && isWholeName(name) ? [nameWord(name)] : [])]);
   if (isRemote(attempt))
-    throw new UsageError(
-      `${file} is the log of a remote server, over HTTP, and mcp-doctor only examines stdio servers`,
-    );
+    throw new UsageError(`${file} is the log of a remote server, over HTTP. To see how that answers now: ${check}`);
   const { launch } = entry ? targetOfEntry(entry, currentPlace(), {}) : {};
   const mask = configuredMask(currentPlace());
-  const run = retell(attempt, mask, {
-    name,
-    command: launch?.command,
-    cwd: launch?.cwd,
-  });
-  const { history, events } = run;
-  const found = await diagnoseWithSyntax(history, {
+  const { history, events } = rebuildForEntry(attempt, name, launch, mask);
+  const diagnosis = await diagnoseWithSyntax(history, {
     source: { disk: REAL_DISK, mask, search: entry !== undefined },
   });
-  const diagnosis = withLead(found, attempt, history);
-  const check = shellLine(['mcp-doctor', 'check', ...(name && isWholeName(name) ? [nameWord(name)] : [])]);
-  const doubt = diagnosis.verdict === 'healthy' ? doubtAbout(run, host.label) : undefined;
-  if (doubt) Object.assign(diagnosis, { headline: doubt, summary: `${capitalize(doubt)}.` });
-  if (attempt.isFollowed)
-    Object.assign(diagnosis, { headline: `${diagnosis.headline}. A later start shows no outcome` });
   const hostLog = {
     host: host.label,
     file,
     startedAt: new Date(startedAt).toISOString(),
     blindSpots: `${host.log?.blindSpots} To see the rest: ${check}`,
-    isInconclusive: doubt !== undefined,
   };
-  return { diagnosis, events, hostLog, config: entry && { file: entry.file.document.path, host: host.id } };
+  const before =
+    earlier && diagnosis.verdict === 'healthy'
+      ? diagnose(rebuildForEntry(earlier, name, launch, mask).history)
+      : undefined;
+  const endedAt = new Date(earlier?.notes.findLast(({ at }) => at)?.at ?? startedAt).toISOString();
+  const earlierFailure =
+    before && before.verdict !== 'healthy' && startedAt - Date.parse(endedAt) < TOGETHER.runs
+      ? { verdict: before.verdict, summary: before.summary, endedAt, file, command: check }
+      : undefined;
+  return {
+    diagnosis,
+    events,
+    hostLog,
+    earlierFailure,
+    config: entry && { file: entry.file.document.path, host: host.id },
+  };
 }
 
 /** For a configured server with no log anywhere. */

@@ -1,7 +1,10 @@
-import { existsSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync } from 'node:fs';
+import type { RunStart } from '../../model/events.js';
+import { KIB } from '../../text/format.js';
 import { UsageError } from '../../usage-error.js';
 import { type LogFile, listLogs, runIdOf, slugOf } from './log-folder.js';
-import { RecordedRun } from './log-reader.js';
+
+const FIRST_LINE_BYTES = 256 * KIB;
 
 export function logsNamed(folder: string, name: string | undefined): LogFile[] {
   return listLogs(folder).filter(({ slug }) => name === undefined || slug === slugOf(name));
@@ -13,7 +16,7 @@ export function findLog(folder: string, target: string | undefined): string {
   const log =
     target === undefined || !slugOf(target).includes('_')
       ? logs[0]
-      : (logs.find((file) => nameIn(file) === target) ?? logs[0]);
+      : (logs.find((file) => startOfLog(file)?.name === target) ?? logs[0]);
   if (log) return log.path;
   if (target !== undefined && namesFile(target)) return target;
   const known = [...new Set(listLogs(folder).map(({ slug }) => slug))];
@@ -24,10 +27,12 @@ export function findLog(folder: string, target: string | undefined): string {
   );
 }
 
-export function findRun(folder: string, id: string): string {
-  const log = listLogs(folder).find((file) => runIdOf(file) === id);
+export function findRun(folders: string[], id: string): string {
+  const log = folders.flatMap(listLogs).find((file) => runIdOf(file) === id);
   if (!log)
-    throw new UsageError(`there is no run ${id} in ${folder}. It may have been pruned: see mcp-doctor report --list`);
+    throw new UsageError(
+      `there is no run ${id} in ${folders.join(' or ')}. It may have been pruned: see mcp-doctor report --list`,
+    );
   return log.path;
 }
 
@@ -35,9 +40,15 @@ export function namesFile(target: string): boolean {
   return existsSync(target) || /^[./~]|\.ndjson$/.test(target);
 }
 
-function nameIn({ path }: LogFile): string | undefined {
+/** A log's first line, read without the rest. */
+export function startOfLog({ path }: LogFile): RunStart | undefined {
   try {
-    return new RecordedRun(path).history.start.name;
+    const bytes = Buffer.alloc(FIRST_LINE_BYTES);
+    const descriptor = openSync(path, 'r');
+    const length = readSync(descriptor, bytes);
+    closeSync(descriptor);
+    const start = JSON.parse(bytes.toString('utf8', 0, length).split('\n', 1)[0] ?? '');
+    return Array.isArray(start.command) ? start : undefined;
   } catch {
     return undefined;
   }

@@ -14,10 +14,10 @@ export interface LogFile {
 const LOG_NAME = /^mcp-doctor\.(\d{4})(\d\d)(\d\dT\d\d)(\d\d)(\d\d)(\d{3})Z\.(\d+)\.(.+)\.ndjson$/;
 
 /** Built from the home folder alone: hosts strip XDG_STATE_HOME, and `report` must look where the proxy wrote. */
-export function defaultLogFolder(): string {
-  if (process.platform === 'darwin') return join(homedir(), 'Library', 'Logs', 'mcp-doctor');
-  if (process.platform === 'win32') return join(homedir(), 'AppData', 'Local', 'mcp-doctor', 'Logs');
-  return join(homedir(), '.local', 'state', 'mcp-doctor');
+export function defaultLogFolder(home = homedir()): string {
+  if (process.platform === 'darwin') return join(home, 'Library', 'Logs', 'mcp-doctor');
+  if (process.platform === 'win32') return join(home, 'AppData', 'Local', 'mcp-doctor', 'Logs');
+  return join(home, '.local', 'state', 'mcp-doctor');
 }
 
 /** Node's recursive mkdir never returns where a folder exists and yet can hold nothing, as a deleted one does. */

@@ -1,4 +1,5 @@
 import { diagnose } from '../../../src/diagnose/diagnose.js';
+import { pipeline } from '../../support/pipeline.js';
 import { called, closed, opened, replied } from '../runs.js';
 
 const result = (isError) => replied({ id: 1, result: { content: [{ type: 'text', text: 'no such order' }], isError } });
@@ -32,6 +33,7 @@ function raisedInMadeUpCall(errorType) {
 
 export default {
   'tool-bug': [raisedInMadeUpCall, 'TypeError', 'KeyError'],
+  'no-outcome': [(begin) => closed(begin()), pipeline, opened],
   'tool-error': [result, true, false],
   'still-waiting': [waiting, 'tools/list', 'subscriptions/listen'],
   'error-at-shutdown': [(status) => opened().wait(1000).hangUp().stderr('Error: closed\n').exit(status), 1, 0],

@@ -15,7 +15,7 @@ import { blamedPath, fixMissingPath } from './entry-values.js';
 const FLAG = /(?<![\w-])--[a-z][\w-]*(?:[ =](?:[A-Z][A-Z_]+\b|<[\w -]+>))?/g;
 const ASKS = /\b(?:require[sd]?|missing|must|pass|provide|specify|give|use|needs?|no|run again with)\b/i;
 const REJECTS =
-  /\b(?:unrecognized|unknown|unexpected|unsupported|bad|no such|invalid) (?:argument|option|command|flag|choice)|flag provided but not defined/i;
+  /\b(?:unrecognized|unknown|unexpected|unsupported|bad|no such|invalid) (?:argument|option|command|flag|choice)|flag provided but not defined|too many arguments/i;
 
 export const ARGUMENT_CAUSES: Cause[] = [
   cause({

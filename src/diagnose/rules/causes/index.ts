@@ -45,6 +45,8 @@ export function proposeCauses(failure: Failure, details: Details): Candidate[] {
 
 function evidenceFor(rule: Cause, failure: Failure): Pick<Candidate, 'basis' | 'isNearby'> | undefined {
   const { error, run } = failure;
+  // A host meets refused connections, locks and missing paths too, so only the server's own words count for those.
+  if (run.start.isSpeakerUnknown && rule.stage === 'resources' && rule.code !== 'address-in-use') return undefined;
   if (rule.provenBy?.(failure)) return { basis: 'experiment' };
   if (rule.shownBy?.(failure)) return { basis: 'fact' };
   const hasSign = (one: Failure): boolean => showsSign(rule.code, one.error, run.start.command);
@@ -62,7 +64,8 @@ function evidenceFor(rule: Cause, failure: Failure): Pick<Candidate, 'basis' | '
 export function siteOfFailure({ run, error }: Failure): Site {
   const crash = run.all('origin').find(({ via }) => via === 'crash');
   if (crash) return siteOfOrigin(crash);
-  if (error.line === '') return {};
+  // The last thing that a server logged need not be near where it ended.
+  if (!error.isError) return {};
   const printed =
     error.stream === 'stdout' && error.frames.length === 0 ? siteOfOrigin(writerOf(run, error.line)) : undefined;
   const missingImport = /^Cannot find package ('[^']+')/.exec(error.message)?.[1];

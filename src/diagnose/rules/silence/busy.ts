@@ -88,7 +88,11 @@ export const awaitsDebugger: Detector = (silence) => {
   const line = said.find(({ text }) => text.startsWith('Debugger listening on ws:'));
   const values = [...run.start.command, ...(run.latest('settings')?.settings ?? []).map(({ value }) => value)];
   const isTold = values.some((value) => WAITS_FOR_DEBUGGER.test(value));
-  return line && isTold ? because(waitingForDebugger, silence, { line }, { stage: 'command' }) : undefined;
+  // A log seldom shows the option, and there a server that says nothing more has likely not begun.
+  const isLikely = run.start.client === 'text' && said.length <= 2;
+  return line && (isTold || isLikely)
+    ? because(waitingForDebugger, silence, { line }, { stage: 'command', likely: !isTold })
+    : undefined;
 };
 
 export const atPrompt: Detector = (silence) => {

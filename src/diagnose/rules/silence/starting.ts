@@ -6,7 +6,7 @@ import { because, type Detector, type OutputLine, quote, silenceRule } from './s
 // The server was not ready yet.
 
 const STARTING =
-  /\b(?:download(?:ing|ed)|install(?:ing|ed \d)|resolving|pulling|fetching|building|compiling|loading|indexing|warming|Unable to find image)/i;
+  /\b(?:download(?:ing|ed)|install(?:ing|ed \d)|resolving|pulling|fetching|(?:re)?building|compiling|loading|indexing|warming|Unable to find image)/i;
 
 export const stillStarting = silenceRule<{ line?: OutputLine; isDownloading?: boolean }>({
   code: 'still-starting',
@@ -46,11 +46,14 @@ export const answeredByLuck: Detector = (silence) => {
 };
 
 export const settingUp: Detector = (silence) => {
-  const line = silence.said.at(-1);
+  // A server that announces itself after some set-up may have announced itself too late.
+  const line = silence.said
+    .slice(silence.run.start.client === 'text' ? -4 : -1)
+    .findLast(({ text }) => STARTING.test(text));
   const { waitingOn, hasChild, hasConnection } = silence.run.latest('stacks') ?? {};
   // An event loop with nothing under way is loading nothing.
   const isIdle = waitingOn !== undefined && !hasChild && !hasConnection;
-  const isStarting = !silence.run.exchange.lastServerMessage && !isIdle && line && STARTING.test(line.text);
+  const isStarting = !silence.run.exchange.lastServerMessage && !isIdle && line;
   return isStarting ? because(stillStarting, silence, { line }, { basis: 'phrase' }) : undefined;
 };
 

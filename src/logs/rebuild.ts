@@ -4,7 +4,8 @@ import { History } from '../record/history.js';
 import { type Mask, maskCommand } from '../text/secrets.js';
 import { splitWords } from '../text/shell.js';
 import type { HostAttempt } from './attempts.js';
-import { type RetoldRun, Teller, UNNAMED_PROGRAM } from './teller.js';
+import type { ExplainSpawn } from './run-builder.js';
+import { type RebuiltRun, RunBuilder, UNNAMED_PROGRAM } from './run-builder.js';
 
 /** Stands for the name of a server that the text does not name. */
 export const UNNAMED = 'the server';
@@ -17,11 +18,11 @@ export function isWholeName(name: string): boolean {
 const STDERR_LINES = 2000;
 
 /** Turns an attempt into the events that the proxy would have recorded. `known` is what a config entry adds. */
-export function retell(
+export function rebuildRun(
   attempt: HostAttempt,
   mask: Mask,
-  known: Partial<Pick<RunStart, 'name' | 'command' | 'cwd'>> = {},
-): RetoldRun {
+  known: Partial<Pick<RunStart, 'name' | 'command' | 'cwd'>> & { explainSpawn?: ExplainSpawn } = {},
+): RebuiltRun {
   const { host, server, notes } = attempt;
   const startedAt = notes.find(({ at }) => at)?.at ?? 0;
   const named = notes.find(({ details }) => details.command);
@@ -36,6 +37,7 @@ export function retell(
     command: maskCommand(logged.length > 1 ? logged : (known.command ?? logged), mask),
     cwd: known.cwd ?? '',
     client: 'text',
+    isSpeakerUnknown: attempt.isSpeakerUnknown,
     host: host?.id,
     startedAt,
     pid: 0,
@@ -43,13 +45,13 @@ export function retell(
     repair: false,
     tellClient: false,
   });
-  const teller = new Teller(history, mask);
-  for (const note of withLastStderr(attempt).notes) teller.take(note);
-  return teller.finish();
+  const builder = new RunBuilder(history, mask, known.explainSpawn);
+  for (const note of withLastStderr(attempt).notes) builder.take(note);
+  return builder.finish({ isFollowed: attempt.isFollowed, isOwnNode: notes.some(({ sign }) => sign === 'own-node') });
 }
 
 /** The reason for an ending is near the end, and reading all of a flood would take minutes. */
-export function withLastStderr(attempt: HostAttempt): HostAttempt {
+function withLastStderr(attempt: HostAttempt): HostAttempt {
   const surplus = new Set(attempt.notes.filter(({ sign }) => sign === 'stderr').slice(0, -STDERR_LINES));
   return { ...attempt, notes: attempt.notes.filter((note) => !surplus.has(note)) };
 }

@@ -1,24 +1,22 @@
 import { isWholeCommandLine } from '../hosts/common.js';
 import { parseJson } from '../hosts/log.js';
-import type { EventBody, Excerpt, RunEvent, SpawnProblem, Violation } from '../model/events.js';
+import type { EventBody, Excerpt, LogOutcome, RunEvent, SpawnProblem, Violation } from '../model/events.js';
 import type { History } from '../record/history.js';
-import { findFatalError } from '../runtimes/fatal-error.js';
+import { findFatalError, readAllErrors } from '../runtimes/fatal-error.js';
 import { clip } from '../text/format.js';
 import type { Mask } from '../text/secrets.js';
 import type { Id } from '../wire/message.js';
 import { CALL_TOOL, CANCELLED, INITIALIZE } from '../wire/methods.js';
-import type { Note } from './attempts.js';
+import type { LogNote } from './attempts.js';
 import { mergeIn } from './merged-lines.js';
 
-export interface RetoldRun {
+export interface RebuiltRun {
   history: History;
   events: RunEvent[];
-  /** Whether the text shows a handshake that succeeded, and how the attempt ended if it shows that. */
-  hasConnected: boolean;
-  ending: Note['sign'] | undefined;
-  /** An error of the host's that no event stands for. */
-  complaint: string | undefined;
 }
+
+/** Asks the disk why an entry's command does not start, where that entry is known and still does not. */
+export type ExplainSpawn = () => SpawnProblem | undefined;
 
 const STDERR_CHARACTERS = 1000;
 const REFUSAL = /"error":\{"code":(?<code>-?\d+),"message":"(?<text>(?:[^"\\]|\\.){0,300})/;
@@ -26,7 +24,7 @@ export const UNNAMED_PROGRAM = 'the program';
 const SAME_MOMENT_MS = 1000;
 const UNQUOTED = '(text not logged)';
 
-function statusIn(note: Note | undefined): number | null {
+function statusIn(note: LogNote | undefined): number | null {
   return note?.details.isClean ? 0 : note?.details.code ? Number(note.details.code) : null;
 }
 
@@ -39,13 +37,13 @@ function spawnProblem(program: string, errno: string): SpawnProblem {
 }
 
 /** Takes the notes of one attempt in order, and records the events that they stand for. */
-export class Teller {
+export class RunBuilder {
   private readonly events: RunEvent[] = [];
   private t = 0;
   private calls = 0;
   private hasConnected = false;
   private hasWaited = false;
-  private ending: Note | undefined;
+  private ending: LogNote | undefined;
   private complaint: string | undefined;
   /** A stray line that the log cuts short may have had a reply behind it. Only a missing reply shows that. */
   private suspect: string | undefined;
@@ -53,9 +51,10 @@ export class Teller {
   constructor(
     private readonly history: History,
     private readonly mask: Mask,
+    private readonly explainSpawn?: ExplainSpawn,
   ) {}
 
-  take(note: Note): void {
+  take(note: LogNote): void {
     const { sign, at, details } = note;
     if (this.ending?.sign === 'quit' || (details.ifConnected && !this.hasConnected)) return;
     // Each note gets a moment of its own, so that their order survives.
@@ -79,14 +78,18 @@ export class Teller {
     else if (sign !== 'start' && sign !== 'command' && sign !== 'own-node') this.end(note);
   }
 
-  finish(): RetoldRun {
+  finish(more: Pick<LogOutcome, 'isFollowed' | 'isOwnNode'>): RebuiltRun {
     const { history, events, hasConnected } = this;
     const { sign, details } = this.ending ?? {};
     const isTimeout = sign === 'timeout' || (this.hasWaited && !hasConnected && sign !== 'closed');
     const said = clip(this.mask(details?.text ?? ''), 300);
     if (sign === 'no-program') {
       const errno = details?.code ?? 'ENOENT';
-      this.record({ type: 'spawn-error', errno, problem: spawnProblem(history.start.command[0] ?? '', errno) });
+      this.record({
+        type: 'spawn-error',
+        errno,
+        problem: this.explainSpawn?.() ?? spawnProblem(history.start.command[0] ?? '', errno),
+      });
     } else if (sign === 'no-env-file') {
       this.record({ type: 'entry-mistake', code: 'missing-env-file', problem: said, file: '', line: 0, fatal: true });
     } else if (sign === 'refused') {
@@ -100,8 +103,13 @@ export class Teller {
         error,
         size: 0,
       });
+    } else if (sign === 'bad-opening') {
+      this.violate('malformed-result', this.opening(), INITIALIZE, said.replace(/\s+/g, ' '));
     } else if (sign === 'bad-version') {
       this.violate('unsupported-version', this.opening(), INITIALIZE, said);
+    } else if (sign === undefined && hasConnected && this.lastTrace()) {
+      if (this.open.length > 0) this.timeOut(this.open.at(-1)?.id);
+      else this.complaint ??= this.lastTrace();
     } else if (isTimeout) {
       this.timeOut(this.opening());
     } else if (sign === 'quit') {
@@ -115,9 +123,26 @@ export class Teller {
       // An exit with no status stands for one that is only inferred.
       this.record({ type: 'exit', code: statusIn(this.ending), signal: null, stdoutHeld: false });
     }
-    this.record({ type: 'end' });
     const complaint = this.complaint && clip(this.mask(this.complaint), 200);
-    return { history, events, hasConnected, complaint, ending: isTimeout ? 'timeout' : sign };
+    this.record({
+      type: 'log-outcome',
+      hasConnected,
+      hasQuit: sign === 'quit',
+      hasClosed: sign === 'closed',
+      complaint,
+      ...more,
+    });
+    this.record({ type: 'end' });
+    return { history, events };
+  }
+
+  /** The error in which the text ends, if it ends in a trace. */
+  private lastTrace(): string | undefined {
+    const lines = this.history.stderr
+      .lines()
+      .filter(({ t, text }) => t > (this.history.exchange.lastReplyAt ?? 0) && text.trim() !== '');
+    const error = readAllErrors(lines.map(({ text }) => text)).at(-1);
+    return error && error.span[1] >= lines.length - 1 ? error.line : undefined;
   }
 
   private get open(): ReturnType<History['exchange']['openRequests']> {
@@ -125,7 +150,7 @@ export class Teller {
   }
 
   /** The first ending is the real one, though a later line may add its status. */
-  private end(note: Note): void {
+  private end(note: LogNote): void {
     const first = this.ending;
     const addsStatus = first?.sign === note.sign && statusIn(first) === null && statusIn(note) !== null;
     // A client that gives up closes the connection, and may log that before its reason.

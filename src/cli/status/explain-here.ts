@@ -1,0 +1,41 @@
+import type { Place } from '../../hosts/client.js';
+import { configuredMask } from '../../hosts/config/configured-mask.js';
+import { labelOf } from '../../hosts/index.js';
+import { literally } from '../../hosts/log.js';
+import type { Explained } from '../../logs/explanation.js';
+import { explanationOf } from '../../logs/explanation.js';
+import type { KnownServer } from '../../render/explanation.js';
+import { isFailing } from '../../render/status.js';
+import { nextCommand, statusOf } from './status.js';
+
+/** Explains a text. If it holds no cause and names a configured server, that server's entry or last run may. Nothing is started. */
+export function explainHere(text: string, place: Place): { explanation: Explained; known?: KnownServer } {
+  const explanation = explanationOf(configuredMask(place)(text));
+  const isOpen =
+    explanation.kind === 'unknown' ||
+    (explanation.kind === 'term' && explanation.term === 'inconclusive') ||
+    (explanation.kind === 'client-error' &&
+      ['closed', 'timeout', 'vague', 'spawn', 'not-connected', 'config', 'remote'].includes(explanation.error.about));
+  if (!isOpen) return { explanation };
+  // A host sets a server's name off from its own words.
+  const isNamed = (name: string): boolean =>
+    name === explanation.server ||
+    new RegExp(`(?:^|["'\`[(]|MCP (?:server )?)${literally(name)}(?:["'\`\\]):]|$| -)`, 'm').test(text);
+  const { servers } = statusOf(place, undefined, isNamed);
+  const [name, another] = new Set(servers.map((one) => one.name));
+  const server = another ? undefined : servers.find(isFailing);
+  if (!server) return { explanation: { ...explanation, server: explanation.server ?? (another ? undefined : name) } };
+  const mistake = server.mistakes.find(({ fatal }) => fatal);
+  const { problem, fix } = mistake ?? { problem: server.lastRun?.headline ?? '', fix: server.lastRun?.fix ?? null };
+  return {
+    explanation,
+    known: {
+      name: server.name,
+      host: labelOf(server.host),
+      problem,
+      fix,
+      startedAt: mistake ? undefined : server.lastRun?.startedAt,
+      next: nextCommand(servers, []),
+    },
+  };
+}

@@ -1,0 +1,84 @@
+import { resolve, sep } from 'node:path';
+import type { CheckTarget } from '../../check/target.js';
+import { targetMask } from '../../check/target.js';
+import type { Place } from '../../hosts/client.js';
+import { isWithin } from '../../hosts/common.js';
+import { findEntries } from '../../hosts/config/discover.js';
+import type { Entry } from '../../hosts/config/entries.js';
+import { scopeOf } from '../../hosts/config/entries.js';
+import { targetOfEntry } from '../../hosts/config/target.js';
+import { wrapperOf } from '../../hosts/config/wrapper.js';
+import { HOSTS } from '../../hosts/index.js';
+import { logsNamed, startOfLog } from '../../record/files/find-log.js';
+import type { LogFile } from '../../record/files/log-folder.js';
+import { defaultLogFolder } from '../../record/files/log-folder.js';
+import { serverNameOf } from '../../record/files/server-name.js';
+import { MASKED, maskCommand } from '../../text/secrets.js';
+import type { LoggedAttempt } from './host-logs.js';
+import { findAttempt } from './host-logs.js';
+
+// A run belongs to an entry, and not to a name: another project may have a server of the same name.
+
+export type FoundRun = { startedAt: number; entry?: Entry } & ({ log: LogFile } | { attempt: LoggedAttempt });
+
+const LOGS_OPENED = 30;
+
+/** The newer of what the proxy recorded and what the host logged. The proxy's is fuller, and starts a moment later. */
+export function lastRunOfEntry(entry: Entry, target: CheckTarget, place: Place): FoundRun | undefined {
+  const log = lastLogOf(entry, target);
+  const folders = scopeOf(entry) === 'user' ? [] : [entry.project, entry.file.startedIn];
+  const attempt = findAttempt(entry.logName ?? entry.name, [entry.file.host], place, { folders });
+  return newer(log, attempt, entry);
+}
+
+/** The last run of the entries that have this name here or, where there is none, of anything by that name. */
+export function findLastRun(name: string, place: Place): FoundRun | undefined {
+  const entries = findEntries({ withUserFiles: true }, place).entries.filter((entry) => entry.name === name);
+  const runs = entries.flatMap((entry) => lastRunOfEntry(entry, targetOfEntry(entry, place, {}), place) ?? []);
+  const named = logsNamed(defaultLogFolder(), name);
+  if (entries.length === 0) return newer(named[0], findAttempt(name, HOSTS, place));
+  // An entry that has been edited since still ran here under its name.
+  const isHere = (log: LogFile): boolean =>
+    entries.some((entry) => scopeOf(entry) === 'user' || isWithin(startOfLog(log)?.cwd ?? sep, entry.project));
+  return (
+    runs.sort((a, b) => b.startedAt - a.startedAt)[0] ?? newer(named.slice(0, LOGS_OPENED).find(isHere), undefined)
+  );
+}
+
+/** The folders in which the proxies of the entries here keep their logs. */
+export function logFolders(place: Place): string[] {
+  const { entries } = findEntries({ withUserFiles: true }, place);
+  return [
+    ...new Set([
+      defaultLogFolder(),
+      ...entries.filter(wrapperOf).map((entry) => logFolderOf(entry, targetOfEntry(entry, place, {}))),
+    ]),
+  ];
+}
+
+function newer(log: LogFile | undefined, attempt: LoggedAttempt | undefined, entry?: Entry): FoundRun | undefined {
+  if (attempt && attempt.startedAt > (log?.startedAt ?? -1)) return { attempt, startedAt: attempt.startedAt, entry };
+  return log && { log, startedAt: log.startedAt, entry };
+}
+
+function lastLogOf(entry: Entry, target: CheckTarget): LogFile | undefined {
+  const { launch } = target;
+  const command = maskCommand(launch.command, targetMask(target));
+  const wrapper = wrapperOf(entry);
+  const name = wrapper ? (wrapper.options.name ?? serverNameOf(command)) : entry.name;
+  const isSameWord = (word: string, at: number): boolean =>
+    word === command[at] || word.includes(MASKED) || /\*{3}|\$\{/.test(command[at] ?? '');
+  const isOwn = (log: LogFile): boolean => {
+    const start = startOfLog(log);
+    const isHere = scopeOf(entry) === 'user' || start?.cwd === launch.cwd || isWithin(start?.cwd ?? sep, entry.project);
+    return isHere && start?.command.length === command.length && start.command.every(isSameWord);
+  };
+  return logsNamed(logFolderOf(entry, target), name).slice(0, LOGS_OPENED).find(isOwn);
+}
+
+function logFolderOf(entry: Entry, { launch, entryEnv }: CheckTarget): string {
+  const logDir = wrapperOf(entry)?.options.logDir;
+  return logDir
+    ? resolve(launch.cwd, logDir)
+    : defaultLogFolder(entryEnv?.[process.platform === 'win32' ? 'USERPROFILE' : 'HOME']);
+}
