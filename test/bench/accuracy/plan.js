@@ -1,0 +1,31 @@
+import { CODE_KINDS, codeFault } from './code-faults.js';
+import { ENTRY_FAULTS } from './entry-faults.js';
+import { shuffled } from './random.js';
+import { confirm, reachedSites } from './truth.js';
+
+export const KINDS = ['healthy', ...Object.keys(ENTRY_FAULTS), ...CODE_KINDS];
+const CODE_KINDS_PER_SERVER = 3;
+const TRIES = 3;
+
+/** Gives at most one fault of each kind: the first of a few seeded draws that a real client confirms. */
+export async function plan(server, { seed, kinds }, timeoutFor) {
+  const faults = [];
+  const codeKinds = shuffled(CODE_KINDS, seed, server.name).slice(0, CODE_KINDS_PER_SERVER);
+  for (const kind of kinds.filter((name) => name in ENTRY_FAULTS || codeKinds.includes(name))) {
+    for (const draw of await draws(server, kind, seed)) {
+      const fault = { kind, ...draw };
+      const truth = await confirm(server, fault, timeoutFor(kind));
+      if (!truth.counts) continue;
+      faults.push({ ...fault, truth });
+      break;
+    }
+  }
+  return faults;
+}
+
+async function draws(server, kind, seed) {
+  const labels = [seed, server.name, kind];
+  if (kind in ENTRY_FAULTS) return shuffled(ENTRY_FAULTS[kind](server, seed), ...labels).slice(0, TRIES);
+  const sites = await reachedSites(server);
+  return Array.from({ length: TRIES }, (_, turn) => codeFault(server, kind, sites, ...labels, turn)).filter(Boolean);
+}
