@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:net';
+import { text as readText } from 'node:stream/consumers';
 
 /** Each sandbox has a network of its own, so the entries can name these ports. */
 export const PORTS = { http: 8080, mysql: 3306, postgres: 5432, redis: 6379 };
 
-/** Starts stand-ins that accept any login and answer any query with nothing. That is enough for a server to open. */
+/** Starts stand-ins that accept any login and give any query a minimal answer. That is enough for a server to open. */
 export function startStubs() {
   const tcp = (serve) => createServer((socket) => serve(socket.on('error', () => {})));
   const servers = { http: createHttpServer(http), mysql: tcp(mysql), postgres: tcp(postgres), redis: tcp(redis) };
@@ -14,8 +15,16 @@ export function startStubs() {
 }
 
 function http(request, response) {
+  if (request.url.includes('xmlrpc')) return xmlRpc(request, response);
   response.setHeader('content-type', 'application/json');
   response.end(JSON.stringify(request.url.endsWith('/openapi.json') ? OPENAPI : { data: [] }));
+}
+
+async function xmlRpc(request, response) {
+  const isLogin = (await readText(request)).includes('>authenticate<');
+  const version = '<struct><member><name>server_version</name><value>17.0</value></member></struct>';
+  const value = isLogin ? '<int>2</int>' : version;
+  response.end(`<methodResponse><params><param><value>${value}</value></param></params></methodResponse>`);
 }
 
 export const OPENAPI = {
@@ -39,11 +48,13 @@ function mysql(socket) {
 function postgres(socket) {
   const message = (type, text = '') => `${type}\0\0\0${String.fromCharCode(text.length + 4)}${text}`;
   const ready = message('Z', 'I');
-  const done = message('C', 'SELECT 0\0');
+  // Every query gives one row, whose one column is the integer 1.
+  const columns = message('T', `\0\x01n\0${'\0'.repeat(9)}\x17\0\x04${'\0'.repeat(6)}`);
+  const row = message('D', '\0\x01\0\0\0\x011') + message('C', 'SELECT 1\0');
   const settings = Object.entries({ server_version: '16.2', client_encoding: 'UTF8', DateStyle: 'ISO' });
   const statuses = settings.map(([name, value]) => message('S', `${name}\0${value}\0`));
   const welcome = message('R', '\0\0\0\0') + statuses.join('') + ready;
-  const replies = { Q: done + ready, P: message('1'), B: message('2'), D: message('n'), E: done, S: ready };
+  const replies = { Q: columns + row + ready, P: message('1'), B: message('2'), D: columns, E: row, S: ready };
   socket.on('data', (data) => {
     // The opening messages have no type byte, and one of eight bytes asks for encryption.
     if (data[0] === 0) return socket.write(data.length === 8 ? 'N' : welcome);
