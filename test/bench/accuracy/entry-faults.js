@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { pick, shuffled } from './random.js';
+import { pick } from './random.js';
 import { PORTS } from './stubs.js';
 
 const OPEN_PORT = new RegExp(`(?<=^|:)(${Object.values(PORTS).join('|')})\\b`);
@@ -40,10 +40,9 @@ export const ENTRY_FAULTS = {
   },
 };
 
-/** Any server's own path can be wrong. One in four gets this, so that the easy case does not swamp the others. */
+/** Any server's own path can be wrong. One in ten gets this, so that the easy case does not swamp the others. */
 function wrongLaunch(server, folder, seed) {
-  const [draw] = shuffled([0, 1, 2, 3], seed, server.name, 'launch');
-  if (draw !== 0) return [];
+  if (pick([...Array(10).keys()], seed, server.name, 'launch') !== 0) return [];
   const script =
     server.registry === 'npm'
       ? ['node', join('{data}', folder, server.main)]

@@ -50,6 +50,9 @@ export function judgeHealthy(report) {
   return { grade: report.verdict === 'healthy' && !alarm ? 'right' : 'wrong', code: alarm?.code };
 }
 
+/** A summary may name the fault only because it quotes the server, so the fix gets a score of its own. */
+export const fixNamesFault = (fault, report) => fault.names.some((name) => report.fix?.includes(name));
+
 export function judgeFault(fault, report, project) {
   const cause = report.verdict === 'healthy' ? undefined : report.findings[0];
   const line = fault.location && judgeLine(fault.location, cause?.location, project);

@@ -7,7 +7,7 @@ export const KINDS = ['healthy', ...Object.keys(ENTRY_FAULTS), ...CODE_KINDS];
 const CODE_KINDS_PER_SERVER = 3;
 const TRIES = 3;
 
-/** Gives at most one fault of each kind: the first of a few seeded draws that a real client confirms. */
+/** Gives at most one fault of each kind: the first of the seeded draws that a real client confirms. */
 export async function plan(server, { seed, kinds }, timeoutFor) {
   const faults = [];
   const codeKinds = shuffled(CODE_KINDS, seed, server.name).slice(0, CODE_KINDS_PER_SERVER);
@@ -25,7 +25,7 @@ export async function plan(server, { seed, kinds }, timeoutFor) {
 
 async function draws(server, kind, seed) {
   const labels = [seed, server.name, kind];
-  if (kind in ENTRY_FAULTS) return shuffled(ENTRY_FAULTS[kind](server, seed), ...labels).slice(0, TRIES);
+  if (kind in ENTRY_FAULTS) return shuffled(ENTRY_FAULTS[kind](server, seed), ...labels);
   const sites = await reachedSites(server);
   return Array.from({ length: TRIES }, (_, turn) => codeFault(server, kind, sites, ...labels, turn)).filter(Boolean);
 }

@@ -9,7 +9,17 @@ const place = ({ file, line }) => `${file}:${line}`;
 export function score(rows) {
   const faults = rows.filter((row) => row.kind !== 'healthy');
   const groups = KINDS.map((kind) => [kind, faults.filter((row) => row.kind === kind)]);
-  const header = ['Fault', 'Cases', 'Right', 'Could not tell', 'Wrong', 'Line found', 'Wrong line', 'Cured'];
+  const header = [
+    'Fault',
+    'Cases',
+    'Right',
+    'Could not tell',
+    'Wrong',
+    'Fix names it',
+    'Line found',
+    'Wrong line',
+    'Cured',
+  ];
   const body = [...groups, ['all', faults]].filter(([, group]) => group.length > 0).map(scoreGroup);
   const healthy = rows.filter((row) => row.kind === 'healthy');
   const alarms = `False alarms: ${count(healthy, 'grade', 'wrong')} of ${healthy.length} healthy servers.`;
@@ -22,6 +32,7 @@ function scoreGroup([name, rows]) {
     name,
     String(rows.length),
     ...Object.keys(GRADES).map((grade) => share(count(rows, 'grade', grade), rows.length)),
+    share(count(rows, 'isNamedInFix', true), rows.filter((row) => row.isNamedInFix !== undefined).length),
     share(count(rows, 'line', 'found'), located),
     share(count(rows, 'line', 'wrong'), located),
     share(count(rows, 'cure', 'cured'), rows.filter((row) => row.cure).length),
@@ -36,8 +47,20 @@ function table(rows) {
 
 const title = (row) => [row.server, row.kind, row.at && place(row.at), row.detail].filter(Boolean).join('  ');
 const outcome = (row) =>
-  [GRADES[row.grade], row.code, row.line && `line: ${row.line}`, row.cure].filter(Boolean).join(', ');
-const isMiss = (row) => row.grade !== 'right' || (row.line ?? 'found') !== 'found' || (row.cure ?? 'cured') !== 'cured';
+  [
+    GRADES[row.grade],
+    row.code,
+    row.isNamedInFix === false && 'fix does not name it',
+    row.line && `line: ${row.line}`,
+    row.cure,
+  ]
+    .filter(Boolean)
+    .join(', ');
+const isMiss = (row) =>
+  row.grade !== 'right' ||
+  row.isNamedInFix === false ||
+  (row.line ?? 'found') !== 'found' ||
+  (row.cure ?? 'cured') !== 'cured';
 
 export function misses(rows) {
   const describe = (row) => {

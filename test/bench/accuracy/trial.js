@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { ENTRY_FAULTS } from './entry-faults.js';
 import { install } from './install.js';
-import { judgeFault, judgeHealthy } from './judge.js';
+import { fixNamesFault, judgeFault, judgeHealthy } from './judge.js';
 import { plan } from './plan.js';
 import { sandboxed } from './sandbox.js';
 import { askClient, isHealthy, observe, PATIENT_MS } from './truth.js';
@@ -43,7 +44,8 @@ async function tryFault(workspace, fault, build, timeoutMs) {
   const judged = fault.kind === 'healthy' ? judgeHealthy(report) : judgeFault(fault, report, workspace.project);
   const { verdict, summary, fix } = report;
   const location = report.findings[0]?.location ?? undefined;
-  return { ...judged, verdict, summary, fix, location, cure, ms, client: fault.truth };
+  const isNamedInFix = fault.kind in ENTRY_FAULTS ? fixNamesFault(fault, report) : undefined;
+  return { ...judged, isNamedInFix, verdict, summary, fix, location, cure, ms, client: fault.truth };
 }
 
 /** The client has the last word on a cure. Putting the proxy into the entry hides the fault, and is no cure. */
