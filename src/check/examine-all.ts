@@ -65,6 +65,14 @@ function commandKey({ launch }: CheckTarget): string {
   return JSON.stringify(launch.command);
 }
 
-function launchKey({ launch: { command, cwd, env }, timeout, callTimeout, isUnstartable }: CheckTarget): string {
-  return JSON.stringify([command, cwd, Object.entries(env).sort(), timeout, callTimeout, isUnstartable]);
+function launchKey({ launch: { command, cwd, env }, timeout, callTimeout, isUnstartable, host }: CheckTarget): string {
+  return JSON.stringify([
+    command,
+    cwd,
+    Object.entries(env).sort(),
+    timeout,
+    callTimeout,
+    isUnstartable,
+    host?.quirks?.includes('never-reads-stderr'),
+  ]);
 }

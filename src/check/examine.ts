@@ -102,8 +102,8 @@ export function sharedWith(target: CheckTarget, examination: Examination): Exami
   return { ...examination, main, events };
 }
 
-function startOf({ name, host, isFromEntry, isEntryRepaired }: CheckTarget): Partial<RunSettings> {
-  return { ...(name !== undefined && { name }), host: host?.id, isFromEntry, isEntryRepaired };
+function startOf({ name, host, plugin, isFromEntry, isEntryRepaired }: CheckTarget): Partial<RunSettings> {
+  return { ...(name !== undefined && { name }), host: host?.id, plugin, isFromEntry, isEntryRepaired };
 }
 
 function entryEvents({ mistakes = [], launch, entryEnv = {} }: CheckTarget, mask: Mask): EventBody[] {

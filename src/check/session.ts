@@ -43,6 +43,7 @@ export class Session {
   /** Whether the handshake succeeded. */
   hasOpened = false;
   isModern = false;
+  stderrBytes = 0;
   /** For how long the server lingered after its stdin closed, in milliseconds. */
   idleBeforeExit = 0;
   inspector: Inspector | undefined;
@@ -108,7 +109,7 @@ export class Session {
     server.stdout.on('end', () => {
       this.stdoutEndedAt = this.now;
     });
-    server.stderr.on('data', (chunk) => this.inspector?.takes(chunk) || this.observer.serverErrors(chunk, this.now));
+    server.stderr.on('data', (chunk) => this.inspector?.takes(chunk) || this.onStderr(chunk));
     void server.exited.then(() => {
       this.hasExited = true;
       this.record({ type: 'exiting' });
@@ -245,6 +246,11 @@ export class Session {
     if (!this.lookedAtUnfinished)
       this.lookedAtUnfinished = this.observer.noteUnfinished(this.now - POLL.process) !== undefined;
     this.wake?.();
+  }
+
+  private onStderr(chunk: Buffer): void {
+    this.stderrBytes += chunk.length;
+    this.observer.serverErrors(chunk, this.now);
   }
 
   private onStdout(chunk: Buffer): void {

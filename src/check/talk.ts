@@ -1,6 +1,7 @@
 import type { EventOf } from '../model/events.js';
 import { CHECK, POLL, SHUTDOWN } from '../model/timing.js';
-import { plural } from '../text/format.js';
+import { languageOf } from '../runtimes/index.js';
+import { formatSize, KIB, plural } from '../text/format.js';
 import { UsageError } from '../usage-error.js';
 import { Conversation } from './conversation.js';
 import type { Session } from './session.js';
@@ -37,6 +38,7 @@ export async function talk(
   try {
     await session.start();
     session.hasOpened = await (history.start.isSecondEra ? conversation.initialize() : conversation.open());
+    if (session.hasOpened) noteUnreadStderr(session, target);
     let isGoing = session.hasOpened && (await conversation.listAll());
     const steps = isGoing
       ? [...plan.steps, ...(plan.exercise ? exerciseSteps(conversation.offers, plan.steps) : [])]
@@ -63,6 +65,21 @@ export async function talk(
   } finally {
     clearInterval(progress);
   }
+}
+
+/** A Node host's pipe is a socket, which with its reader's own buffer holds about this much. */
+const UNREAD_PIPE_BYTES = 300 * KIB;
+
+function noteUnreadStderr(session: Session, { host, isWrapped }: CheckTarget): void {
+  // A program that queues its output, as Node does, never blocks on it.
+  const isQueued = languageOf(session.history.start.command)?.id === 'node';
+  if (
+    host?.quirks?.includes('never-reads-stderr') &&
+    !isWrapped &&
+    !isQueued &&
+    session.stderrBytes > UNREAD_PIPE_BYTES
+  )
+    session.record({ type: 'remark', remark: 'stderr-blocks', detail: formatSize(session.stderrBytes) });
 }
 
 async function refuseIfWrong(step: Step, session: Session, { offers }: Conversation): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Host } from '../hosts/client.js';
-import type { EntryMistake } from '../model/events.js';
+import type { EntryMistake, PluginAdvice } from '../model/events.js';
 import type { Launch } from '../platform/child.js';
 import { launchMask } from '../platform/launch-mask.js';
 import type { Environment, Mask } from '../text/secrets.js';
@@ -17,6 +17,8 @@ export interface CheckTarget {
   /** The folder that the user had in mind for relative paths. */
   home?: string;
   isFromEntry?: boolean;
+  isWrapped?: boolean;
+  plugin?: PluginAdvice;
   isEntryRepaired?: boolean;
   /** What its config entry, or --env, sets. */
   entryEnv?: Environment;

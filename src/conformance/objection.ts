@@ -1,4 +1,4 @@
-import type { Violation } from '../model/events.js';
+import type { Oddity, Violation } from '../model/events.js';
 
 /** Something in a well-framed message that a real client, a host or a model's API refuses. */
 export interface Objection {
@@ -8,7 +8,7 @@ export interface Objection {
   fails: string[];
   /** MCP allows it, or does not clearly forbid it. */
   isLegal?: boolean;
-  isEmptySchema?: boolean;
+  oddity?: Oddity;
 }
 
 // The four SDK clients that these facts were measured on. test/conformance/differential.test.ts keeps them true.

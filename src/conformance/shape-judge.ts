@@ -46,7 +46,13 @@ function objectionTo(issue: v.BaseIssue<unknown>): Objection {
       ? `${path} is missing${isEmpty ? ', and the schema is empty' : ''}`
       : `${path} should be ${expected}, not ${came}`;
   const objection = QUIRKS.get(requirement)?.(problem) ?? illegal(problem, whoFails(path, issue));
-  return isEmpty ? { ...objection, isEmptySchema: true } : objection;
+  const key = issue.path?.at(-1)?.key;
+  const oddity = isEmpty
+    ? 'empty inputSchema'
+    : input === null && (key === 'description' || key === 'nextCursor')
+      ? (`null ${key}` as const)
+      : undefined;
+  return oddity ? { ...objection, oddity } : objection;
 }
 
 function isEmptySchema(value: unknown): boolean {

@@ -37,7 +37,7 @@ export function clientView(cause: Worded | undefined): Pick<Diagnosis, 'effect' 
 }
 
 function hostWords(
-  { label, says, probes }: Host,
+  { label, says, probes, measured }: Host,
   { candidate }: Worded,
   usual: string | undefined,
 ): string | undefined {
@@ -48,12 +48,24 @@ function hostWords(
   if (['wrong-key', 'wrong-file', 'refused-syntax'].includes(rule.code))
     return `${label} does not list this server at all.`;
   if (['invalid-entry', 'misspelt-field', 'missing-env-file'].includes(rule.code)) return undefined;
+  const outcome = measured?.[rule.code];
+  if (outcome)
+    return outcome === 'works'
+      ? `${label} was seen to work with this. Other clients: ${usual}`
+      : `${label} was seen to fail on this.`;
   if (verdict === 'message-too-large') return shows(says.closed);
   if (probes && request?.method === DISCOVER && (rule.code === 'merged-line' || rule.code === 'byte-order-mark'))
     return `${label} loses its first probe to this and, if the text comes only once, connects 3 s late. Most other hosts time out.`;
   if (effect === 'skipped-line' && verdict === 'stray-output') return `${label} ${says.stray}.`;
   if (effect === 'not-started') return shows(says.spawn);
+  const unmeasured = usual && `Not measured for ${label}. In the TypeScript SDK's client: ${usual}`;
   // The hosts' own texts are those of a failed start.
-  if (request && !isHandshake(request.method)) return usual && `${label}, likely: ${usual}`;
-  return effect === 'closed' ? shows(says.closed) : effect === 'timeout' ? shows(says.timeout) : undefined;
+  if (request && !isHandshake(request.method)) return unmeasured;
+  return effect === 'closed'
+    ? shows(says.closed)
+    : effect === 'timeout'
+      ? shows(says.timeout)
+      : effect === 'rejected'
+        ? unmeasured
+        : undefined;
 }

@@ -39,7 +39,7 @@ export function summarise(run: History, worded: Worded[], further: History[]): O
       cause &&
       isRepairable && { clientSees: 'Nothing wrong: the entry has --repair, which mends this.' }),
     isMendedByEntry: start.isEntryRepaired === true && cause !== undefined && isRepairable,
-    repairWouldHelp: !start.repair && !start.isEntryRepaired && cause !== undefined && isRepairable,
+    repairWouldHelp: !start.repair && !start.plugin && !start.isEntryRepaired && cause !== undefined && isRepairable,
     isRepairing: start.repair,
     findings,
     exit: life.exit && { code: life.exit.code, signal: life.exit.signal },

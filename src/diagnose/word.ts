@@ -1,6 +1,9 @@
+import type { Code } from '../model/codes.js';
+import type { PluginAdvice } from '../model/events.js';
 import type { Finding, Fix } from '../model/finding.js';
+import { isAutomatic } from '../model/finding.js';
 import { isBuiltFirst, launcherOf } from '../runtimes/index.js';
-import { capitalize } from '../text/format.js';
+import { capitalize, listed } from '../text/format.js';
 import type { Merged } from './merge.js';
 import { workaround } from './rules/foreign-text.js';
 import { adviceFor, type Candidate, type FindingContext, fixWith } from './rules/rule.js';
@@ -35,7 +38,8 @@ export function word({ candidate, ...located }: Merged): Worded {
     exhibit,
   } = rule.word?.(facts, context) ?? {};
   const { location, count, stuckAt } = located;
-  const fix = withBuild(chooseFix(candidate, context), command);
+  const { plugin } = run.start;
+  const fix = plugin ? forPlugin(candidate, context, plugin) : withBuild(chooseFix(candidate, context), command);
   return {
     candidate,
     finding: {
@@ -72,6 +76,34 @@ function chooseFix({ rule, facts, repairable, verdict }: Candidate, context: Fin
     verdict === 'healthy'
       ? forAuthor
       : `This takes a change to its code, so try another version of the server. ${forAuthor}`,
+  );
+}
+
+/** These lie with the machine, so the usual fix is as much the user's to follow as ever. */
+const OUTSIDE_THE_PLUGIN: Code[] = [
+  'command-not-found',
+  'inner-command-not-found',
+  'no-network',
+  'docker-unavailable',
+  'address-in-use',
+  'lock-held',
+  'damaged-cache',
+  'waiting-at-prompt',
+  'still-starting',
+  'not-approved',
+];
+
+/** A host replaces the files of a plugin, so neither its entry nor its code is the user's to edit. */
+function forPlugin(candidate: Candidate, context: FindingContext, { label, update, setVariable }: PluginAdvice): Fix {
+  const { text, changes } = chooseFix(candidate, { ...context, isAuthor: true });
+  const names = changes.flatMap((change) =>
+    change.kind === 'value' && 'name' in change.field ? [change.field.name] : [],
+  );
+  if (names.length > 0 && candidate.rule.code !== 'placeholder') return fixWith(`Set ${listed(names)} ${setVariable}.`);
+  if (OUTSIDE_THE_PLUGIN.includes(candidate.rule.code) && changes.every((change) => !isAutomatic(change)))
+    return { text, changes };
+  return fixWith(
+    `It comes from ${label}, whose files the host replaces. ${update} If it still fails, tell its author: ${text}`,
   );
 }
 

@@ -3,7 +3,7 @@ import type { CheckTarget } from '../check/target.js';
 import { changedWords } from '../diagnose/rules/wording.js';
 import { withEdits, withVariable, withWords } from '../hosts/config/change-entry.js';
 import { editFile, wrapWith } from '../hosts/config/edit.js';
-import { type Entry, envKeyOf, wordsOf } from '../hosts/config/entries.js';
+import { type Entry, envKeyOf, isReadOnly, wordsOf } from '../hosts/config/entries.js';
 import { isTrackedByGit } from '../hosts/config/repository.js';
 import { referenceTo, splitWritten, withReferences } from '../hosts/config/variables.js';
 import { findWrapper, hasRepair } from '../hosts/config/wrapper.js';
@@ -41,8 +41,9 @@ export function entrySubject(entry: Entry, targetOf: TargetOf): FixSubject {
   const change = (fix: LaunchFix): Entry | undefined => {
     const words = wordsOf(entry);
     const { host } = entry.file;
+    if (isReadOnly(entry)) return undefined;
     if (fix.kind === 'entry-text') return withEdits(entry, fix.edits);
-    if (!Array.isArray(words) || entry.isManifest) return undefined;
+    if (!Array.isArray(words)) return undefined;
     const wrapper = findWrapper(words);
     if (fix.kind === 'words') {
       const at = fix.at + (wrapper ? wrapper.length - wrapper.settings.length : 0);

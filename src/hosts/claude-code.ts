@@ -1,11 +1,22 @@
 import { basename, join } from 'node:path';
 import type { Disk } from '../runtimes/runtime.js';
 import { MIB } from '../text/format.js';
-import { textAt, valueAt } from '../wire/message.js';
-import type { GateQuestion, Host, Place } from './client.js';
-import { listAt, ms, PORTABLE_DIALECT, wrongType } from './common.js';
+import { textAt } from '../wire/message.js';
+import {
+  claudeGate,
+  claudePlugin,
+  claudePlugins,
+  claudeVariables,
+  managedFolder,
+  stateFile,
+} from './claude-code-settings.js';
+import type { Host, Place } from './client.js';
+import { ms, PORTABLE_DIALECT, wrongType } from './common.js';
 import type { LogOwner } from './log.js';
 import { findPaths, type LogRecord, parseJson, recordsLike } from './log.js';
+import { pluginRootOf } from './plugin-format.js';
+
+const RESERVED_NAMES = ['workspace', 'claude-in-chrome', 'computer-use', 'Claude Preview', 'Claude Browser'];
 
 export const claudeCode: Host = {
   id: 'claude-code',
@@ -26,16 +37,35 @@ export const claudeCode: Host = {
   switches: [],
   refuses: ['comment', 'trailing comma', 'non-text variable'],
   stopsFor: ['user'],
-  objects(name, { type, timeout }) {
-    if (name === 'workspace') return ['the reserved name "workspace"', 'Give the server another name.'];
-    if (type === 'local') return ['"type": "local"', 'Write "type": "stdio".', { set: ['type', 'stdio'] }];
+  objects(name, { type, timeout, env }) {
+    if (RESERVED_NAMES.includes(name)) return [`the reserved name "${name}"`, 'Give the server another name.'];
+    if (env === null) return ['"env": null', 'Write "env": {}.', { set: ['env', {}] }];
+    if (type !== undefined && type !== 'stdio')
+      return [`"type": ${JSON.stringify(type)}`, 'Write "type": "stdio".', { set: ['type', 'stdio'] }];
     return wrongType({ timeout }, 'number');
   },
-  objectsToRemote: ({ url, type }) =>
-    url !== undefined && type === undefined
-      ? ['an entry with a "url" and no "type"', 'Add "type": "http".']
-      : undefined,
-  gate,
+  objectsToRemote: ({ url, type, command }) =>
+    url === undefined && command !== undefined
+      ? [`"type": "${type}" with a command and no "url"`, 'Write "type": "stdio".', { set: ['type', 'stdio'] }]
+      : url !== undefined && type === undefined
+        ? ['an entry with a "url" and no "type"', 'Add "type": "http".']
+        : undefined,
+  gate: claudeGate,
+  loads: claudeVariables,
+  plugins: claudePlugins,
+  pluginAt(file, settings) {
+    const root = pluginRootOf(file, '.claude-plugin/plugin.json', settings);
+    return root ? claudePlugin(root, settings) : undefined;
+  },
+  managedFiles: (place) => [join(managedFolder(place), 'managed-mcp.json')],
+  remote: { types: { http: 'http', sse: 'sse' } },
+  measured: {
+    'null description': 'works',
+    'null nextCursor': 'works',
+    'unsupported-version': 'fails',
+    'byte-order-mark': 'fails',
+    'dies-on-probe': 'works',
+  },
   log: {
     files,
     nameInPath: /mcp-logs-([^/\\]+)/,
@@ -108,39 +138,6 @@ const readDebugLine = recordsLike(
 function unquoted(line: string): string {
   const [, head, quoted = ''] = /^((?:\S+Z )?\[[A-Z]+\] )("MCP server .*")$/.exec(line) ?? [];
   return head ? head + (parseJson(quoted) ?? quoted) : line;
-}
-
-function stateFile({ env, home }: Place): string {
-  return join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json');
-}
-
-function gate({ name, scope, folder, repository, place, read }: GateQuestion): ReturnType<NonNullable<Host['gate']>> {
-  const state = read(stateFile(place));
-  const project = [repository, folder]
-    .map((path) => valueAt(state, 'projects', path.replaceAll('\\', '/')))
-    .find(Boolean);
-  const user = read(join(place.env.CLAUDE_CONFIG_DIR ?? join(place.home, '.claude'), 'settings.json'));
-  const own = [
-    project,
-    ...['settings.json', 'settings.local.json'].map((file) => read(join(repository, '.claude', file))),
-  ];
-  const lists = (key: string, settings: unknown[]): boolean => settings.some((one) => listAt(one, key).includes(name));
-  const counted = valueAt(project, 'hasTrustDialogAccepted') === true ? [user, ...own] : [user];
-  const isApproved =
-    lists('enabledMcpjsonServers', counted) ||
-    counted.some((one) => valueAt(one, 'enableAllProjectMcpServers') === true);
-  return {
-    isApproved,
-    offBy: lists('disabledMcpServers', [project])
-      ? 'disabledMcpServers in .claude.json'
-      : scope === 'project' && lists('disabledMcpjsonServers', [user, ...own])
-        ? "disabledMcpjsonServers in Claude Code's settings"
-        : undefined,
-    waitsFor:
-      state && scope === 'project' && !isApproved
-        ? { problem: 'not yet approved', fix: 'start claude in this folder, and approve it' }
-        : undefined,
-  };
 }
 
 /** One server has logs under every folder that a session began in, each named by its time. */

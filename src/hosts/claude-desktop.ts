@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { shortenHome } from '../text/format.js';
 import type { Environment } from '../text/secrets.js';
+import { textAt, valueAt } from '../wire/message.js';
 import type { Host, Place } from './client.js';
 import { appFolder, MCP_SERVERS, SDK_SAYS, sdkEnvironment } from './common.js';
 import { recordsLike } from './log.js';
@@ -20,7 +21,36 @@ export const claudeDesktop: Host = {
   passes,
   fields: [],
   refuses: ['comment', 'trailing comma'],
-  quirks: ['no-cwd'],
+  quirks: ['no-cwd', 'starts-two-copies'],
+  objectsToRemote: () => [
+    'an entry with a "url": its file takes only commands',
+    'Add the server under Settings > Connectors, or start it with npx -y mcp-remote and its address.',
+  ],
+  readsInstead(path, place) {
+    const [packaged, plain] = claudeDesktop.userFiles(place);
+    return path === plain ? packaged : undefined;
+  },
+  plugins: ({ place, list, read }) =>
+    folders(place).flatMap((folder) =>
+      list(join(folder, 'Claude Extensions')).map((id) => {
+        const root = join(folder, 'Claude Extensions', id);
+        const label = `the extension ${textAt(read(join(root, 'manifest.json')), 'name') ?? id}`;
+        const isOff = valueAt(read(join(folder, 'Claude Extensions Settings', `${id}.json`)), 'isEnabled') === false;
+        const advice = {
+          label,
+          update: 'Update it, or switch it off, under Settings > Extensions.',
+          setVariable: "in the extension's settings, under Settings > Extensions",
+        };
+        return {
+          label,
+          root,
+          files: [join(root, 'manifest.json')],
+          values: {},
+          offBy: isOff ? 'its switch under Settings > Extensions' : undefined,
+          advice,
+        };
+      }),
+    ),
   timeouts: () => ({ start: 60_000 }),
   says: {
     closed: 'Server disconnected.',

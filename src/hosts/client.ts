@@ -1,4 +1,5 @@
-import type { Breakage } from '../model/events.js';
+import type { Code } from '../model/codes.js';
+import type { Breakage, Oddity, PluginAdvice } from '../model/events.js';
 import type { Environment } from '../text/secrets.js';
 import type { JsonObject } from '../wire/message.js';
 import type { HostLog } from './log.js';
@@ -97,20 +98,65 @@ export type Quirk =
   | 'needs-no-key'
   /** Of the project files in one folder, it reads only the first that exists. */
   | 'reads-one-file'
-  | 'starts-user-servers-at-home';
+  | 'starts-user-servers-at-home'
+  | 'expands-tilde-in-cwd'
+  /** Its user-wide files belong to separate profiles or programs, so none hides another's entry. */
+  | 'separate-user-files'
+  /** It leaves a server's stderr in its pipe while connecting. */
+  | 'never-reads-stderr'
+  /** It runs a second copy of each server beside the first. */
+  | 'starts-two-copies';
 
 export type Scope = 'local' | 'project' | 'user';
 
-/** What a host's own settings are asked about an entry. */
-export interface GateQuestion {
-  name: string;
-  scope: Scope;
+/** A host's settings, as they apply in one folder. */
+export interface HostSettings {
   /** Where the host starts, and the top of its Git repository if it has one. */
   folder: string;
   repository: string;
+  /** For a linked worktree, the main checkout. Otherwise the repository. */
+  checkout: string;
   place: Place;
-  /** The content of a settings file, if it can be read. */
+  /** The content of a settings file or of an env file, if it can be read, and the names in a folder. */
   read(path: string): unknown;
+  readEnv(path: string): Environment | undefined;
+  list(folder: string): string[];
+}
+
+/** What a host's own settings are asked about an entry. */
+export interface GateQuestion extends HostSettings {
+  name: string;
+  scope: Scope;
+  fields: JsonObject;
+}
+
+/** A plugin or an extension that brings servers of its own. */
+export interface Plugin {
+  /** As in "the plugin shop@acme". */
+  label: string;
+  /** The files that list its servers. */
+  files: string[];
+  root: string;
+  /** What `${NAME}` stands for in them, and which of those its servers also get as variables. */
+  values: Environment;
+  exported?: string[];
+  /** What the host puts before a server's name. */
+  prefix?: string;
+  /** The setting that switches it off. */
+  offBy?: string;
+  /** What its user can do. A plugin that its author is working on has none, and its files may be edited. */
+  advice?: PluginAdvice;
+}
+
+/** How a host spells an entry with a URL. */
+export interface RemoteSpelling {
+  /** The values of "type". A transport with none needs no "type". */
+  types?: { http?: string; sse?: string };
+  /** The field for a Streamable HTTP address, where that differs from the one for SSE. */
+  httpField?: string;
+  /** It tries the older SSE transport where Streamable HTTP is refused. */
+  fallsBack?: boolean;
+  hasNoSse?: boolean;
 }
 
 export type EntryObjection = [
@@ -169,6 +215,20 @@ export interface Host extends Client, Dialect {
     isApproved?: boolean;
     waitsFor?: Approval;
   };
+  /** The variables that it loads itself. `own` fill in entries too, and `servers` only reach the servers. */
+  loads?(settings: HostSettings): { own?: Environment; servers?: Environment };
+  /** Its installed plugins, and the plugin that a file which the user named belongs to. */
+  plugins?(settings: HostSettings): Plugin[];
+  pluginAt?(file: string, settings: HostSettings): Plugin | undefined;
+  /** An administrator's files of servers. While one exists, no other entry loads. */
+  managedFiles?(place: Place): string[];
+  /** The file that it reads in place of this user-wide one, if that exists. */
+  readsInstead?(path: string, place: Place): string | undefined;
+  /** Another program of the same maker that starts the servers of this file in its own way. */
+  variantFor?(path: string): Host | undefined;
+  remote?: RemoteSpelling;
+  /** Whether it was measured to accept or to refuse an odd reply, or to survive a server that dies on the probe. */
+  measured?: Partial<Record<Oddity | Code, 'works' | 'fails'>>;
   log?: HostLog;
   /** The optional fields of an entry that it reads, and those of other hosts that people give it, with the fix. */
   fields: ('cwd' | 'envFile' | 'env_vars')[];

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { textAt, valueAt } from '../wire/message.js';
 import type { Host } from './client.js';
 import { appFolder, MCP_SERVERS, ms, SDK_SAYS, sdkEnvironment } from './common.js';
@@ -19,6 +19,10 @@ export const cline: Host = {
   ],
   signs: { name: /cline/, content: /"autoApprove"|"transport"\s*:\s*\{/ },
   passes: sdkEnvironment,
+  variantFor: (path) =>
+    path.includes('globalStorage') || basename(dirname(dirname(path))) !== 'data' ? undefined : clineCli,
+  quirks: ['separate-user-files'],
+  remote: { types: { http: 'streamableHttp', sse: 'sse' } },
   fields: ['cwd'],
   switches: ['disabled'],
   refuses: ['comment', 'trailing comma'],
@@ -49,6 +53,15 @@ export const cline: Host = {
       "Only Cline's CLI keeps a log, and it names only a server that failed to start, so a later start may have worked.",
   },
   restart: "Cline's extension restarts the server by itself. Start its CLI again.",
+};
+
+/** Its CLI keeps its servers in the data folder, and expands nothing. */
+const clineCli: Host = {
+  ...cline,
+  label: "Cline's CLI",
+  variables: [],
+  passes: undefined,
+  timeouts: (entry) => ({ start: ms(entry.timeout, 1000) ?? 10_000 }),
 };
 
 /** One line tells of a whole attempt. */

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { MIB } from '../text/format.js';
 import { valueAt } from '../wire/message.js';
-import type { Host } from './client.js';
+import type { Host, HostSettings, Place, Plugin } from './client.js';
 import { ms, only, sdkEnvironment, wrongType } from './common.js';
 import { recordsLike } from './log.js';
+import { entriesIn, serverFilesOf } from './plugin-format.js';
 
 const ALSO_PASSED =
   /^(?:LANG|LC_ALL|TMPDIR|TZ|__CF_USER_TEXT_ENCODING|SSL_CERT_FILE|NODE_EXTRA_CA_CERTS|PATHEXT|COMSPEC|TMP)$/i;
@@ -19,7 +20,7 @@ export const codex: Host = {
   keys: [['mcp_servers']],
   variables: [],
   projectFiles: ['.codex/config.toml'],
-  userFiles: ({ env, home }) => [join(env.CODEX_HOME ?? join(home, '.codex'), 'config.toml')],
+  userFiles: (place) => [join(folderOf(place), 'config.toml')],
   signs: { name: /\.toml$/ },
   passes: (place) => ({ ...sdkEnvironment(place), ...only(place.env, (name) => ALSO_PASSED.test(name)) }),
   fields: ['cwd', 'env_vars'],
@@ -37,9 +38,20 @@ export const codex: Host = {
     (/^[\w:@/.-]+$/.test(name)
       ? undefined
       : ['this name', 'Use only letters, digits and _ : @ / . - in it.', { sparesOthers: true }]),
-  gate({ scope, folder, repository, place, read }) {
+  loads: ({ place, readEnv }) => ({ own: readEnv(join(folderOf(place), '.env')) }),
+  plugins: codexPlugins,
+  remote: { hasNoSse: true },
+  measured: {
+    'null description': 'works',
+    'null nextCursor': 'works',
+    'empty inputSchema': 'works',
+    'unsupported-version': 'works',
+    'byte-order-mark': 'works',
+    'dies-on-probe': 'works',
+  },
+  gate({ scope, folder, repository, checkout, place, read }) {
     const settings = read(codex.userFiles(place)[0] as string);
-    const isTrusted = [folder, repository].some(
+    const isTrusted = [folder, repository, checkout].some(
       (path) => valueAt(settings, 'projects', path, 'trust_level') === 'trusted',
     );
     return {
@@ -52,6 +64,9 @@ export const codex: Host = {
   },
   // Its own log is an SQLite database, so this only reads what people paste from it.
   log: {
+    // A form may put all its lines on one, each with its mark.
+    rejoin: (text) =>
+      text.replace(/(?<=\S) +MCP server stderr \([^)\n]{1,200}\): ?/g, ' ').replace(/ (?=⚠ MCP)/g, '\n'),
     read: recordsLike(
       /^(?:(?<time>\S+Z) +[A-Z]+ (?:\S+: )?)?(?<text>MCP server stderr \(.*)/,
       /^(?:⚠|■) (?<text>MCP .*)/,
@@ -86,3 +101,33 @@ export const codex: Host = {
   },
   restart: 'Start a new Codex session.',
 };
+
+function folderOf({ env, home }: Place): string {
+  return env.CODEX_HOME ?? join(home, '.codex');
+}
+
+function codexPlugins(settings: HostSettings): Plugin[] {
+  const { place, read, list } = settings;
+  return entriesIn(valueAt(read(join(folderOf(place), 'config.toml')), 'plugins')).flatMap(([id, options]) => {
+    const [name = '', market = ''] = id.split('@');
+    const folder = join(folderOf(place), 'plugins/cache', market, name);
+    const version = list(folder)
+      .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
+      .at(-1);
+    if (!version) return [];
+    const [root, label] = [join(folder, version), `the plugin ${id}`];
+    const advice = {
+      label,
+      update: `Update it, or set enabled = false under [plugins."${id}"] in config.toml.`,
+      setVariable: 'in ~/.codex/.env, if the plugin passes it on',
+    };
+    return {
+      label,
+      root,
+      files: serverFilesOf(root, settings),
+      values: {},
+      offBy: valueAt(options, 'enabled') === true ? undefined : `[plugins."${id}"] in config.toml`,
+      advice,
+    };
+  });
+}

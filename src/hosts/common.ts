@@ -1,4 +1,4 @@
-import { join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import type { Environment } from '../text/secrets.js';
 import { type JsonObject, valueAt } from '../wire/message.js';
 import type { Dialect, EntryObjection, Place } from './client.js';
@@ -16,9 +16,9 @@ export const SDK_SAYS = {
 
 /** For a host whose own words are not known. */
 export const UNKNOWN_SAYS = {
-  closed: `likely an error such as ${SDK_SAYS.closed}`,
-  timeout: `likely an error such as ${SDK_SAYS.timeout}`,
-  spawn: `likely an error such as ${SDK_SAYS.spawn}`,
+  closed: `not measured; the TypeScript SDK says ${SDK_SAYS.closed}`,
+  timeout: `not measured; the TypeScript SDK says ${SDK_SAYS.timeout}`,
+  spawn: `not measured; the TypeScript SDK says ${SDK_SAYS.spawn}`,
   stray: 'may or may not skip the line: that is not known',
 };
 
@@ -69,4 +69,9 @@ export function listAt(value: unknown, ...path: string[]): unknown[] {
 export function isWholeCommandLine(command: string): boolean {
   const text = command.replace(/\$?\{[^{}]*\}/g, '/').trim();
   return /^[^\s/\\]+\s|\s-{1,2}\w|^\S*[/\\](?:python[\d.]*|node|npx|uvx?|bun|deno|java|docker)(?:\.exe)?\s/.test(text);
+}
+
+/** A folder and those above it, the nearest first. */
+export function foldersUp(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...foldersUp(dirname(folder))];
 }

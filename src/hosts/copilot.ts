@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { textAt, valueAt } from '../wire/message.js';
-import type { Host, Place } from './client.js';
-import { isWithin, MCP_SERVERS, ms } from './common.js';
+import type { Host, HostSettings, Place, Plugin } from './client.js';
+import { isWithin, listAt, MCP_SERVERS, ms } from './common.js';
 import { findPaths, type LogRecord, parseJson } from './log.js';
+import { serverFilesOf } from './plugin-format.js';
 
 export const copilot: Host = {
   id: 'copilot',
@@ -18,22 +19,35 @@ export const copilot: Host = {
   signs: { name: /copilot|mcp-config/, content: /"type"\s*:\s*"local"/ },
   adds: () => ({ PYTHONUNBUFFERED: '1' }),
   fields: ['cwd'],
-  switches: [],
-  quirks: ['needs-no-key', 'reads-one-file'],
+  switches: ['disabled'],
+  quirks: ['needs-no-key', 'reads-one-file', 'expands-tilde-in-cwd'],
+  plugins: copilotPlugins,
+  remote: { types: { http: 'http', sse: 'sse' } },
+  measured: {
+    'null description': 'works',
+    'null nextCursor': 'works',
+    'empty inputSchema': 'works',
+    'unsupported-version': 'works',
+    'byte-order-mark': 'works',
+    'dies-on-probe': 'fails',
+  },
   refuses: ['non-text variable'],
-  gate({ scope, folder, place, read }) {
+  gate({ name, scope, folder, place, read }) {
     const settings = read(join(folderOf(place), 'config.json'));
     const trusted = valueAt(settings, 'trustedFolders');
     const isTrusted = Array.isArray(trusted) && trusted.some((path) => isWithin(folder, String(path)));
     return {
       isApproved: isTrusted,
+      offBy: listAt(read(join(folderOf(place), 'settings.json')), 'disabledMcpServers').includes(name)
+        ? 'disabledMcpServers in ~/.copilot/settings.json'
+        : undefined,
       waitsFor:
         settings && scope === 'project' && !isTrusted
           ? { problem: 'this folder is not trusted', fix: 'start copilot here, and trust it' }
           : undefined,
     };
   },
-  timeouts: (entry) => ({ start: ms(entry.timeout) }),
+  timeouts: (entry) => ({ start: ms(entry.timeout) ?? 60_000 }),
   says: {
     closed: 'MCP server process exited before completing the MCP initialize handshake',
     timeout: 'MCP server connection failed',
@@ -63,6 +77,22 @@ export const copilot: Host = {
   },
   restart: 'Restart Copilot CLI.',
 };
+
+function copilotPlugins(settings: HostSettings): Plugin[] {
+  const home = join(folderOf(settings.place), 'installed-plugins');
+  return settings.list(home).flatMap((market) =>
+    settings.list(join(home, market)).map((name) => {
+      const [root, label] = [join(home, market, name), `the plugin ${name}`];
+      const advice = {
+        label,
+        update: 'Update it, or remove it, with `copilot plugin`.',
+        setVariable: 'in the shell that starts copilot',
+      };
+      const values = { CLAUDE_PLUGIN_ROOT: root, PLUGIN_ROOT: root };
+      return { label, root, files: serverFilesOf(root, settings), values, exported: Object.keys(values), advice };
+    }),
+  );
+}
 
 function folderOf({ env, home }: Place): string {
   return env.COPILOT_HOME ?? join(home, '.copilot');

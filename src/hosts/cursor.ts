@@ -20,8 +20,10 @@ export const cursor: Host = {
   unreadFiles: { project: ['.cursor/.mcp.json'], user: ['.cursor/.mcp.json'] },
   userFiles: ({ home }) => [join(home, '.cursor/mcp.json')],
   signs: { name: /cursor/, content: /"envFile"|\$\{(?:env:|workspaceFolder|userHome)/ },
-  fields: ['envFile', 'cwd'],
-  quirks: ['splits-command'],
+  fields: ['envFile'],
+  ignores: { cwd: 'Cursor is reported to ignore it, so give absolute paths.' },
+  quirks: ['splits-command', 'starts-user-servers-at-home'],
+  remote: { fallsBack: true },
   timeouts: () => ({ start: 60_000 }),
   says: {
     closed: `Client closed for command, or ${SDK_SAYS.closed}`,

@@ -1,13 +1,18 @@
-import { dirname, join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { MIB } from '../text/format.js';
-import { isObject, valueAt } from '../wire/message.js';
-import type { Host } from './client.js';
-import { isWithin, listAt, MCP_SERVERS, ms, only } from './common.js';
+import type { Environment } from '../text/secrets.js';
+import { shellLine } from '../text/shell.js';
+import { valueAt } from '../wire/message.js';
+import type { Host, HostSettings, Place, Plugin } from './client.js';
+import { foldersUp, isWithin, listAt, MCP_SERVERS, ms, only } from './common.js';
+import { entriesIn } from './plugin-format.js';
 
 const SECRET_NAME = /TOKEN|SECRET|PASSWORD|PASSWD|KEY|AUTH|CREDENTIAL|CREDS|PRIVATE|CERT/i;
 const WITHHELD =
   /^(?:DATABASE_URL|DB_URI|CONNECTION_STRING|CLIENT_ID|AWS_DEFAULT_REGION|AZURE_(?:CLIENT|TENANT)_ID|SLACK_WEBHOOK_URL|TWILIO_ACCOUNT_SID|GOOGLE_CLOUD_(?:PROJECT|ACCOUNT)|FIREBASE_PROJECT_ID)$/;
 const SECRET_VALUE = /-----BEGIN |^(?:https?|ftp|smtp):\/\/[^\s:/]+:[^\s@]+@/;
+
+const MANIFEST = 'gemini-extension.json';
 
 export const gemini: Host = {
   id: 'gemini',
@@ -35,18 +40,27 @@ export const gemini: Host = {
   switches: [],
   refuses: ['trailing comma', 'byte order mark', 'non-text variable'],
   stopsFor: ['user', 'project'],
-  gate({ name, folder, place, read }) {
-    const own = join(place.env.GEMINI_CLI_HOME ?? place.home, '.gemini');
+  loads: (settings) => ({ own: { ...envFileOf(settings), ...settings.place.env } }),
+  plugins: (settings) =>
+    settings.list(join(folderOf(settings.place), 'extensions')).map((name) => {
+      const label = `the extension ${name}`;
+      const advice = {
+        label,
+        update: `Update it with \`${shellLine(['gemini', 'extensions', 'update', name])}\`, or disable it.`,
+        setVariable: "with `gemini extensions config`, or in the extension's own .env",
+      };
+      return { ...extensionAt(join(folderOf(settings.place), 'extensions', name), settings), label, advice };
+    }),
+  pluginAt: (file, settings) => (basename(file) === MANIFEST ? extensionAt(dirname(file), settings) : undefined),
+  remote: { types: { http: 'http', sse: 'sse' }, httpField: 'httpUrl', fallsBack: true },
+  gate(question) {
+    const { name, folder, place, read } = question;
+    const own = folderOf(place);
     const settings = [own, join(folder, '.gemini')].map((path) => read(join(path, 'settings.json')));
     const isBlocked = (one: unknown): boolean =>
       listAt(one, 'mcp', 'excluded').includes(name) ||
       (listAt(one, 'mcp', 'allowed').length > 0 && !listAt(one, 'mcp', 'allowed').includes(name));
-    const trust = read(join(own, 'trustedFolders.json'));
-    const covers = ([path, level]: [string, unknown]): boolean =>
-      level !== 'DO_NOT_TRUST' && isWithin(folder, level === 'TRUST_PARENT' ? dirname(path) : path);
-    const isTrusted = isObject(trust) && Object.entries(trust).some(covers);
-    const isGuarded =
-      (trust ?? settings[0]) !== undefined && valueAt(settings[0], 'security', 'folderTrust', 'enabled') !== false;
+    const { isGuarded, isTrusted } = trustIn(question);
     return {
       isApproved: isGuarded && isTrusted,
       offBy: settings.some(isBlocked)
@@ -60,7 +74,7 @@ export const gemini: Host = {
           : undefined,
     };
   },
-  quirks: ['empties-unset-in-env'],
+  quirks: ['empties-unset-in-env', 'never-reads-stderr'],
   timeouts: (entry) => ({ start: ms(entry.timeout) }),
   says: {
     closed: 'Disconnected',
@@ -79,3 +93,36 @@ export const gemini: Host = {
   },
   restart: 'Restart Gemini CLI.',
 };
+
+function folderOf({ env, home }: Place): string {
+  return join(env.GEMINI_CLI_HOME ?? home, '.gemini');
+}
+
+function trustIn({ folder, place, read }: HostSettings): { isGuarded: boolean; isTrusted: boolean } {
+  const [trust, settings] = ['trustedFolders.json', 'settings.json'].map((name) => read(join(folderOf(place), name)));
+  const covers = ([path, level]: [string, unknown]): boolean =>
+    level !== 'DO_NOT_TRUST' && isWithin(folder, level === 'TRUST_PARENT' ? dirname(path) : path);
+  return {
+    isGuarded: (trust ?? settings) !== undefined && valueAt(settings, 'security', 'folderTrust', 'enabled') !== false,
+    isTrusted: entriesIn(trust).some(covers),
+  };
+}
+
+/** It loads one file: the first on the way up from its folder, or else the user's. */
+function envFileOf(settings: HostSettings): Environment | undefined {
+  const { folder, place, read, readEnv } = settings;
+  const { isGuarded, isTrusted } = trustIn(settings);
+  const skipsLocal =
+    (isGuarded && !isTrusted) ||
+    valueAt(read(join(folderOf(place), 'settings.json')), 'advanced', 'ignoreLocalEnv') === true;
+  const folders = [...(skipsLocal ? [] : foldersUp(folder)), dirname(folderOf(place))];
+  return folders
+    .flatMap((one) => [join(one, '.gemini/.env'), join(one, '.env')])
+    .reduce<Environment | undefined>((found, path) => found ?? readEnv(path), undefined);
+}
+
+function extensionAt(root: string, { folder, readEnv }: HostSettings): Plugin {
+  const own = readEnv(join(root, '.env')) ?? {};
+  const values = { ...own, extensionPath: root, workspacePath: folder, '/': sep, pathSeparator: sep };
+  return { label: `the extension in ${root}`, root, files: [join(root, MANIFEST)], values, exported: Object.keys(own) };
+}

@@ -9,9 +9,11 @@ export const goose: Host = {
   variables: [],
   projectFiles: [],
   userFiles: (place) => [
-    place.platform === 'win32'
-      ? join(appFolder(place), 'Block/goose/config/config.yaml')
-      : join(place.home, '.config/goose/config.yaml'),
+    place.env.GOOSE_PATH_ROOT
+      ? join(place.env.GOOSE_PATH_ROOT, 'config/config.yaml')
+      : place.platform === 'win32'
+        ? join(appFolder(place), 'Block/goose/config/config.yaml')
+        : join(place.home, '.config/goose/config.yaml'),
   ],
   signs: { name: /goose/ },
   commandField: 'cmd',
@@ -38,5 +40,6 @@ export const goose: Host = {
     closed: /process quit before initialization|ProcessExit\(|StdioProcessError|ConnectionClosed\(/,
     vague: /Failed to add extension/,
   },
+  remote: { types: { http: 'streamable_http', sse: 'sse' } },
   restart: 'Start a new Goose session.',
 };

@@ -12,7 +12,9 @@ import { cursor } from './cursor.js';
 import { gemini } from './gemini.js';
 import { goose } from './goose.js';
 import { kiro } from './kiro.js';
+import { lmStudio } from './lm-studio.js';
 import { opencode } from './opencode.js';
+import { qwen } from './qwen.js';
 import { roo } from './roo.js';
 import { MODEL_APIS, SDK_CLIENTS } from './sdks.js';
 import { vscode } from './vscode.js';
@@ -37,6 +39,8 @@ export const HOSTS: Host[] = [
   opencode,
   warp,
   kiro,
+  qwen,
+  lmStudio,
   goose,
   continueDev,
 ];
@@ -61,3 +65,5 @@ export function capOf(client: Client | undefined, { exchange }: History): number
 export function labelOf(id: string): string {
   return [...CLIENTS, ...MODEL_APIS].find((client) => client.id === id)?.label ?? id;
 }
+
+export const OTHER_HOSTS = 'For a host that mcp-doctor does not know, name its file: mcp-doctor check --config FILE';

@@ -19,6 +19,8 @@ export const opencode: Host = {
   userFiles: ({ env, home }) => [
     ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : []),
     ...['jsonc', 'json'].map((type) => join(env.XDG_CONFIG_HOME ?? join(home, '.config'), `opencode/opencode.${type}`)),
+    join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'opencode/config.json'),
+    ...['jsonc', 'json'].map((type) => join(home, `.opencode/opencode.${type}`)),
   ],
   signs: { name: /opencode/, content: /"command"\s*:\s*\[/ },
   adds: () => ({ OPENCODE: '1' }),
@@ -35,6 +37,8 @@ export const opencode: Host = {
       : ['an entry without "type": "local"', 'Write "type": "local".', { set: ['type', 'local'] }],
   objectsToRemote: ({ type }) =>
     type === 'remote' ? undefined : ['a remote entry without "type": "remote"', 'Write "type": "remote".'],
+  remote: { fallsBack: true },
+  measured: { 'unsupported-version': 'fails', 'byte-order-mark': 'fails', 'dies-on-probe': 'works' },
   timeouts: ({ timeout }) => ({
     start: ms(timeout) ?? ms(valueAt(timeout, 'startup')) ?? 30_000,
     call: ms(valueAt(timeout, 'execution')),

@@ -20,5 +20,6 @@ export const roo: Host = {
   timeouts: (entry) => ({ start: 60_000, call: ms(entry.timeout, 1000) }),
   says: { ...SDK_SAYS, stray: "shows a parse error in the server's panel" },
   errors: {},
+  remote: { types: { http: 'streamable-http', sse: 'sse' } },
   restart: "Restart the server in Roo Code's MCP panel.",
 };

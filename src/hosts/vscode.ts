@@ -3,6 +3,8 @@ import type { Host } from './client.js';
 import { appFolder, PORTABLE_DIALECT, SDK_SAYS } from './common.js';
 import { findPaths, literally, recordsLike } from './log.js';
 
+const EDITIONS = ['Code', 'Code - Insiders'];
+
 export const vscode: Host = {
   id: 'vscode',
   label: 'VS Code',
@@ -10,7 +12,9 @@ export const vscode: Host = {
   variables: ['env', 'editor'],
   projectFiles: ['.vscode/mcp.json', '.mcp.json'],
   userFiles: (place) => [
-    join(appFolder(place), 'Code/User/mcp.json'),
+    ...EDITIONS.flatMap((edition) =>
+      ['mcp.json', 'profiles/*/mcp.json'].map((file) => join(appFolder(place), edition, 'User', file)),
+    ),
     join(place.env.COPILOT_HOME ?? join(place.home, '.copilot'), 'mcp-config.json'),
   ],
   olderFiles: {
@@ -20,7 +24,8 @@ export const vscode: Host = {
   },
   borrows: { name: /^(?:\.mcp|mcp-config)\.json$/, dialect: PORTABLE_DIALECT },
   fields: ['envFile', 'cwd'],
-  quirks: ['expands-tilde', 'appends-path', 'needs-env-file', 'starts-user-servers-at-home'],
+  quirks: ['expands-tilde', 'appends-path', 'needs-env-file', 'starts-user-servers-at-home', 'separate-user-files'],
+  remote: { types: { http: 'http', sse: 'sse' }, fallsBack: true },
   timeouts: () => ({}),
   says: {
     closed: 'Server exited before responding to `initialize` request.',
@@ -39,12 +44,14 @@ export const vscode: Host = {
   },
   log: {
     files: (place, name, disk) =>
-      findPaths(
-        disk,
-        join(appFolder(place), 'Code/logs'),
-        /^\d/,
-        /^window/,
-        new RegExp(`^mcpServer\\.(?:mcp\\.config|workspace-dot-mcp)\\.\\w+\\.${literally(name)}\\.log$`),
+      EDITIONS.flatMap((edition) =>
+        findPaths(
+          disk,
+          join(appFolder(place), edition, 'logs'),
+          /^\d/,
+          /^window/,
+          new RegExp(`^mcpServer\\.(?:mcp\\.config|workspace-dot-mcp)\\.\\w+\\.${literally(name)}\\.log$`),
+        ),
       ),
     nameInPath: /mcpServer\.(?:mcp\.config|workspace-dot-mcp)\.\w+\.(.+)\.log$/,
     read: recordsLike(

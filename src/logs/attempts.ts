@@ -2,7 +2,7 @@ import type { Host } from '../hosts/client.js';
 import { HOSTS } from '../hosts/index.js';
 import { type LogRecord, SDK_PHRASES, type Sign } from '../hosts/log.js';
 import { isClientsLine, voicesIn } from './speaker.js';
-import { tidy, unfold } from './tidy.js';
+import { tidy } from './tidy.js';
 
 export interface LogNote {
   sign: Sign;
@@ -29,10 +29,12 @@ export interface LogReading {
   attempts: HostAttempt[];
   /** The lines that are not known to be a server's. */
   others: string[];
+  /** Those of them that are no record of the host's either. */
+  unlogged: string[];
 }
 
 const LINE_CHARACTERS = 64 * 1024;
-const UNFOLDED_CHARACTERS = 20_000;
+
 const ENDINGS: Sign[] = ['quit', 'closed', 'timeout', 'no-program'];
 const RECORDS_SAMPLED = 400;
 /** Hosts ask for lists that a sound server need not have. */
@@ -47,6 +49,7 @@ export function readLog(saved: string): LogReading {
   const host = hostOf(text);
   const lines = linesOf(host?.log?.rejoin?.(text) ?? text);
   const others: string[] = [];
+  const unlogged: string[] = [];
   let loose: string[] = [];
   /** Between a start and its ending, a line that is not the host's is the server's. */
   let isInRun = false;
@@ -73,8 +76,9 @@ export function readLog(saved: string): LogReading {
   const settleLoose = (isCutOff: boolean): void => {
     const voices = voicesIn(loose.slice(-LOOSE_LINES));
     // A log that begins in the middle of an attempt begins with its server's stderr.
-    addStderr(isCutOff ? loose.filter((line) => !isClientsLine(line)).flatMap(unfold) : voices.server);
+    addStderr(isCutOff ? loose.filter((line) => !isClientsLine(line)) : voices.server);
     others.push(...voices.others);
+    unlogged.push(...voices.others);
     loose = [];
   };
   for (const line of lines) {
@@ -84,7 +88,8 @@ export function readLog(saved: string): LogReading {
 
     for (const record of records ?? []) {
       const note = noteOf(record, host);
-      if (note?.sign !== 'stderr' && note?.sign !== 'server') others.push(record.text);
+      if (note?.sign !== 'stderr' && (note?.sign !== 'server' || record.text.includes('"error":{')))
+        others.push(record.text);
       if (!note) continue;
       // A text may begin in the middle of an attempt, before any line names the server.
       const unnamed = server === undefined ? byServer.get(server) : undefined;
@@ -95,8 +100,7 @@ export function readLog(saved: string): LogReading {
     // A record may end in an object over several lines, which can hold the entry's secrets.
     if (records) isInDetails = OPENS_DETAILS.test(line);
     else if (isInDetails) isInDetails = !/^[}\]]/.test(line) || OPENS_DETAILS.test(line);
-    else if (isInRun && !/\bMCP error -32/.test(line))
-      addStderr(line.length < UNFOLDED_CHARACTERS ? unfold(line) : [line]);
+    else if (isInRun && !/\bMCP error -32/.test(line) && !host?.errors.closed?.test(line)) addStderr([line]);
     else loose.push(line);
   }
   settleLoose(false);
@@ -108,6 +112,7 @@ export function readLog(saved: string): LogReading {
   return {
     attempts: attempts.filter((attempt) => attempt.server !== undefined || attempts.length === 1),
     others: others.slice(-LOOSE_LINES),
+    unlogged: unlogged.slice(-LOOSE_LINES),
   };
 }
 

@@ -61,7 +61,7 @@ export function explanationOf(pasted: string): Explained {
   if (rule) return { kind: 'term', term, meaning: rule.meaning, fix: rule.remedy };
   if (Object.hasOwn(VERDICT_MEANINGS, term)) return { kind: 'term', term, meaning: VERDICT_MEANINGS[term as Verdict] };
   const told = TOLD.exec(pasted.slice(-CHARACTERS_READ))?.[1];
-  const { attempts, others } = readLog(
+  const { attempts, others, unlogged } = readLog(
     told?.replace(/^the server exited \(\d+\): /, 'stderr: ') ?? pasted.slice(-CHARACTERS_READ),
   );
   const words = others.join('\n');
@@ -80,9 +80,14 @@ export function explanationOf(pasted: string): Explained {
       (error !== undefined || /mcp|server/i.test(words)));
   const [name, otherName] = new Set(Array.from(words.matchAll(NAMES_A_SERVER), (match) => match[1]));
   const subject = { server: otherName ? undefined : name, tool: NAMES_A_TOOL.exec(words)?.slice(1).find(Boolean) };
-  const unclaimed = others.filter((line) => !isClientsLine(line));
+  const unclaimed = unlogged.filter((line) => !isClientsLine(line));
   const guess: HostAttempt[] =
-    attempts.length > 0 || isHttp || hasClientTrace(others)
+    unclaimed.length === 0 ||
+    attempts.some(({ notes }) =>
+      notes.some(({ sign }) => sign === 'stderr' || sign === 'connected' || sign === 'server'),
+    ) ||
+    isHttp ||
+    hasClientTrace(others)
       ? []
       : [
           {
@@ -114,8 +119,7 @@ export function explanationOf(pasted: string): Explained {
   const quote = clip(findComplaint(others)?.line ?? '', 300) || undefined;
   if (isHttp && !isBeside) return { ...about, kind: 'client-error', error: REMOTE, quote };
   const logged = runs.filter(({ attempt }) => attempt.host);
-  const settled =
-    logged.length > 0 && !isBeside ? settle(logged, error && matchClientError(unloggedIn(others, logged))) : undefined;
+  const settled = logged.length > 0 && !isBeside ? settle(logged, error, unlogged) : undefined;
   if (settled) return { ...about, ...settled };
   if (!error) return { ...about, kind: 'unknown', quote };
   const printed =
@@ -143,23 +147,16 @@ function causeIn({ verdict, headline, findings }: Diagnosis): Finding & { headli
   };
 }
 
-/** The words around a host's log, in which its user may report what the log does not show. */
-function unloggedIn(others: string[], runs: { attempt: HostAttempt }[]): string {
-  const logged = new Set(
-    runs
-      .flatMap(({ attempt }) => [attempt, ...(attempt.earlier ? [attempt.earlier] : [])])
-      .flatMap(({ notes }) => notes.flatMap(({ sign, details }) => (sign === 'complaint' ? [] : [details.line]))),
-  );
-  return others.filter((line) => !logged.has(line) && /-32\d{3}|\bMCP\b/.test(line)).join('\n');
-}
-
 /** The answer for a host's log in which nothing failed. One server's health says nothing of another's. */
 function settle(
   runs: { attempt: HostAttempt; diagnosis: Diagnosis }[],
-  reported: ClientErrorFacts | undefined,
+  error: ClientErrorFacts | undefined,
+  unlogged: string[],
 ): Explained | undefined {
-  if (reported || runs.some(({ diagnosis }) => diagnosis.verdict !== 'healthy' && diagnosis.verdict !== 'inconclusive'))
-    return undefined;
+  // Its user may report an error that the log does not show, and a host's complaint is best explained by its words.
+  const hasError = ({ verdict, findings }: Diagnosis): boolean =>
+    verdict !== 'healthy' && (verdict !== 'inconclusive' || (error !== undefined && findings[0]?.evidence !== ''));
+  if (matchClientError(unlogged.join('\n')) || runs.some(({ diagnosis }) => hasError(diagnosis))) return undefined;
   const doubtful = runs.find(({ diagnosis }) => diagnosis.verdict === 'inconclusive');
   if (doubtful) return { kind: 'term', term: 'inconclusive', meaning: doubtful.diagnosis.headline };
   const earlier = runs.find(({ attempt }) => attempt.earlier)?.attempt.earlier;

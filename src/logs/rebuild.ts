@@ -21,7 +21,7 @@ const STDERR_LINES = 2000;
 export function rebuildRun(
   attempt: HostAttempt,
   mask: Mask,
-  known: Partial<Pick<RunStart, 'name' | 'command' | 'cwd'>> & { explainSpawn?: ExplainSpawn } = {},
+  known: Partial<Pick<RunStart, 'name' | 'command' | 'cwd' | 'plugin'>> & { explainSpawn?: ExplainSpawn } = {},
 ): RebuiltRun {
   const { host, server, notes } = attempt;
   const startedAt = notes.find(({ at }) => at)?.at ?? 0;
@@ -37,6 +37,7 @@ export function rebuildRun(
     command: maskCommand(logged.length > 1 ? logged : (known.command ?? logged), mask),
     cwd: known.cwd ?? '',
     client: 'text',
+    plugin: known.plugin,
     isSpeakerUnknown: attempt.isSpeakerUnknown,
     host: host?.id,
     startedAt,

@@ -9,6 +9,7 @@ import type { Id } from '../wire/message.js';
 import { CALL_TOOL, CANCELLED, INITIALIZE } from '../wire/methods.js';
 import type { LogNote } from './attempts.js';
 import { mergeIn } from './merged-lines.js';
+import { unfold } from './tidy.js';
 
 export interface RebuiltRun {
   history: History;
@@ -18,6 +19,7 @@ export interface RebuiltRun {
 /** Asks the disk why an entry's command does not start, where that entry is known and still does not. */
 export type ExplainSpawn = () => SpawnProblem | undefined;
 
+const UNFOLDED_CHARACTERS = 20_000;
 const STDERR_CHARACTERS = 1000;
 const REFUSAL = /"error":\{"code":(?<code>-?\d+),"message":"(?<text>(?:[^"\\]|\\.){0,300})/;
 export const UNNAMED_PROGRAM = 'the program';
@@ -179,7 +181,10 @@ export class RunBuilder {
   }
 
   private onStderr(text: string): void {
-    const lines = text.replace(/\n$/, '').split(/\r?\n/);
+    const lines = text
+      .replace(/\n$/, '')
+      .split(/\r?\n/)
+      .flatMap((line) => (line.length < UNFOLDED_CHARACTERS ? unfold(line) : line));
     const merge = lines.map((line) => mergeIn(line, false)).find(Boolean);
     if (merge && !this.history.start.host) this.lose(merge, undefined);
     else this.record({ type: 'stderr', lines: lines.map((line) => clip(this.mask(line), STDERR_CHARACTERS)) });

@@ -25,7 +25,7 @@ export function voicesIn(text: string[]): Voices {
   for (const line of text.flatMap(unfold)) {
     const [before = '', ...after] = line.split(STDERR_MARK);
     if (after.length > 0 && !isMarked) unmarked.push(before);
-    isMarked = after.length > 0 || (isMarked && !isClientsLine(line));
+    isMarked = after.length > 0 || (isMarked && (HOST_RESUMES.test(line) || !isClientsLine(line)));
     const said = after.length > 0 ? after.join('\n') : line;
     const end: number = isMarked ? (HOST_RESUMES.exec(said)?.index ?? said.length) : 0;
     if (end > 0) voices.server.push(...said.slice(0, end).split('\n'));

@@ -1,10 +1,14 @@
 import stripAnsi from 'strip-ansi';
+import { parseJson } from '../hosts/log.js';
+import { isObject } from '../wire/message.js';
 
 const NUMBERED = /^ *\d{1,7}(?:\t|[:|→]| {1,2}\|?) ?/;
 const FRAMING = /^[ \t]*(?:[│⎿]|>(?= |$)) ?| *│$|^ *(?:```|~~~)\w*$/gm;
 /** Where a host's record began, before a form put them all on one line. */
-const RECORD_START = /(?<=\S) +(?=\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\S* \[)|(?<=\}) ?(?=\{"(?:debug|error)":)/g;
-const LINE_START = /^(?:\d{4}-\d\d-\d\d[T ]\d\d:|\{"(?:debug|error)"| {2,}(?:at|File) |Traceback|npm |\w*Error\b)/;
+const RECORD_START =
+  /(?<=\S) +(?=\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\S* \[)|(?<=\}) ?(?=\{"(?:debug|error)":)|(?<=\{ metadata: undefined \}) /g;
+const LINE_START =
+  /^(?:\d{4}-\d\d-\d\d[T ]\d\d:|\{"(?:debug|error)"| {2,}(?:at|File) |Traceback \(|npm (?:error|ERR|warn))/;
 /** Where a line of a trace began, with the indentation that it had. */
 const TRACE_STARTS: [RegExp, string][] = [
   [
@@ -29,7 +33,7 @@ const WIDEST_WRAP = 200;
 /** Undoes what saving and pasting do to a log: colours, boxes, quote marks, line numbers, wrapping and joined records. */
 export function tidy(pasted: string): string {
   // Long runs of spaces would make several patterns slow.
-  const text = stripAnsi(pasted)
+  const text = stripAnsi(outOfJson(pasted))
     .replace(/\r\n/g, '\n')
     .replace(/ {200,}/g, ' ');
   const lines = text.replace(FRAMING, '').split('\n');
@@ -44,6 +48,13 @@ export function unfold(line: string): string[] {
   const split = (one: string): string =>
     TRACE_STARTS.reduce((result, [start, lineBreak]) => result.replace(start, lineBreak), one);
   return text.split('\n').flatMap((one) => (FLAT_TRACE.test(one) ? split(one).split('\n') : one));
+}
+
+/** A whole log may be one string of a JSON object. An object that is itself a host's record has its time beside its text. */
+function outOfJson(text: string): string {
+  const json = text.trimEnd().includes('\n') ? undefined : parseJson(text);
+  const [only, another] = isObject(json) ? Object.values(json) : [json];
+  return typeof only === 'string' && another === undefined && only.includes('\n') ? only : text;
 }
 
 function unnumbered(lines: string[]): string[] {
@@ -64,11 +75,14 @@ function unwrapped(lines: string[]): string {
   const continues = (at: number): boolean => (lines[at + 1] ?? '') !== '' && !LINE_START.test(lines[at + 1] ?? '');
   const cut = lines.map((line, at) => line.length === width && continues(at));
   const full = lines.map(
-    (line, at) => continues(at) && line.length + 1 + (/^\s*\S+/.exec(lines[at + 1] ?? '')?.[0].length ?? 0) > width,
+    (line, at) =>
+      continues(at) &&
+      !/^\w*Error: /.test(lines[at + 1] ?? '') &&
+      line.length + 1 + (/^\s*\S+/.exec(lines[at + 1] ?? '')?.[0].length ?? 0) > width,
   );
   const [cuts, fulls] = [cut, full].map((marks) => marks.filter(Boolean).length) as [number, number];
   const isCut = cuts >= (USUAL_WIDTHS.includes(width) ? 1 : 2) && cuts >= 0.6 * fulls;
-  const isBroken = !isCut && fulls >= 3 && fulls >= 0.4 * lines.length;
+  const isBroken = !isCut && fulls >= 2 && fulls >= 0.4 * lines.length;
   if (width < 40 || width > WIDEST_WRAP) return lines.join('\n');
   return lines.map((line, at) => line + (isCut && cut[at] ? '' : isBroken && full[at] ? ' ' : '\n')).join('');
 }

@@ -20,6 +20,7 @@ export interface RunStart {
   host?: string;
   /** For a paste: nothing shows that its lines are a server's, and not a host's. */
   isSpeakerUnknown?: boolean;
+  plugin?: PluginAdvice;
   /** The name is that of a config entry. */
   isFromEntry?: boolean;
   /** The entry has --repair, behind which a check looks. */
@@ -33,6 +34,17 @@ export interface RunStart {
   repair: boolean;
   tellClient: boolean;
 }
+
+/** What the user of a plugin can do, since its host replaces its files. */
+export interface PluginAdvice {
+  label: string;
+  update: string;
+  /** Completes "Set NAME ...". */
+  setVariable: string;
+}
+
+/** The odd replies on which hosts are known to differ. */
+export type Oddity = 'null description' | 'null nextCursor' | 'empty inputSchema';
 
 export interface MessageRef {
   kind: MessageKind;
@@ -141,8 +153,7 @@ export interface ViolationSeen {
   fatal: boolean;
   /** The ids of the clients that are known to fail on it, where they differ. */
   fails?: string[];
-  /** The tool's schema that is at fault has nothing in it. */
-  isEmptySchema?: boolean;
+  oddity?: Oddity;
 }
 
 export type SpawnProblem =
@@ -192,7 +203,7 @@ export interface Origin {
 /** Something that the server tried. It holds a name or an address, and never a value. */
 export interface Attempt {
   /** `hook` says that a process is watched, `child` that it started another, and `all-variables` that it read them all. */
-  kind: 'variable' | 'all-variables' | 'file' | 'connection' | 'listen' | 'hook' | 'child';
+  kind: 'variable' | 'all-variables' | 'file' | 'connection' | 'listen' | 'lock' | 'hook' | 'child';
   /** A variable that was unset, a path, or `host:port`. */
   subject: string;
   /** The name of the error, or for a connection also `pending` or `ok`. */
@@ -282,6 +293,7 @@ export type Remark =
   | 'ignores-eof'
   | 'slow-exit'
   | 'left-running'
+  | 'stderr-blocks'
   | 'out-of-time'
   | 'stdout-closed'
   | 'list-refused'

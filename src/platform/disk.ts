@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import type { Disk } from '../runtimes/runtime.js';
 import { MIB } from '../text/format.js';
 
@@ -20,4 +20,8 @@ function attempt<Result>(action: () => Result): Result | undefined {
   } catch {
     return undefined;
   }
+}
+
+export function statIfPossible(path: string): Stats | undefined {
+  return attempt(() => statSync(path));
 }

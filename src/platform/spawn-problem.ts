@@ -1,9 +1,10 @@
-import { closeSync, existsSync, openSync, readdirSync, readSync, type Stats, statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readdirSync, readSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import which from 'which';
 import type { SpawnProblem } from '../model/events.js';
 import type { Launch } from './child.js';
+import { statIfPossible } from './disk.js';
 
 /** Where installers put programs without touching a desktop app's PATH. */
 const HOME_FOLDERS = [
@@ -39,17 +40,17 @@ const MAX_SUBFOLDERS = 200;
 
 /** Looks at the disk for why a command did not start. The system gives the same ENOENT for five different faults. */
 export function findSpawnProblem({ command: [program = ''], cwd, env }: Launch, errno: string): SpawnProblem {
-  if (!stat(cwd)?.isDirectory()) return { kind: 'missing-cwd' };
+  if (!statIfPossible(cwd)?.isDirectory()) return { kind: 'missing-cwd' };
   const path = env.PATH ?? '';
   const isPath = /[/\\]/.test(program);
   const candidates = isPath
     ? [resolve(cwd, program)]
     : path.split(delimiter).map((folder) => resolve(cwd, folder, program));
-  const file = program === '' ? undefined : candidates.find((candidate) => stat(candidate));
+  const file = program === '' ? undefined : candidates.find((candidate) => statIfPossible(candidate));
   if (file) return problemWithFile(file, errno);
   if (errno !== 'ENOENT' && errno !== 'ENOTDIR' && errno !== 'EACCES') return { kind: 'spawn-error' };
   const [firstWord = '', secondWord] = program.trim().split(/\s+/);
-  const startsWithProgram = !/[/\\]/.test(firstWord) || stat(resolve(cwd, firstWord))?.isFile();
+  const startsWithProgram = !/[/\\]/.test(firstWord) || statIfPossible(resolve(cwd, firstWord))?.isFile();
   if (secondWord !== undefined && startsWithProgram) return { kind: 'command-has-arguments' };
   if (isPath) return { kind: 'program-missing', resolved: resolve(cwd, program) };
   return { kind: 'command-not-found', path, nearby: findNearby(program, cwd) };
@@ -59,14 +60,15 @@ export function findSpawnProblem({ command: [program = ''], cwd, env }: Launch, 
 export function predictSpawnError({ command: [program = ''], cwd, env }: Launch): string | undefined {
   const isPath = /[/\\]/.test(program);
   const file =
-    stat(cwd)?.isDirectory() && which.sync(isPath ? resolve(cwd, program) : program, { path: env.PATH, nothrow: true });
-  if (!file) return isPath && stat(resolve(cwd, program)) ? 'EACCES' : 'ENOENT';
+    statIfPossible(cwd)?.isDirectory() &&
+    which.sync(isPath ? resolve(cwd, program) : program, { path: env.PATH, nothrow: true });
+  if (!file) return isPath && statIfPossible(resolve(cwd, program)) ? 'EACCES' : 'ENOENT';
   const interpreter = process.platform === 'win32' ? undefined : /^#! *(\/[^ \t]+)/.exec(firstLine(file))?.[1];
-  return interpreter && !stat(interpreter) ? 'ENOENT' : undefined;
+  return interpreter && !statIfPossible(interpreter) ? 'ENOENT' : undefined;
 }
 
 function problemWithFile(file: string, errno: string): SpawnProblem {
-  const isFolder = stat(file)?.isDirectory() ?? false;
+  const isFolder = statIfPossible(file)?.isDirectory() ?? false;
   if (isFolder || errno === 'EACCES') return { kind: 'not-executable', file, isFolder };
   const shebang = firstLine(file);
   if (!shebang.startsWith('#!') || errno !== 'ENOENT') return { kind: 'spawn-error' };
@@ -108,13 +110,5 @@ function firstLine(file: string): string {
     return bytes.toString('utf8', 0, length).split('\n')[0] ?? '';
   } catch {
     return '';
-  }
-}
-
-function stat(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    return undefined;
   }
 }

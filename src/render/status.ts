@@ -20,6 +20,8 @@ export interface ServerStatus {
   name: string;
   host: string;
   scope: string;
+  /** The plugin or extension that it comes from. */
+  plugin: string | null;
   file: string;
   line: number;
   isWrapped: boolean;
@@ -72,7 +74,7 @@ export function renderStatus({ servers, problems, notes, next }: Status, view: V
     markOf(server),
     fit(visible(server.name), 22),
     labelOf(server.host),
-    server.scope + (server.isWrapped ? ', wrapped' : ''),
+    (server.plugin ? 'plugin' : server.scope) + (server.isWrapped ? ', wrapped' : ''),
     stateOf(server),
   ]);
   const isAllWell = servers.some(isKnownWell) && servers.every((one) => one.idle !== null || isKnownWell(one));
@@ -88,7 +90,7 @@ export function renderStatus({ servers, problems, notes, next }: Status, view: V
     rows.length > 0 ? table([['', 'Server', 'Host', 'Scope', 'Last run'], ...rows], view.width) : [],
     ...servers.map((server) => detailsOf(server, view)),
     problems.flatMap((problem) => labelled('Not read', shortenHome(problem, view.home), view.width)),
-    notes.flatMap((note) => labelled('Not shown', `${note.replaceAll(`${view.home}/`, '~/')}.`, view.width)),
+    notes.flatMap((note) => labelled('Not shown', note.replaceAll(`${view.home}/`, '~/'), view.width)),
     labelledLines('Run next', [next]),
   );
 }

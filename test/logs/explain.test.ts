@@ -37,7 +37,7 @@ test.for([
   ],
   ['spawn EINVAL', 'could not start'],
   ['MCP error -32601: Method not found', 'JSON-RPC error'],
-  ['MCP issues detected. Run /mcp list for status.', 'does not say why'],
+  ['MCP issues detected. Run /mcp list for status.', 'could not use the server'],
   [
     '2026-01-01T10:00:00.000Z [shop] [info] Message from server: {"jsonrpc":"2.0","id":0,"result":{}}\nServer disconnected.',
     '-32000',
@@ -95,7 +95,7 @@ test.for([
   [['Configuration is invalid at /app/opencode.json'], undefined, /Run next +mcp-doctor status\n/, 0],
   [['spawn pipx ENOENT'], undefined, /^The client could not start the command pipx\n/, 0],
   [[], '[info] Starting server a\n[info] Connection state: Error spawn pipx ENOENT', /^.*: pipx is not on/, 0],
-  [['what is this'], undefined, /^This text has no client error/, 1],
+  [['what is this'], undefined, /^This text shows no sign of an error/, 1],
 ])('explain %s', async ([args, input, output, status]) => {
   expect(await cli(['explain', ...args], { input })).toMatchObject({ stdout: expect.stringMatching(output), status });
 });

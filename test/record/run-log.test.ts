@@ -115,7 +115,7 @@ test('twenty proxies share one folder', async () => {
   const runs = await Promise.all(Array.from({ length: 20 }, () => cli(['--log-dir', 'logs', '--', 'cat'], { cwd })));
   expect(runs.map(({ stderr }) => stderr).join('')).toBe('');
   expect((await json([...REPORT, '--list'], { cwd })).report.runs.map(({ verdict }) => verdict)).toEqual(
-    Array(20).fill('healthy'),
+    Array(20).fill('inconclusive'),
   );
 });
 

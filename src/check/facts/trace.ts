@@ -6,6 +6,7 @@ import type { Origin } from '../../model/events.js';
 import type { Launch } from '../../platform/child.js';
 import { removeIfPossible } from '../../platform/clean-up.js';
 import { REAL_DISK } from '../../platform/disk.js';
+import { platform } from '../../platform/index.js';
 import { readInput } from '../../read-input.js';
 import { RUNTIMES } from '../../runtimes/index.js';
 import { MIB } from '../../text/format.js';
@@ -27,10 +28,15 @@ export class Trace {
 
   /** Variables pass through launchers such as npx, uv and sh, which a flag would not. */
   hook(env: Environment): Environment {
-    const variables = RUNTIMES.map(({ language }) => language?.instrument?.(env, packageFile));
-    return Object.assign(
-      { ...env, MCP_DOCTOR_TRACE: this.folder },
-      this.canAsk && { MCP_DOCTOR_ASKS: '1' },
+    // On Windows an entry may spell a variable in any case, and the hook has to add to that value.
+    const seen = platform.isPosix
+      ? env
+      : Object.fromEntries(Object.entries(env).map(([name, value]) => [name.toUpperCase(), value]));
+    const variables = RUNTIMES.map(({ language }) => language?.instrument?.(seen, packageFile));
+    return platform.mergeEnvironments(
+      env,
+      { MCP_DOCTOR_TRACE: this.folder },
+      this.canAsk ? { MCP_DOCTOR_ASKS: '1' } : {},
       ...variables,
     );
   }

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { examineAll } from '../../check/examine-all.js';
 import type { Step } from '../../check/steps.js';
 import type { CheckTarget } from '../../check/target.js';
@@ -89,6 +90,8 @@ function forEntry(run: DiagnosedRun, entry: Entry, options: CheckFlags): Diagnos
   const { document, host } = entry.file;
   const seen = { ...run, config: { file: document.path, host: host.id } };
   const words = [nameWord(entry.name), '--config', document.path, ...flagsOf(options, {})];
+  if (/\.(?:mcpb|dxt)$/i.test(options.config ?? ''))
+    return { ...seen, config: { file: resolve(options.config ?? ''), host: host.id } };
   return run.diagnosis.isMendedByEntry && run.diagnosis.findings[0]?.fix.changes[0]?.kind === 'repair'
     ? seen
     : withFixCommand(seen, words, entry.project);

@@ -6,6 +6,7 @@ import { currentPlace, findEntries, selectEntries } from '../../hosts/config/dis
 import type { Entry } from '../../hosts/config/entries.js';
 import { type EntryState, statesOf } from '../../hosts/config/entry-state.js';
 import type { Overrides } from '../../hosts/config/target.js';
+import { OTHER_HOSTS } from '../../hosts/index.js';
 import type { Format, Report } from '../../render/report.js';
 import { shellLine } from '../../text/shell.js';
 import { ForgottenDashes, UsageError } from '../../usage-error.js';
@@ -38,7 +39,12 @@ export async function chooseEntries(
   names: string[],
   options: CheckFlags,
 ): Promise<Omit<Report, 'runs'> & { entries: Entry[]; states: EntryState[] }> {
-  const { config, host, yes } = options;
+  const { host, yes } = options;
+  const isBundle = /\.(?:mcpb|dxt)$/i.test(options.config ?? '');
+  if (isBundle && verb === 'fix') throw new UsageError('fix edits no bundle. To test it, use check.');
+  const config = isBundle
+    ? (await import('../../hosts/config/bundle.js')).unpackBundle(options.config ?? '')
+    : options.config;
   const place = currentPlace();
   const found = findEntries({ config, host, withUserFiles: true }, place);
   const [first] = names;
@@ -51,7 +57,8 @@ export async function chooseEntries(
     throw new ForgottenDashes();
   if (found.files.length + found.problems.length === 0) {
     throw new UsageError(
-      'no MCP config file was found here or in your home folder. To test one server: mcp-doctor check -- COMMAND',
+      'no MCP config file was found here or in your home folder. To test one server: mcp-doctor check -- COMMAND\n' +
+        OTHER_HOSTS,
     );
   }
 

@@ -1,6 +1,7 @@
 import type { Host, Place } from '../../hosts/client.js';
+import { foldersUp } from '../../hosts/common.js';
 import { type ConfigFile, entriesOfOtherProjects } from '../../hosts/config/entries.js';
-import { foldersUp, repositoryOf } from '../../hosts/config/repository.js';
+import { repositoryOf } from '../../hosts/config/repository.js';
 import { projectFilesIn } from '../../hosts/config/search.js';
 import { listed } from '../../text/format.js';
 

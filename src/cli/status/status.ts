@@ -11,7 +11,7 @@ import { mistakesOfRemote, placed } from '../../hosts/config/mistakes.js';
 import { targetOfEntry } from '../../hosts/config/target.js';
 import { memberOf, nodeAt } from '../../hosts/config/tree.js';
 import { findWrapper } from '../../hosts/config/wrapper.js';
-import { HOSTS } from '../../hosts/index.js';
+import { HOSTS, OTHER_HOSTS } from '../../hosts/index.js';
 import { lastRunOf } from '../../logs/files/last-run.js';
 import type { Field } from '../../model/events.js';
 import { placeholderFix, placeholderProblem } from '../../model/fields.js';
@@ -33,6 +33,7 @@ export function statusOf(place: Place, host?: Host, isWanted: (name: string) => 
     ...filesAbove(host ? [host] : HOSTS, files, place),
     ...(servers.length === 0 ? otherProjects(files) : []),
     ...unlogged(servers),
+    OTHER_HOSTS,
   ];
   return { servers, problems, notes, next: nextCommand(servers, problems) };
 }
@@ -76,6 +77,7 @@ function serverStatus({ entry, reason, overriddenBy, offBy, waitsFor }: EntrySta
     name,
     host: file.host.id,
     scope: scopeOf(entry),
+    plugin: file.plugin?.label ?? null,
     file: file.document.path,
     line,
     isWrapped: Array.isArray(words) && findWrapper(words) !== undefined,

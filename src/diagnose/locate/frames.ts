@@ -47,11 +47,17 @@ function placeOfStack(
   project: Project,
   server: string | undefined,
 ): SourcePlace | undefined {
-  const places = stack.flatMap((frame) => placeOfFrame(frame, site.runtime, project) ?? []);
+  const places = stack.flatMap((frame) => placeOfFrame(withAccents(frame, project), site.runtime, project) ?? []);
   const own = places.find(({ isOwn }) => isOwn);
   if (!own) return places.find((place) => isSame(place.package, server)) ?? places[0];
   const certainty = site.isGuess ? 'likely' : own.certainty;
   return { ...own, certainty, package: site.isHang ? undefined : (places[0]?.package ?? site.writer?.package) };
+}
+
+/** A trace in a Windows code page reaches us with its accented letters spelt as bytes. The disk shows whether that is so. */
+function withAccents(frame: Frame, { disk, cwd }: Project): Frame {
+  const file = frame.file.replace(/\\x([89a-f][\da-f])/g, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+  return file !== frame.file && disk.realPath(resolve(cwd, file)) ? { ...frame, file } : frame;
 }
 
 function placeOfFrame(frame: Frame, runtime: string | undefined, project: Project): SourcePlace | undefined {

@@ -2,6 +2,7 @@ import { acceptance } from './acceptance.js';
 import { entries } from './entry.js';
 import { exits } from './exit.js';
 import { framing } from './framing.js';
+import { hostHabits } from './host-habits.js';
 import { inconclusive } from './inconclusive.js';
 import { merges } from './merge.js';
 import { protocol } from './protocol.js';
@@ -25,6 +26,7 @@ export const RULE_GROUPS: RuleGroup[] = [
   silences,
   spawns,
   entries,
+  hostHabits,
   inconclusive,
   warnings,
   unreached,

@@ -1,4 +1,4 @@
-import { labelOf } from '../../hosts/index.js';
+import { hostWithId, labelOf } from '../../hosts/index.js';
 import type { EventOf, Violation } from '../../model/events.js';
 import type { Effect } from '../../model/finding.js';
 import type { History } from '../../record/history.js';
@@ -33,8 +33,9 @@ const VIOLATION_KINDS: ViolationKind[] = [
     remedy: 'Correct that field or schema. Leave out a field that has no value, since null is not allowed.',
     headline: (message, problem) => `${message} has the wrong shape: ${problem}`,
     // Converters that were written for zod 3 make this of a zod 4 schema, and a server gets whichever is newest.
-    fix({ isEmptySchema }, context) {
-      const pin = isEmptySchema && context.language?.id === 'node' ? adding('zod@3', context) : undefined;
+    fix({ oddity }, context) {
+      const pin =
+        oddity === 'empty inputSchema' && context.language?.id === 'node' ? adding('zod@3', context) : undefined;
       return (
         pin && {
           ...pin,
@@ -116,9 +117,10 @@ const VIOLATION_KINDS: ViolationKind[] = [
 const RULES = VIOLATION_KINDS.map(({ headline, effectNote, ...rest }): Rule<Seen> & { effect: Effect } => ({
   ...rest,
   needsAuthor: rest.code !== 'request-refused' && rest.code !== 'not-utf8',
-  word: (seen) => ({
+  word: (seen, { run }) => ({
     ...(seen.line === undefined ? { evidence: seen.evidence } : quoted(`stdout, line ${seen.line}`, seen.evidence)),
-    headline: headline(messageName(seen.request && { kind: 'result', ...seen.request }), seen.problem),
+    headline:
+      headline(messageName(seen.request && { kind: 'result', ...seen.request }), seen.problem) + acceptedBy(run, seen),
     effectNote:
       isTolerated(seen) && seen.request
         ? 'MCP error -32001: Request timed out. Python clients may accept it.'
@@ -149,8 +151,11 @@ export function detectViolation(run: History, seen: Seen): Candidate {
   const isOwnTest = violation === 'changed-id' && run.start.client === 'check' && request?.method === 'ping';
   // Only a server's own request names who drops it, and the server then waits for its answer.
   const isAwaited = request !== undefined || seen.fails !== undefined;
+  // A check speaks for one host, so what that host was seen to accept is only a warning.
+  const isAccepted =
+    run.start.client === 'check' && hostWithId(run.start.host)?.measured?.[seen.oddity ?? violation] === 'works';
   return raise(rule, run, seen, {
-    verdict: isOwnTest ? 'healthy' : violation === 'not-utf8' ? 'bad-framing' : 'protocol-error',
+    verdict: isOwnTest || isAccepted ? 'healthy' : violation === 'not-utf8' ? 'bad-framing' : 'protocol-error',
     request,
     tool: seen.tool ?? tracked?.tool,
     key: request?.method,
@@ -162,8 +167,15 @@ export function detectViolation(run: History, seen: Seen): Candidate {
         : violation === 'changed-id' && fatal
           ? 'timeout'
           : rule.effect,
-    stops: isAwaited && (fatal || isTolerated(seen)),
+    stops: !isAccepted && isAwaited && (fatal || isTolerated(seen)),
   });
+}
+
+function acceptedBy(run: History, { oddity, violation }: Seen): string {
+  const host = hostWithId(run.start.host);
+  return host?.measured?.[oddity ?? violation] === 'works'
+    ? `, which ${host.label} accepts and other clients refuse`
+    : '';
 }
 
 function isTolerated({ violation, fatal }: Seen): boolean {

@@ -1,17 +1,15 @@
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import { platform } from '../../platform/index.js';
-import { readInput } from '../../read-input.js';
-import { MIB } from '../../text/format.js';
 import { UsageError } from '../../usage-error.js';
 import { claudeDesktop } from '../claude-desktop.js';
 import type { Host, Place } from '../client.js';
-import { HOSTS } from '../index.js';
-import { ConfigDocument } from './document.js';
+import { MCP_SERVERS } from '../common.js';
+import { HOSTS, OTHER_HOSTS } from '../index.js';
+import { type ConfigDocument, readDocument } from './document.js';
 import { type ConfigFile, type Entry, entriesOf, serverKeysOf } from './entries.js';
 import { manifestEntry } from './manifest.js';
 import { existingFiles, namedFile, type PossibleFile, type Search } from './search.js';
-import { plainValue } from './tree.js';
 
 export interface Found {
   entries: Entry[];
@@ -20,8 +18,6 @@ export interface Found {
   /** Why other files could not be. */
   problems: string[];
 }
-
-const MAX_CONFIG_BYTES = 256 * MIB;
 
 export function currentPlace(): Place {
   return {
@@ -54,15 +50,6 @@ export function findEntries(search: Search, place: Place): Found {
   return found;
 }
 
-function readConfigText(path: string): string {
-  const bytes = readInput(path, 'config file', MAX_CONFIG_BYTES);
-  try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    throw new UsageError(`${path} is not UTF-8. It may be UTF-16 or a Windows code page: save it as UTF-8.`);
-  }
-}
-
 /** Keeps the entries with these names, or all if there are none. */
 export function selectEntries({ entries, files, problems }: Found, names: string[]): Entry[] {
   const known = new Set(entries.map(({ name }) => name));
@@ -74,25 +61,16 @@ export function selectEntries({ entries, files, problems }: Found, names: string
   const where = paths.length > 0 ? `in ${paths.join(', ')}` : 'in any config file that was looked for';
   const others = known.size > 0 ? ` These are: ${[...known].slice(0, 50).join(', ')}.` : '';
   const missing = unknown === undefined ? 'no server' : `no server named "${unknown}"`;
-  throw new UsageError([`there is ${missing} ${where}.${others}`, ...problems].join('\n'));
-}
-
-/** The content of one of a host's settings files, which may have been read as a config already. */
-export function readSettings(path: string, files: ConfigFile[]): unknown {
-  try {
-    const known = files.find(({ document }) => document.path === path)?.document;
-    return plainValue((known ?? new ConfigDocument(path, readConfigText(path))).root);
-  } catch (error) {
-    if (error instanceof UsageError) return undefined;
-    throw error;
-  }
+  throw new UsageError([`there is ${missing} ${where}.${others}`, ...problems, OTHER_HOSTS].join('\n'));
 }
 
 function readConfig({ path, host: known, ...rest }: PossibleFile, allProjects: boolean, startedIn: string): ConfigFile {
-  const document = new ConfigDocument(path, readConfigText(path));
-  const host = known ?? guessHost(document);
+  const document = readDocument(path);
+  const usual = known ?? guessHost(document);
+  const host = usual.variantFor?.(path) ?? usual;
   const borrowed = host.borrows?.name.test(basename(path)) ? host.borrows.dialect : undefined;
-  const dialect = (rest.movedTo ? host.olderFiles?.dialect : borrowed) ?? host;
+  const ofPlugin = rest.plugin && { keys: MCP_SERVERS, variables: host.variables, keepsUnset: host.keepsUnset };
+  const dialect = ofPlugin ?? (rest.movedTo ? host.olderFiles?.dialect : borrowed) ?? host;
   return { ...rest, document, host, dialect, allProjects, startedIn, isHostGuessed: !known };
 }
 

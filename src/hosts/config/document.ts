@@ -1,14 +1,19 @@
+import { isUtf8 } from 'node:buffer';
+import { readInput } from '../../read-input.js';
+import { MIB } from '../../text/format.js';
 import { UsageError } from '../../usage-error.js';
 import { parseJsonTree } from './parse-json.js';
 import { parseToml } from './parse-toml.js';
 import { parseYaml } from './parse-yaml.js';
-import { type Node, type Oddity, SyntaxProblem } from './tree.js';
+import { type LooseSyntax, type Node, SyntaxProblem } from './tree.js';
+
+const MAX_CONFIG_BYTES = 256 * MIB;
 
 /** A parsed config file. Offsets count in `text`, which keeps any byte order mark. */
 export class ConfigDocument {
   readonly root: Node;
   readonly format: 'json' | 'toml' | 'yaml';
-  readonly oddities: Oddity[] = [];
+  readonly oddities: LooseSyntax[] = [];
   private lineStarts: number[] | undefined;
 
   constructor(
@@ -58,4 +63,11 @@ function culprit(text: string, offset: number): string {
   if (point === undefined) return ', at the end of the file';
   const isPlain = point > 0x20 && point < 0x7f;
   return `, at ${isPlain ? String.fromCodePoint(point) : `U+${point.toString(16).toUpperCase().padStart(4, '0')}`}`;
+}
+
+export function readDocument(path: string): ConfigDocument {
+  const bytes = readInput(path, 'config file', MAX_CONFIG_BYTES);
+  if (!isUtf8(bytes))
+    throw new UsageError(`${path} is not UTF-8. It may be UTF-16 or a Windows code page: save it as UTF-8.`);
+  return new ConfigDocument(path, bytes.toString());
 }

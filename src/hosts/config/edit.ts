@@ -3,7 +3,7 @@ import { PARKED_NODE_OPTIONS, type ProxyOptions, writeProxyFlags } from '../../p
 import { UsageError } from '../../usage-error.js';
 import { isWholeCommandLine } from '../common.js';
 import { ConfigDocument } from './document.js';
-import { type ConfigFile, type Entry, entriesOf, whyNotLocal, wordsOf } from './entries.js';
+import { type ConfigFile, type Entry, entriesOf, isReadOnly, whyNotLocal, wordsOf } from './entries.js';
 import { applySplices, renamingVariable, type Splice, unwrapping, wrapping } from './splices.js';
 import { membersOf } from './tree.js';
 import { findWrapper, stalePathOf, type Wrapper } from './wrapper.js';
@@ -79,8 +79,8 @@ export function editFile(file: ConfigFile, entries: Entry[], choosePrefix: Prefi
 function planFor(entry: Entry, choosePrefix: PrefixChooser): Plan | { reason: string; isRefusal: boolean } {
   const notLocal =
     whyNotLocal(entry) ??
-    (entry.isManifest
-      ? 'a manifest is never edited'
+    (isReadOnly(entry)
+      ? `${entry.isManifest ? 'a manifest' : entry.file.plugin ? "a plugin's file" : 'a managed file'} is never edited`
       : entry.file.belongsIn && choosePrefix !== UNWRAP
         ? 'its host does not read this file'
         : undefined);

@@ -3,9 +3,9 @@ import { basename, dirname, join } from 'node:path';
 import type { EntryMistake } from '../../model/events.js';
 import { UsageError } from '../../usage-error.js';
 import { isObject, type JsonObject, textAt } from '../../wire/message.js';
-import type { Dialect, Host, Scope } from '../client.js';
+import type { Dialect, Host, Plugin, Scope } from '../client.js';
 import type { ConfigDocument } from './document.js';
-import { repositoryOf } from './repository.js';
+import { checkoutOf, repositoryOf } from './repository.js';
 import { type Member, memberOf, membersOf, type Node, nodeAt, plainValue } from './tree.js';
 
 /** A config file, and how to read it. */
@@ -24,6 +24,9 @@ export interface ConfigFile {
   belongsIn?: string;
   /** Where its host now keeps servers, if this is the file that it used before. */
   movedTo?: string;
+  plugin?: Plugin;
+  /** An administrator's, which shuts out all others. */
+  isManaged?: boolean;
   /** Claude Code's user file has servers for each project. Only a file that was named is read for all of them. */
   allProjects: boolean;
 }
@@ -61,7 +64,11 @@ export function entriesOf(file: ConfigFile): Entry[] {
   const projects = membersOf(
     file.host.quirks?.includes('has-local-scope') ? nodeAt(root, ['projects']) : undefined,
   ).filter(
-    ({ key }) => file.allProjects || [file.project, repositoryOf(file.project)].some((folder) => samePath(key, folder)),
+    ({ key }) =>
+      file.allProjects ||
+      [file.project, repositoryOf(file.project), checkoutOf(repositoryOf(file.project))].some((folder) =>
+        samePath(key, folder),
+      ),
   );
   const known = [
     ...projects.flatMap(({ key, value }) => entriesAt(file, value, ['projects', key], ['mcpServers'], key)),
@@ -90,6 +97,7 @@ function keylessEntries(file: ConfigFile): Entry[] {
   const isRead =
     serverKeysOf(root).length === 0 &&
     (file.isHostGuessed ||
+      file.plugin ||
       file.host.quirks?.includes('needs-no-key') ||
       existsSync(join(dirname(path), '.claude-plugin')));
   return entriesAt(file, root, [], [], file.project)
@@ -188,7 +196,7 @@ function entriesAt(file: ConfigFile, parent: Node, parentPath: string[], keys: s
     const args = memberOf(launchNode, 'args');
     return [
       {
-        name,
+        name: (file.plugin?.prefix ?? '') + name,
         file,
         path,
         line,
@@ -222,4 +230,9 @@ function isWords(value: unknown, least: number): value is string[] {
 
 function samePath(a: string, b: string): boolean {
   return a.replaceAll('\\', '/') === b.replaceAll('\\', '/');
+}
+
+/** A host replaces the files of what it has installed, and a bundle or an administrator's file is not the user's. */
+export function isReadOnly({ isManifest, file }: Entry): boolean {
+  return Boolean(isManifest || file.plugin?.advice || file.isManaged);
 }

@@ -1,9 +1,8 @@
 import { isObject, type JsonObject } from '../../wire/message.js';
 import type { Approval, Host, Place } from '../client.js';
 import { blockersIn } from './blockers.js';
-import { readSettings } from './discover.js';
 import { type ConfigFile, type Entry, entriesOf, scopeOf, whyNotLocal } from './entries.js';
-import { repositoryOf } from './repository.js';
+import { settingsIn } from './settings.js';
 
 /** What a host makes of an entry, among the others and its own settings. */
 export interface EntryState {
@@ -23,29 +22,38 @@ export interface EntryState {
 }
 
 export function statesOf(entries: Entry[], files: ConfigFile[], place: Place): EntryState[] {
-  const settings = new Map<string, unknown>();
-  const read = (path: string): unknown => {
-    if (!settings.has(path)) settings.set(path, readSettings(path, files));
-    return settings.get(path);
-  };
   const gateOf = (entry: Entry): ReturnType<NonNullable<Host['gate']>> | undefined => {
     const { host, startedIn } = entry.file;
     const folder = scopeOf(entry) === 'local' ? entry.project : startedIn;
-    return host.gate?.({
+    const gate = host.gate?.({
+      ...settingsIn(folder, place, files),
       name: entry.name,
       scope: scopeOf(entry),
-      folder,
-      repository: repositoryOf(folder),
-      place,
-      read,
+      fields: entry.fields,
     });
+    const managed = entry.file.isManaged
+      ? undefined
+      : files.find((file) => file.isManaged && file.host === host)?.document.path;
+    return {
+      ...gate,
+      offBy: entry.file.plugin?.offBy ?? (managed && `${managed}, beside which no other entry loads`) ?? gate?.offBy,
+    };
   };
   const gates = new Map(entries.map((entry) => [entry, gateOf(entry)]));
   // A host does not read the file of a project that it does not trust.
   const blockers = blockersIn(files).filter(({ entry }) => !entry || !gateOf(entry)?.waitsFor);
   const rivals = new Map<string, Entry[]>();
+  const firstUserFile = (host: Host): ConfigFile | undefined =>
+    files.find((file) => file.host.id === host.id && file.isUserWide);
+  const isSeparate = ({ file }: Entry): boolean =>
+    Boolean(file.isUserWide && file.host.quirks?.includes('separate-user-files') && file !== firstUserFile(file.host));
   const keyOf = (entry: Entry): string =>
-    JSON.stringify([entry.file.host.id, entry.file.allProjects && entry.project, entry.name]);
+    JSON.stringify([
+      entry.file.host.id,
+      entry.file.allProjects && entry.project,
+      isSeparate(entry) && entry.file.document.path,
+      entry.name,
+    ]);
   // Entries come in their host's order of precedence, but for a local scope, which beats the project's file.
   for (const entry of entries.toSorted((a, b) => Number(scopeOf(b) === 'local') - Number(scopeOf(a) === 'local'))) {
     if (!entry.wrongKey && !entry.file.belongsIn && !gates.get(entry)?.waitsFor)

@@ -9,9 +9,14 @@ import { type Member, nodeAt, plainValue } from './tree.js';
 /** The one server of a Claude Desktop extension's manifest, with its variables filled in. It can be checked, and not edited. */
 export function manifestEntry(file: ConfigFile, { home, platform }: Place): Entry | undefined {
   const { root, path } = file.document;
-  const launchNode = nodeAt(root, ['server', 'mcp_config']);
+  const given = nodeAt(root, ['server', 'mcp_config']);
+  const launchNode =
+    given ?? (plainValue(nodeAt(root, ['server', 'type'])) === 'uv' ? nodeAt(root, ['server']) : undefined);
   const manifest = launchNode && plainValue(root);
-  const config = plainValue(launchNode);
+  // For the type uv, the host makes the command from the entry point.
+  const config = given
+    ? plainValue(given)
+    : { command: 'uv', args: ['run', '--directory', '${__dirname}', textAt(manifest, 'server', 'entry_point') ?? ''] };
   if (!launchNode || !isObject(config)) return undefined;
   const folder = dirname(path);
   const folders = ['Desktop', 'Documents', 'Downloads'].map((name) => [name.toUpperCase(), join(home, name)]);
@@ -66,5 +71,6 @@ export function manifestEntry(file: ConfigFile, { home, platform }: Place): Entr
     args: member('args'),
     fields,
     isManifest: true,
+    logName: textAt(manifest, 'display_name'),
   };
 }

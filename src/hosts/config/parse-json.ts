@@ -1,6 +1,6 @@
 import { type JSONPath, printParseErrorCode, visit } from 'jsonc-parser';
 import { MIB } from '../../text/format.js';
-import { type Member, type Node, type Oddity, SyntaxProblem } from './tree.js';
+import { type LooseSyntax, type Member, type Node, SyntaxProblem } from './tree.js';
 
 const HINTS: Record<string, string> = {
   InvalidEscapeCharacter: 'a backslash must be doubled, as in "C:\\\\Tools"',
@@ -13,7 +13,7 @@ const LARGE = MIB;
 const ABOUT_SERVERS = /mcp|server|trust/i;
 
 /** Takes comments and trailing commas, and notes them. A file with no value in it is an empty object. */
-export function parseJsonTree(text: string, oddities: Oddity[]): Node {
+export function parseJsonTree(text: string, oddities: LooseSyntax[]): Node {
   const top: Node = { kind: 'array', items: [], start: 0, end: 0 };
   const open: Node[] = [top];
   let key: Omit<Member, 'value'> | undefined;

@@ -1,6 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
+import { REAL_DISK } from '../../platform/disk.js';
+import { foldersUp } from '../common.js';
 
 export function isTrackedByGit(path: string): boolean {
   // A repository's own settings could name a program for git to run.
@@ -17,7 +19,10 @@ export function isRepository(folder: string): boolean {
   return existsSync(join(folder, '.git'));
 }
 
-/** A folder and those above it, the nearest first. */
-export function foldersUp(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...foldersUp(dirname(folder))];
+/** For a linked worktree, whose `.git` is a file, the main checkout. */
+export function checkoutOf(repository: string): string {
+  const gitFolder = /^gitdir: (.+)[/\\]\.git[/\\]worktrees[/\\]/.exec(
+    REAL_DISK.read(join(repository, '.git')) ?? '',
+  )?.[1];
+  return gitFolder ? resolve(repository, gitFolder) : repository;
 }

@@ -2,10 +2,12 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, normalize, resolve, sep } from 'node:path';
 import { REAL_DISK } from '../../platform/disk.js';
 import { claudeCode } from '../claude-code.js';
-import type { Host, Place } from '../client.js';
+import type { Host, Place, Plugin } from '../client.js';
+import { foldersUp } from '../common.js';
 import { copilot } from '../copilot.js';
 import { HOSTS } from '../index.js';
-import { foldersUp, isRepository, repositoryOf } from './repository.js';
+import { isRepository, repositoryOf } from './repository.js';
+import { settingsIn } from './settings.js';
 
 // Which files hold servers, and whose they are, from their paths alone.
 
@@ -22,6 +24,8 @@ export interface PossibleFile {
   isUserWide?: boolean;
   belongsIn?: string;
   movedTo?: string;
+  plugin?: Plugin;
+  isManaged?: boolean;
 }
 
 export function existingFiles({ host: only, withUserFiles }: Search, place: Place): PossibleFile[] {
@@ -38,7 +42,21 @@ export function existingFiles({ host: only, withUserFiles }: Search, place: Plac
     return [
       // In the home folder, what looks like a project's file is the user-wide one.
       ...projectFiles.filter(({ path }) => !userFiles.includes(path)),
-      ...(withUserFiles ? userFiles : []).map((path) => ({ path, host, project: cwd, isUserWide: true })),
+      ...(withUserFiles ? userFiles : []).map((path) => ({
+        path,
+        host,
+        project: cwd,
+        isUserWide: true,
+        belongsIn: readInstead(host, path, place),
+      })),
+      ...(withUserFiles ? (host.managedFiles?.(place) ?? []) : []).map((path) => ({
+        path,
+        host,
+        project: cwd,
+        isUserWide: true,
+        isManaged: true,
+      })),
+      ...(withUserFiles ? pluginFiles(host, place) : []),
       ...olderFiles(host, place).filter(({ isUserWide }) => withUserFiles || !isUserWide),
       ...(withUserFiles
         ? [
@@ -53,14 +71,26 @@ export function existingFiles({ host: only, withUserFiles }: Search, place: Plac
   const seen = new Set<string>();
   const isNew = ({ path }: PossibleFile): boolean => existsSync(path) && seen.size < seen.add(realpathSync(path)).size;
   const found = candidates.filter(isNew);
-  // Other programs use this name, so it is only taken for a slip where the project has nothing else.
+  // Other programs use this name, so it is only taken for a mistake where the project has nothing else.
   const dotless = { path: join(cwd, 'mcp.json'), host: claudeCode, project: cwd, belongsIn: join(cwd, '.mcp.json') };
-  const mayBeSlip =
+  const mayBeMistake =
     withUserFiles &&
     (only ?? claudeCode) === claudeCode &&
     !basename(cwd).startsWith('.') &&
     found.every(({ isUserWide, movedTo }) => isUserWide || movedTo);
-  return mayBeSlip && isNew(dotless) ? [...found, dotless] : found;
+  return mayBeMistake && isNew(dotless) ? [...found, dotless] : found;
+}
+
+function readInstead(host: Host, path: string, place: Place): string | undefined {
+  const other = host.readsInstead?.(path, place);
+  return other && existsSync(other) ? other : undefined;
+}
+
+function pluginFiles(host: Host, place: Place): PossibleFile[] {
+  const plugins = host.plugins?.(settingsIn(place.cwd, place)) ?? [];
+  return plugins.flatMap((plugin) =>
+    plugin.files.map((path) => ({ path, host, project: place.cwd, isUserWide: true, plugin })),
+  );
 }
 
 function olderFiles(host: Host, place: Place, project = place.cwd): PossibleFile[] {
@@ -95,19 +125,33 @@ function foldersSearched({ searchesUp }: Host, cwd: string): string[] {
   return searchesUp && top !== -1 ? folders.slice(0, top + 1) : [cwd];
 }
 
-/** A path that ends in * stands for each config file in that folder. */
+/** In a path, * stands for each folder or, at its end, for each config file. */
 function matching(path: string): string[] {
-  if (basename(path) !== '*') return [path];
-  return REAL_DISK.list(dirname(path))
-    .filter((name) => /\.(?:jsonc?|ya?ml)$/.test(name))
-    .map((name) => join(dirname(path), name));
+  const [folder = '', rest] = path.split(`${sep}*`);
+  if (rest === undefined) return [path];
+  const names = REAL_DISK.list(folder).filter((name) => rest !== '' || /\.(?:jsonc?|ya?ml)$/.test(name));
+  return names.map((name) => join(folder, name, rest));
 }
 
 export function namedFile({ config = '', host: given }: Search, place: Place): PossibleFile {
   const path = resolve(place.cwd, config);
-  for (const host of given ? [given, ...HOSTS] : HOSTS) {
+  const hosts = given ? [given, ...HOSTS] : HOSTS;
+  const installed = hosts.flatMap((host) => pluginFiles(host, place)).find((one) => one.path === path);
+  if (installed) return installed;
+  for (const host of hosts) {
+    const plugin = host.pluginAt?.(path, settingsIn(place.cwd, place));
+    if (plugin) return { path, host: given ?? host, project: plugin.root, isUserWide: true, plugin };
+  }
+  for (const host of hosts) {
     const isUserFile = host.userFiles(place).some((file) => matching(resolve(file)).includes(path));
-    if (isUserFile) return { path, host: given ?? host, project: place.cwd, isUserWide: true };
+    if (isUserFile)
+      return {
+        path,
+        host: given ?? host,
+        project: place.cwd,
+        isUserWide: true,
+        belongsIn: readInstead(host, path, place),
+      };
     const older = olderFiles(host, place, dirname(dirname(path))).find((one) => one.path === path);
     if (older && (given ?? host) === host) return older;
     const unread = host.unreadFiles?.project.find((file) => path.endsWith(sep + normalize(file)));

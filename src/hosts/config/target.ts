@@ -16,9 +16,10 @@ import type { Host, Place } from '../client.js';
 import { isWholeCommandLine, only } from '../common.js';
 import { type Entry, envKeyOf, scopeOf, wordsOf } from './entries.js';
 import { mistakesOf, placed } from './mistakes.js';
+import { settingsIn } from './settings.js';
 import { memberOf } from './tree.js';
 import { Expander, expandTilde } from './variables.js';
-import { findWrapper, hasRepair, stalePathOf } from './wrapper.js';
+import { findWrapper, hasRepair, stalePathOf, wrapperOf } from './wrapper.js';
 
 /** What the command line says, which wins over the entry. */
 export interface Overrides {
@@ -51,7 +52,9 @@ export function targetOfCommand(
 
 /** A config entry, started as its host would start it. */
 export function targetOfEntry(entry: Entry, place: Place, overrides: Overrides): CheckTarget {
-  return new EntryReader(entry, place, overrides).target();
+  const { host, startedIn } = entry.file;
+  const { own, servers = {} } = host.loads?.(settingsIn(startedIn, place, [entry.file])) ?? {};
+  return new EntryReader(entry, { ...place, env: merged(place, place.env, own) }, overrides, servers).target();
 }
 
 function merged({ platform }: Place, ...layers: (Environment | undefined)[]): Environment {
@@ -73,6 +76,7 @@ class EntryReader {
     private readonly entry: Entry,
     private readonly place: Place,
     private readonly overrides: Overrides,
+    private readonly fromSettings: Environment,
   ) {
     this.host = entry.file.host;
     this.envKey = envKeyOf(entry);
@@ -95,6 +99,8 @@ class EntryReader {
       host,
       home: entry.project,
       isFromEntry: true,
+      isWrapped: wrapperOf(entry) !== undefined,
+      plugin: entry.file.plugin?.advice,
       isEntryRepaired: hasRepair(entry),
       entryEnv: only(env, (name) => this.ownNames.has(name) || overrides.env?.[name] !== undefined),
       mistakes: this.mistakes,
@@ -137,7 +143,13 @@ class EntryReader {
       : scopeOf(entry) === 'local' && entry.file.allProjects
         ? entry.project
         : entry.file.startedIn;
-    if (own !== undefined) return resolve(folder, this.path(own));
+    const expanded = own === undefined ? undefined : this.path(own);
+    const base = (host.variables.length === 0 && entry.file.plugin?.root) || folder;
+    if (expanded !== undefined)
+      return resolve(
+        base,
+        host.quirks?.includes('expands-tilde-in-cwd') ? expandTilde(expanded, place.home) : expanded,
+      );
     return host.quirks?.includes('no-cwd') ? parse(place.cwd).root : folder;
   }
 
@@ -150,6 +162,8 @@ class EntryReader {
     const env = {
       ...baseEnvironment(host, place, entry.project),
       ...only(place.env, (name) => passed.includes(name)),
+      ...this.fromSettings,
+      ...only(entry.file.plugin?.values ?? {}, (name) => entry.file.plugin?.exported?.includes(name) === true),
       ...fromFile,
     };
     const key = this.envKey;

@@ -45,7 +45,7 @@ export function plainValue(node: Node | undefined): unknown {
 }
 
 /** Something that we can read, and some hosts cannot. */
-export interface Oddity {
+export interface LooseSyntax {
   kind: 'comment' | 'trailing comma' | 'byte order mark';
   start: number;
   end: number;

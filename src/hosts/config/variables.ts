@@ -1,12 +1,15 @@
-import { basename, dirname, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { readInput } from '../../read-input.js';
 import { MIB } from '../../text/format.js';
 import type { Environment } from '../../text/secrets.js';
 import { splitWords } from '../../text/shell.js';
+import { textAt, valueAt } from '../../wire/message.js';
 import type { Dialect, Place, VariableSyntax } from '../client.js';
+import { listAt } from '../common.js';
 import { literally } from '../log.js';
 import { currentPlace } from './discover.js';
 import type { Entry } from './entries.js';
+import { settingsIn } from './settings.js';
 
 const REFERENCE = /\$\{([^{}]{1,500})\}|\$([A-Za-z_]\w*)|\{((?:env|file):[^{}]{1,500})\}/g;
 
@@ -30,6 +33,8 @@ export class Expander {
         )
       : text;
     return withSecrets.replace(REFERENCE, (written, braced?: string, bare?: string, plain?: string) => {
+      const own = this.entry.file.plugin?.values[braced ?? ''];
+      if (own !== undefined) return own;
       const [syntax, value] = this.lookUp(braced, bare, plain);
       if (!this.entry.file.dialect.variables.includes(syntax)) return written;
       const found = value();
@@ -47,7 +52,8 @@ export class Expander {
     const [, variable, fallback] = /^([A-Za-z_]\w*)(?::-(.*))?$/s.exec(braced) ?? [];
     if (variable && this.entry.file.dialect.variables.includes('shell'))
       return ['shell', () => env[variable] ?? fallback];
-    const known = this.editorVariables().get(braced);
+    const known =
+      this.editorVariables().get(braced.replace(/^(workspaceFolder\w*):.*/, '$1')) ?? this.editorSetting(braced);
     // Editors leave a name that they do not know as it is, for a shell to expand.
     return ['editor', () => known ?? (source === 'input' ? undefined : `\${${braced}}`)];
   }
@@ -63,6 +69,23 @@ export class Expander {
       ['pathSeparator', sep],
       ['/', sep],
     ]);
+  }
+
+  /** VS Code's `${config:KEY}`, and the default of an input. */
+  private editorSetting(reference: string): string | undefined {
+    const { file, project } = this.entry;
+    const [, source, key = ''] = /^(config|input):(.+)/.exec(reference) ?? [];
+    const { read } = settingsIn(project, this.place, [file]);
+    const older = file.host.olderFiles;
+    const values =
+      source === 'input'
+        ? listAt(read(file.document.path), 'inputs').flatMap((input) =>
+            textAt(input, 'id') === key ? [valueAt(input, 'default')] : [],
+          )
+        : source && older
+          ? [join(project, older.project), older.user(this.place)].map((path) => valueAt(read(path), key))
+          : [];
+    return values.flatMap((value) => (value === undefined ? [] : [String(value)]))[0];
   }
 
   private readFile(name: string): string | undefined {

@@ -1,10 +1,10 @@
+import type { CheckTarget } from '../../check/target.js';
 import { diagnose, diagnoseWithSyntax } from '../../diagnose/diagnose.js';
 import { configuredMask } from '../../hosts/config/configured-mask.js';
 import { currentPlace, findEntries } from '../../hosts/config/discover.js';
 import type { Entry } from '../../hosts/config/entries.js';
 import { targetOfEntry } from '../../hosts/config/target.js';
 import { TOGETHER } from '../../model/timing.js';
-import type { Launch } from '../../platform/child.js';
 import { REAL_DISK } from '../../platform/disk.js';
 import { predictSpawnError } from '../../platform/spawn-problem.js';
 import { spawnErrorEvent } from '../../record/files/start-event.js';
@@ -37,12 +37,13 @@ export function attemptInFile(file: string): LoggedAttempt | undefined {
 export function rebuildForEntry(
   attempt: HostAttempt,
   name: string | undefined,
-  launch: Launch | undefined,
+  target: CheckTarget | undefined,
   mask: Mask,
 ): RebuiltRun {
+  const { launch, plugin } = target ?? {};
   const errno = launch && predictSpawnError(launch);
   const explainSpawn: ExplainSpawn = () => (launch && errno ? spawnErrorEvent(launch, errno, mask).problem : undefined);
-  return rebuildRun(attempt, mask, { name, command: launch?.command, cwd: launch?.cwd, explainSpawn });
+  return rebuildRun(attempt, mask, { name, command: launch?.command, cwd: launch?.cwd, plugin, explainSpawn });
 }
 
 export async function diagnoseAttempt(
@@ -54,9 +55,9 @@ export async function diagnoseAttempt(
   const check = shellLine(['mcp-doctor', 'check', ...(name && isWholeName(name) ? [nameWord(name)] : [])]);
   if (isRemote(attempt))
     throw new UsageError(`${file} is the log of a remote server, over HTTP. To see how that answers now: ${check}`);
-  const { launch } = entry ? targetOfEntry(entry, currentPlace(), {}) : {};
+  const target = entry && targetOfEntry(entry, currentPlace(), {});
   const mask = configuredMask(currentPlace());
-  const { history, events } = rebuildForEntry(attempt, name, launch, mask);
+  const { history, events } = rebuildForEntry(attempt, name, target, mask);
   const diagnosis = await diagnoseWithSyntax(history, {
     source: { disk: REAL_DISK, mask, search: entry !== undefined },
   });
@@ -68,7 +69,7 @@ export async function diagnoseAttempt(
   };
   const before =
     earlier && diagnosis.verdict === 'healthy'
-      ? diagnose(rebuildForEntry(earlier, name, launch, mask).history)
+      ? diagnose(rebuildForEntry(earlier, name, target, mask).history)
       : undefined;
   const endedAt = new Date(earlier?.notes.findLast(({ at }) => at)?.at ?? startedAt).toISOString();
   const earlierFailure =

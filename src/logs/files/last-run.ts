@@ -27,7 +27,7 @@ export function lastRunOf(entry: Entry, target: CheckTarget, place: Place, mask:
     const run =
       'log' in found
         ? new RecordedRun(found.log.path)
-        : { ...rebuildForEntry(found.attempt, entry.name, target.launch, mask), now: undefined };
+        : { ...rebuildForEntry(found.attempt, entry.name, target, mask), now: undefined };
     const { verdict, headline, findings, fix = null } = diagnose(run.history, { now: run.now });
     return { verdict: findings[0]?.repaired ? 'healthy' : verdict, headline, fix, ...where };
   } catch {

@@ -7,7 +7,10 @@ import { serverNameOf } from './server-name.js';
 
 export type RunSettings = Pick<RunStart, 'client' | 'startedAt'> &
   Partial<
-    Pick<RunStart, 'name' | 'repair' | 'tellClient' | 'isSecondEra' | 'host' | 'isFromEntry' | 'isEntryRepaired'>
+    Pick<
+      RunStart,
+      'name' | 'repair' | 'tellClient' | 'isSecondEra' | 'host' | 'plugin' | 'isFromEntry' | 'isEntryRepaired'
+    >
   >;
 
 export function startEvent(launch: Launch, settings: RunSettings, mask: Mask): EventOf<'start'> {
@@ -23,6 +26,7 @@ export function startEvent(launch: Launch, settings: RunSettings, mask: Mask): E
     startedAt: Math.round(settings.startedAt),
     isSecondEra: settings.isSecondEra,
     host: settings.host,
+    plugin: settings.plugin,
     isFromEntry: settings.isFromEntry,
     isEntryRepaired: settings.isEntryRepaired,
     variables: Object.keys(launch.env).filter((name) => launch.env[name]),

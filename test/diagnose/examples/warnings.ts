@@ -34,6 +34,12 @@ function raisedInMadeUpCall(errorType) {
 export default {
   'tool-bug': [raisedInMadeUpCall, 'TypeError', 'KeyError'],
   'no-outcome': [(begin) => closed(begin()), pipeline, opened],
+  'stderr-blocks': [remarked, 'stderr-blocks', 'stderr-unread'],
+  'second-copy': [
+    (subject) => closed(opened({ host: 'claude-desktop' }).event({ type: 'attempt', kind: 'listen', subject })),
+    '127.0.0.1:8080',
+    '127.0.0.1:41234',
+  ],
   'tool-error': [result, true, false],
   'still-waiting': [waiting, 'tools/list', 'subscriptions/listen'],
   'error-at-shutdown': [(status) => opened().wait(1000).hangUp().stderr('Error: closed\n').exit(status), 1, 0],

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 RECORDS_PER_CONNECTION = 6
 SUBJECTS_PER_KIND = 200
+EXCLUSIVE_LOCK = 2
 CODE = (".py", ".pyc", ".so", ".pyd", ".zip", ".pth")
 NAME_ERRORS = {_socket.EAI_AGAIN: "EAI_AGAIN"}
 STANDARD_LIBRARY = os.path.dirname(os.__file__)
@@ -134,6 +135,8 @@ def on_audit(event: str, args: "tuple[Any, ...]") -> None:
             look_for_file(args[0], bool(args[2] & os.O_CREAT))
         elif event == "sqlite3.connect" and not str(args[0]).startswith((":", "file:")):
             look_for_file(args[0], True)
+        elif event in ("fcntl.flock", "fcntl.lockf"):
+            note("lock", "", 50, outcome="held" if args[1] & EXCLUSIVE_LOCK else "freed")
         elif event in ("subprocess.Popen", "os.system", "os.exec"):
             note("child", "")
         elif event == "socket.__new__" and "socket" not in helpers and "socket" in sys.modules:

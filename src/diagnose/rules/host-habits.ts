@@ -1,0 +1,58 @@
+import { hostWithId } from '../../hosts/index.js';
+import { nameWord, shellLine } from '../../text/shell.js';
+import { Attempts } from './causes/attempts.js';
+import type { Rule, RuleGroup } from './rule.js';
+import { raise } from './rule.js';
+
+// Faults that only show under a host that starts its servers in a way of its own.
+
+const FIRST_FREE_PORT = 32_768;
+
+const stderrBlocks: Rule<string | undefined> = {
+  code: 'stderr-blocks',
+  meaning: 'The server writes more to stderr before it answers than a pipe holds, and its host does not read stderr.',
+  remedy: 'Make the server log less, or put the proxy before it, which reads stderr: mcp-doctor wrap.',
+  word: (size, { run }) => ({
+    headline: `it writes ${size} to stderr before it answers, and blocks there, as ${hostWithId(run.start.host)?.label} does not read stderr`,
+  }),
+  fix: (_size, { run }) =>
+    `Make the server log less. Or put the proxy before it, which reads stderr: ${shellLine(['mcp-doctor', 'wrap', nameWord(run.start.name)])}`,
+};
+
+const secondCopy: Rule<string> = {
+  code: 'second-copy',
+  meaning: 'The server holds a port or a lock, and its host is reported to start a second copy of each server.',
+  remedy:
+    'If it works in chat and fails in Cowork or Code sessions, let it choose a free port, or turn that feature of it off.',
+  word: (held, { run }) => ({
+    headline: `it holds ${held}, so the second copy that ${hostWithId(run.start.host)?.label} is reported to start would likely fail`,
+  }),
+};
+
+export const hostHabits: RuleGroup = {
+  title: 'Host',
+  rules: [stderrBlocks, secondCopy],
+  detect(run) {
+    const blocked = run.remark('stderr-blocks');
+    const port = new Attempts(run).ports.find((one) => (one.port ?? Infinity) < FIRST_FREE_PORT)?.port;
+    const held = port
+      ? `port ${port}`
+      : run.all('attempt').findLast(({ kind }) => kind === 'lock')?.outcome === 'held'
+        ? 'a lock'
+        : undefined;
+    const startsTwo = hostWithId(run.start.host)?.quirks?.includes('starts-two-copies');
+    return [
+      ...(blocked
+        ? [
+            raise(stderrBlocks, run, blocked.detail, {
+              verdict: 'no-response',
+              effect: 'timeout',
+              stops: true,
+              at: blocked.t,
+            }),
+          ]
+        : []),
+      ...(held && startsTwo ? [raise(secondCopy, run, held, { likely: true, isLooseEnd: true })] : []),
+    ];
+  },
+};
