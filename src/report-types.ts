@@ -10,6 +10,9 @@ export type Verdict =
   | 'server-exited'
   | 'no-response'
   | 'spawn-failed'
+  | 'unreachable'
+  | 'http-error'
+  | 'needs-sign-in'
   | 'inconclusive';
 
 export interface CheckOptions {

@@ -56,7 +56,7 @@ export async function examineAll(
 /** A lock or a port may have been ours, and a failure with no known cause may be one of those. */
 function mayBeCollision({ main, further }: Examination): boolean {
   const [cause] = detect(main, { further });
-  if (cause?.verdict !== 'server-exited' && cause?.verdict !== 'no-response') return false;
+  if (main.start.remote || (cause?.verdict !== 'server-exited' && cause?.verdict !== 'no-response')) return false;
   const codes: Code[] = ['lock-held', 'address-in-use', 'damaged-cache', 'no-reply', 'still-starting', 'slow-reply'];
   return cause.isFallback === true || cause.basis === 'phrase' || codes.includes(cause.rule.code);
 }
@@ -65,9 +65,16 @@ function commandKey({ launch }: CheckTarget): string {
   return JSON.stringify(launch.command);
 }
 
-function launchKey({ launch: { command, cwd, env }, timeout, callTimeout, isUnstartable, host }: CheckTarget): string {
+function launchKey({
+  launch: { command, cwd, env, remote },
+  timeout,
+  callTimeout,
+  isUnstartable,
+  host,
+}: CheckTarget): string {
   return JSON.stringify([
     command,
+    remote,
     cwd,
     Object.entries(env).sort(),
     timeout,

@@ -82,7 +82,7 @@ export async function diagnoseExamination(
   const diagnosis = await diagnoseWithSyntax(
     main,
     { source, further },
-    options.scan ? (locator) => scan(main, locator) : undefined,
+    options.scan && !main.start.remote ? (locator) => scan(main, locator) : undefined,
   );
   return { diagnosis, events, isExercised: options.exercise };
 }

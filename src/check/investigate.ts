@@ -47,6 +47,7 @@ export async function investigate(
   const causeNow = (): Candidate | undefined =>
     detect(history, { source: { disk: REAL_DISK, mask, search: false } })[0];
   if (!causeNow()) return;
+  if (launch.remote) return (await import('./remote/investigate.js')).investigateRemote(session, target, shared.signal);
   session.record({ type: 'installation', ...surveyInstallation(history, launch, mask, target.home) });
   if (shared.signal.aborted || target.isUnstartable) return;
   const [probe, initialize] = [DISCOVER, INITIALIZE].map((method) => history.exchange.opening(method));
@@ -59,6 +60,11 @@ export async function investigate(
     one !== undefined && ['spawn-failed', 'server-exited', 'no-response'].includes(one.verdict);
   const first = causeNow();
   if (!isFailure(first) || first.tool !== undefined) return;
+  const mayBridge = first.verdict !== 'spawn-failed' && launch.command.some((word) => word.startsWith('http'));
+  if (mayBridge && (!isExplained(first) || first.stage === 'resources')) {
+    await (await import('./remote/investigate.js')).checkBridgedAddress(session, target, shared.signal);
+    if (history.latest('http-fault')) return;
+  }
   if (
     !isExplained(first) &&
     !failure.attempts.isWatched &&

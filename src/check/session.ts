@@ -1,7 +1,8 @@
+import type { Address } from '../model/addresses.js';
 import { addressText } from '../model/addresses.js';
 import type { EventBody, EventOf, RunEvent, TrackedRequest } from '../model/events.js';
 import { CHECK, PATIENCE, POLL, SHUTDOWN } from '../model/timing.js';
-import type { Launch } from '../platform/child.js';
+import type { Launch, Remote } from '../platform/child.js';
 import { launchMask } from '../platform/launch-mask.js';
 import { isRunnable } from '../platform/processes.js';
 import { socketsOf } from '../platform/sockets.js';
@@ -14,6 +15,8 @@ import type { History } from '../record/history.js';
 import { Observer } from '../record/observer.js';
 import type { Reading } from '../record/stdout-reader.js';
 import { MIB } from '../text/format.js';
+import { isSecretUnder } from '../text/secret-names.js';
+import { looksGenerated } from '../text/secret-values.js';
 import type { Mask } from '../text/secrets.js';
 import { type Id, idToJson, isReply, type JsonObject, type Message } from '../wire/message.js';
 import { METHOD_NOT_FOUND } from '../wire/methods.js';
@@ -44,6 +47,8 @@ export class Session {
   hasOpened = false;
   isModern = false;
   stderrBytes = 0;
+  /** The response with which a remote server refused us. */
+  refusal: Response | undefined;
   /** For how long the server lingered after its stdin closed, in milliseconds. */
   idleBeforeExit = 0;
   inspector: Inspector | undefined;
@@ -56,6 +61,7 @@ export class Session {
   private eventsKept = 0;
   private nextId = 0;
   private hasExited = false;
+  private isSettled = false;
   private stdoutEndedAt = Infinity;
   private lookedAtUnfinished = true;
 
@@ -92,13 +98,15 @@ export class Session {
   /** No reply can come any more, or the user has stopped the check. */
   get isOver(): boolean {
     const isMute = this.now - this.stdoutEndedAt > PATIENCE.exitAfterEof;
-    return !this.server || this.hasExited || isMute || this.isStopped;
+    return !this.server || this.hasExited || isMute || this.isStopped || this.isSettled;
   }
 
   async start(): Promise<void> {
     const { launch } = this;
-    this.trace = this.options.locate ? startTrace(launch, true) : undefined;
-    const server = await startServer({ ...launch, env: this.trace?.hook(launch.env) ?? launch.env });
+    this.trace = this.options.locate && !launch.remote ? startTrace(launch, true) : undefined;
+    const server = launch.remote
+      ? await this.reach(launch.remote)
+      : await startServer({ ...launch, env: this.trace?.hook(launch.env) ?? launch.env });
     if ('errno' in server) {
       this.observer.record(spawnErrorEvent(launch, server.errno, this.mask));
       return;
@@ -116,6 +124,17 @@ export class Session {
       this.wake?.();
     });
     this.ticker = setInterval(() => this.tick(), POLL.process);
+  }
+
+  /** The ports on which the server listens now. */
+  ports(): Address[] {
+    return (this.server?.processes() ?? [])
+      .flatMap(socketsOf)
+      .flatMap(({ state, address }) => (state === 'listening' ? [address] : []));
+  }
+
+  stopWaiting(): void {
+    this.isSettled = true;
   }
 
   record(event: EventBody): void {
@@ -174,7 +193,7 @@ export class Session {
       if (wantsStacks) await this.recordStacks(this.history.exchange.lastReplyAt !== undefined);
       const processes = server.processes();
       server.stdin.end();
-      await this.awaitExit(graceMs, processes);
+      await this.awaitExit(this.isSettled ? 0 : graceMs, processes);
       if (wantsStacks) await this.recordStacks(true);
       for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
         if (this.hasExited) break;
@@ -194,6 +213,30 @@ export class Session {
     this.trace?.remove();
     this.record({ type: 'end' });
     return wasSignalled;
+  }
+
+  private async reach(remote: Remote): Promise<Server> {
+    const { RemoteServer } = await import('./remote/remote-server.js');
+    const isCredential = ([name, value]: [string, string]): boolean =>
+      isSecretUnder(name, 'any value') || looksGenerated(value);
+    const credentials = [
+      ...Object.entries(remote.headers)
+        .filter(isCredential)
+        .map(([name]) => name),
+      ...(this.mask(remote.url) === remote.url ? [] : ['url']),
+    ];
+    return new RemoteServer(remote, this.launch.env, ({ fault, response }) => {
+      this.refusal = response;
+      const quote =
+        fault.isWebPage && fault.status ? /<title[^>]{0,100}>([^<]{1,200})/i.exec(fault.quote ?? '')?.[1] : fault.quote;
+      this.record({
+        type: 'http-fault',
+        ...fault,
+        url: this.mask(remote.url),
+        quote: quote && this.observer.quoter.text(quote.replace(/\s+/g, ' ').trim(), 200),
+        credentials,
+      });
+    });
   }
 
   /** On a busy machine a server waits for its turn, so only the time in which none of its threads wants to run counts. */

@@ -5,6 +5,7 @@ import { formatSize, KIB, plural } from '../text/format.js';
 import { UsageError } from '../usage-error.js';
 import { Conversation } from './conversation.js';
 import type { Session } from './session.js';
+import { stopWaitingOnceSettled } from './settled.js';
 import { exerciseSteps, type Step, subjectOf, whyWrong } from './steps.js';
 import type { CheckTarget } from './target.js';
 
@@ -37,7 +38,11 @@ export async function talk(
   }, POLL.screen);
   try {
     await session.start();
+    const opening = new AbortController();
+    const watching = stopWaitingOnceSettled(session, target.launch, opening.signal);
     session.hasOpened = await (history.start.isSecondEra ? conversation.initialize() : conversation.open());
+    opening.abort();
+    await watching;
     if (session.hasOpened) noteUnreadStderr(session, target);
     let isGoing = session.hasOpened && (await conversation.listAll());
     const steps = isGoing
@@ -102,5 +107,5 @@ async function leave(session: Session, conversation: Conversation): Promise<void
 async function giveUp(session: Session, { request }: Conversation): Promise<void> {
   const isUnanswered = request !== undefined && request.outcome === undefined && !session.isLost(request);
   const how: EventOf<'hang-up'>['how'] = !isUnanswered ? 'eof' : session.isStopped ? 'interrupt' : 'timeout';
-  await session.close(how, SHUTDOWN.grace, isUnanswered);
+  await session.close(how, SHUTDOWN.grace, isUnanswered && !session.history.latest('endpoint'));
 }

@@ -13,7 +13,7 @@ import type { CheckTarget } from './target.js';
 export function whyUnstartable(
   { launch, home, name }: CheckTarget,
   mask: Mask,
-): { problem: string; fix: string | undefined } | undefined {
+): { problem: string; fix: string | undefined; canFix: boolean } | undefined {
   const { command, cwd } = launch;
   const [program = '', script = ''] = command;
   // A variable that has no value here is a mistake of its own.
@@ -37,6 +37,6 @@ export function whyUnstartable(
     badPaths: badPathsIn(launch, mask, home),
     project: errno ? undefined : projectAround(resolve(cwd, script)),
   });
-  const { headline, fix } = diagnose(run);
-  return { problem: headline, fix };
+  const { headline, fix, findings } = diagnose(run);
+  return { problem: headline, fix, canFix: Boolean(findings[0]?.fix.changes.length) };
 }

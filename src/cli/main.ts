@@ -18,6 +18,10 @@ export async function main(own: string[], server: string[] | undefined): Promise
   const words = meansProxy ? ['proxy', ...own] : own;
   const program = createProgram(server);
   try {
+    if (words.length === 0 && process.stdin.isTTY && process.stdout.isTTY && process.stderr.isTTY) {
+      process.exitCode = await (await import('./commands/guided.js')).guided();
+      return;
+    }
     await program.parseAsync(words.length > 0 ? words : ['--help'], { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;

@@ -1,28 +1,29 @@
-import { Command, Option } from 'commander';
+import { Argument, Command, Option } from 'commander';
 import { HOSTS, hostWithId } from '../hosts/index.js';
 import { ownVersion } from '../installation.js';
 import { PROXY_FLAGS } from '../proxy/options.js';
 import { FORMATS } from '../render/report.js';
 import { ForgottenDashes, UsageError } from '../usage-error.js';
-import { CallList, collectVariable, parseDuration } from './values.js';
+import { CallList, collectHeader, collectVariable, parseDuration } from './values.js';
 
 type ServerWords = string[] | undefined;
 
 /** The command line. Each command's code is loaded only when it runs. */
 export function createProgram(server: ServerWords): Command {
   const program = new Command('mcp-doctor')
-    .description('Says why an MCP stdio server fails: it died, it is silent, or a print merged with its reply.')
+    .description('Says why an MCP server fails: it died, it is silent, or a print merged with its reply.')
     .version(ownVersion())
     .exitOverride()
     .configureOutput({ outputError: () => {} })
     .hook('preAction', (_program, command) => {
-      if (server && !['proxy', 'check', 'fix', 'explain'].includes(command.name())) {
+      if (server && !['proxy', 'check', 'fix', 'explain', 'completion-server'].includes(command.name())) {
         throw new UsageError(`${command.name()} takes no server command, so nothing goes after --`);
       }
     });
   examples(
     program,
-    ['status', 'start here: all servers at a glance'],
+    ['', 'start here: check all, and fix'],
+    ['status', 'all servers at a glance'],
     ['check', 'test the servers in your config files'],
     ['check -- python3 server.py', 'test one command'],
     ['fix notes', 'mend one, and prove that it worked'],
@@ -34,6 +35,7 @@ export function createProgram(server: ServerWords): Command {
     'Watch it inside the host:': [addWrap, addUnwrap, addProxy],
     'For a coding agent:': [addServe],
     'Learn:': [addReplay, addNotesServer],
+    'Your shell:': [addCompletion],
   };
   for (const [heading, commands] of Object.entries(groups)) {
     program.commandsGroup(heading);
@@ -60,6 +62,15 @@ function addCheck(program: Command, server: ServerWords): void {
     .option('--rerun [NAME|LOG]', 'send the requests of a recorded run again; it needs --log-payloads')
     .option('--log-dir <DIR>', 'where --rerun finds the run logs')
     .addOption(new Option('--watch', 'check again whenever the source or the entry is saved').conflicts('rerun'))
+    .addOption(
+      new Option('--url <URL>', 'check a remote server, with no config file').conflicts([
+        'config',
+        'rerun',
+        'watch',
+        'host',
+      ]),
+    )
+    .option('--header <HEADER>', "for --url: 'NAME: VALUE'; may be repeated", collectHeader)
     .option('--strict', 'give status 1 for a warning too')
     .option('--no-locate', 'do not look for the line of code at fault')
     .option('-y, --yes', 'start servers from config files, and send recorded requests, without asking')
@@ -75,6 +86,7 @@ function addCheck(program: Command, server: ServerWords): void {
     ['check -- python3 server.py'],
     [`check --call add --args '{"a":2,"b":3}' -- node server.js`],
     ['check --host claude-desktop -- uvx mcp-server-time'],
+    ['check --url https://example.com/mcp'],
     ['check --config .mcp.json --format junit'],
   );
 }
@@ -203,6 +215,18 @@ function addNotesServer(program: Command): void {
     .option('--sdk', 'serve through the official TypeScript SDK')
     .action(async (options) => (await import('./commands/notes-server.js')).notesServer(options));
   examples(command, ['check -- mcp-doctor notes-server'], ['check --env MODE=noeol -- mcp-doctor notes-server']);
+}
+
+function addCompletion(program: Command): void {
+  const command = program
+    .command('completion')
+    .description('print the script that completes commands and server names')
+    .addArgument(new Argument('<SHELL>').choices(['bash', 'zsh', 'fish']))
+    .action(async (shell) => (await import('./commands/completion.js')).printCompletionScript(shell));
+  examples(command, ['completion bash >> ~/.bashrc']);
+  program
+    .command('completion-server', { hidden: true })
+    .action(async () => (await import('./commands/completion.js')).complete(program));
 }
 
 function configCommand(program: Command, name: string, description: string): Command {

@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import { parseHeader } from '../model/addresses.js';
 import type { Environment } from '../text/secrets.js';
 import { UsageError } from '../usage-error.js';
 import { isObject, type JsonObject } from '../wire/message.js';
@@ -52,4 +53,11 @@ function parseToolArguments(text: string): JsonObject {
     // The same advice serves for text that is not JSON at all.
   }
   throw new InvalidArgumentError(`Give a JSON object, such as '{"a":2,"b":3}'.`);
+}
+
+export function collectHeader(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const header = parseHeader(text);
+  // Commander's own error would repeat the value.
+  if (!header) throw new UsageError("--header takes 'NAME: VALUE', in ASCII");
+  return { ...earlier, [header[0]]: header[1] };
 }

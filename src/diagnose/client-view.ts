@@ -19,7 +19,8 @@ const EFFECT_WORDS: Partial<Record<Effect, string>> = {
 
 /** How the cause shows in a client, or in the host that a check imitates. */
 export function clientView(cause: Worded | undefined): Pick<Diagnosis, 'effect' | 'clientError' | 'clientSees'> {
-  if (!cause) return { effect: 'none', clientError: undefined, clientSees: undefined };
+  if (!cause || cause.candidate.run.start.remote)
+    return { effect: 'none', clientError: undefined, clientSees: undefined };
   const { run, effect, repaired } = cause.candidate;
   if (repaired)
     return { effect: 'none', clientError: undefined, clientSees: 'Nothing wrong: --repair mended it on the way.' };

@@ -42,7 +42,7 @@ export function summarise(run: History, worded: Worded[], further: History[]): O
     repairWouldHelp: !start.repair && !start.plugin && !start.isEntryRepaired && cause !== undefined && isRepairable,
     isRepairing: start.repair,
     findings,
-    exit: life.exit && { code: life.exit.code, signal: life.exit.signal },
+    exit: start.remote ? undefined : life.exit && { code: life.exit.code, signal: life.exit.signal },
     stderrTail: stderrTail(run),
     server: exchange.peers.server,
     protocol: exchange.protocol,

@@ -18,6 +18,9 @@ export interface Worded {
   effectNote: string | undefined;
 }
 
+const INJECTED =
+  "This is mcp-doctor's example server, and MODE injects the fault on purpose. Unset MODE, or set MODE=stderr to see the cure.";
+
 export function word({ candidate, ...located }: Merged): Worded {
   const { rule, facts, run, request, basis, repaired, clients, tool } = candidate;
   const likely = basis === 'phrase' || candidate.likely;
@@ -39,7 +42,13 @@ export function word({ candidate, ...located }: Merged): Worded {
   } = rule.word?.(facts, context) ?? {};
   const { location, count, stuckAt } = located;
   const { plugin } = run.start;
-  const fix = plugin ? forPlugin(candidate, context, plugin) : withBuild(chooseFix(candidate, context), command);
+  const isInjected =
+    command.includes('notes-server') && run.start.variables?.includes('MODE') && candidate.verdict !== 'healthy';
+  const fix = isInjected
+    ? fixWith(INJECTED)
+    : plugin
+      ? forPlugin(candidate, context, plugin)
+      : withBuild(chooseFix(candidate, context), command);
   return {
     candidate,
     finding: {

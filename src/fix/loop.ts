@@ -3,6 +3,7 @@ import type { CheckTarget } from '../check/target.js';
 import type { Diagnosis, Fix, SetUpStep } from '../model/finding.js';
 import { isAutomatic } from '../model/finding.js';
 import type { DiagnosedRun } from '../render/report.js';
+import { hasFailed } from '../render/report.js';
 import { isBuiltFirst } from '../runtimes/index.js';
 import { shellLine } from '../text/shell.js';
 import { runBuild } from './build.js';
@@ -129,7 +130,7 @@ class FixLoop {
     const lost = [...this.tools].filter((tool) => !tools.includes(tool));
     if (verdict === 'healthy' && lost.length > 0)
       this.notes.add(`With the changes it no longer listed ${lost.join(', ')}.`);
-    if (verdict !== 'healthy' || lost.length > 0) return this.ending('failed');
+    if (hasFailed(this.current) || lost.length > 0) return this.ending('failed');
     return this.ending(this.journal.changes.length > 0 || this.steps.length > 0 ? 'fixed' : 'works');
   }
 

@@ -1,12 +1,13 @@
 import { relative } from 'node:path';
 import chalk from 'chalk';
 import { targetMask } from '../check/target.js';
+import { isWithin } from '../hosts/common.js';
 import { serverJson } from '../render/json.js';
-import { labelled, labelledLines, paragraphs, statusMark, wrapText } from '../render/layout.js';
+import { diffLine, labelled, labelledLines, paragraphs, statusMark, wrapText } from '../render/layout.js';
 import { exercisedOf } from '../render/phrases.js';
 import type { DiagnosedRun, View } from '../render/report.js';
 import { renderRun, titleLines } from '../render/text.js';
-import { clip, plural } from '../text/format.js';
+import { clip, plural, shortenHome } from '../text/format.js';
 import { type Mask, maskCommand } from '../text/secrets.js';
 import { shellLine, shellSettings } from '../text/shell.js';
 import { visible } from '../text/visible.js';
@@ -39,7 +40,7 @@ export function showPlan(
   return `${paragraphs(
     titleLines(run, view),
     steps.flatMap((step) => wrapText(visible(step), view.width, 2)),
-    ...files.map((file) => (subject ? diffLines(file, maskOf(subject)) : [])),
+    ...files.map((file) => (subject ? diffLines(file, maskOf(subject), view) : [])),
     command,
   )}\n`;
 }
@@ -52,13 +53,15 @@ export function showResult(result: FixResult, view: View): string {
     return view.isTerminal ? wrapText(line, view.width) : [line];
   };
   const notes = result.notes.flatMap((note) => labelled('Note', maskOf(subject)(note), view.width));
-  const left = after.diagnosis.findings.filter(({ code }) => result.isScanning || code === 'placeholder');
+  const left = after.diagnosis.findings.filter(
+    ({ code }) => result.isScanning || code === 'placeholder' || code === 'sign-in-needed',
+  );
   if (left.length > 0 && (outcome === 'works' || outcome === 'fixed')) {
     const done =
       outcome === 'fixed'
         ? `The changes are kept${subject.hasRepair ? ', with --repair as a workaround' : ''}`
         : 'Nothing was changed';
-    return `${paragraphs(title(undefined, `${name} opens, with ${plural(left.length, 'warning')} left for you. ${done}.`), notes)}\n${renderRun(after, view)}`;
+    return `${paragraphs(title(undefined, `${name}: ${plural(left.length, 'thing')} ${left.length > 1 ? 'are' : 'is'} left for you. ${done}.`), notes)}\n${renderRun(after, view)}`;
   }
   if (outcome === 'works')
     return paragraphs(title(true, `${name} already works: ${proofOf(after)}. Nothing was changed.`), notes);
@@ -119,14 +122,15 @@ function proofOf({ diagnosis }: DiagnosedRun): string {
   return `it opened, ${listed} and answered ${called.length > 3 ? plural(called.length, 'call') : called.join(', ')}`;
 }
 
-function diffLines(file: FileChange, mask: Mask): string[] {
+function diffLines(file: FileChange, mask: Mask, view: View): string[] {
   const { path, before, after } = file;
   const lines =
     before.bytes.replaceAll('\r\n', '\n') === after.bytes && before.bytes !== after.bytes ? [] : changedLines(file);
   const digits = String(Math.max(0, ...lines.map(({ line }) => line))).length;
-  const shown = lines.slice(0, LINES_SHOWN).map(({ sign, line, text }) => {
-    const code = clip(visible(mask(text.trimEnd()).replaceAll('\t', '  ')), 500);
-    return `  ${chalk.dim(String(line).padStart(digits))} ${(sign === '+' ? chalk.green : chalk.red)(`${sign} ${code}`)}`;
+  const margin = Math.min(...lines.map(({ text }) => text.search(/\S|$/)));
+  const shown = lines.slice(0, LINES_SHOWN).flatMap(({ sign, line, text }) => {
+    const code = clip(visible(mask(text.slice(margin).trimEnd()).replaceAll('\t', '  ')), 500);
+    return diffLine(sign, code, view, `  ${chalk.dim(String(line).padStart(digits))} `);
   });
   const remarks = [
     lines.length > LINES_SHOWN && `and ${plural(lines.length - LINES_SHOWN, 'more line')}`,
@@ -134,7 +138,7 @@ function diffLines(file: FileChange, mask: Mask): string[] {
     before.mode !== after.mode && `mode ${before.mode.toString(8)} becomes ${after.mode.toString(8)}`,
   ];
   return [
-    `  ${chalk.cyan(visible(relative(process.cwd(), path)))}`,
+    `  ${chalk.cyan(visible(isWithin(path, process.cwd()) ? relative(process.cwd(), path) : shortenHome(path, view.home)))}`,
     ...shown,
     ...remarks.flatMap((remark) => (remark ? `  ${remark}` : [])),
   ];

@@ -4,6 +4,7 @@ import { changedWords } from '../diagnose/rules/wording.js';
 import { withEdits, withVariable, withWords } from '../hosts/config/change-entry.js';
 import { editFile, wrapWith } from '../hosts/config/edit.js';
 import { type Entry, envKeyOf, isReadOnly, wordsOf } from '../hosts/config/entries.js';
+import { withEndpoint } from '../hosts/config/remote-entry.js';
 import { isTrackedByGit } from '../hosts/config/repository.js';
 import { referenceTo, splitWritten, withReferences } from '../hosts/config/variables.js';
 import { findWrapper, hasRepair } from '../hosts/config/wrapper.js';
@@ -43,6 +44,7 @@ export function entrySubject(entry: Entry, targetOf: TargetOf): FixSubject {
     const { host } = entry.file;
     if (isReadOnly(entry)) return undefined;
     if (fix.kind === 'entry-text') return withEdits(entry, fix.edits);
+    if (fix.kind === 'endpoint') return withEndpoint(entry, fix.path, fix.transport);
     if (!Array.isArray(words)) return undefined;
     const wrapper = findWrapper(words);
     if (fix.kind === 'words') {
@@ -114,7 +116,7 @@ export function commandSubject(target: CheckTarget, variables: Environment = {},
       return { subject: knowing.changed(valueChange(field, value, launch.command)) };
     },
     changed(fix) {
-      if (fix.kind === 'entry-text' || holdsMask(fix)) return undefined;
+      if (fix.kind === 'entry-text' || fix.kind === 'endpoint' || holdsMask(fix)) return undefined;
       if (fix.kind === 'repair') return commandSubject(target, variables, true);
       if (fix.kind === 'words') {
         const insert = fix.isSplit ? splitWritten(launch.command[fix.at] ?? '') : fix.insert;

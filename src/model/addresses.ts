@@ -67,3 +67,14 @@ export function settingsHolding(address: Address, settings: Setting[]): Setting[
   const found = named.filter(fits).flatMap(({ heldBy }) => heldBy);
   return found.length > 0 ? found : byPort;
 }
+
+/** An address with another path. It may be as an entry writes it, with references in its host or its query. */
+export function withPath(url: string, path: string): string {
+  return url.replace(/^((?:\w+:\/\/)?(?:\$?\{[^}]*\}|[^/?#])*)[^?#]*/, (_, origin) => origin + path);
+}
+
+/** Reads `Name: value`. */
+export function parseHeader(text: string): [name: string, value: string] | undefined {
+  const [, name, value = ''] = /^([\w-]+): *([ -~]*)$/.exec(text) ?? [];
+  return name ? [name, value] : undefined;
+}

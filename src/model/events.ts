@@ -21,6 +21,8 @@ export interface RunStart {
   /** For a paste: nothing shows that its lines are a server's, and not a host's. */
   isSpeakerUnknown?: boolean;
   plugin?: PluginAdvice;
+  /** For a remote server, whose `command` is its address. */
+  remote?: HttpTransport;
   /** The name is that of a config entry. */
   isFromEntry?: boolean;
   /** The entry has --repair, behind which a check looks. */
@@ -45,6 +47,26 @@ export interface PluginAdvice {
 
 /** The odd replies on which hosts are known to differ. */
 export type Oddity = 'null description' | 'null nextCursor' | 'empty inputSchema';
+
+export type HttpTransport = 'http' | 'sse';
+
+/** Why a request to a remote server got no reply that a client could use. */
+export interface HttpFault {
+  step: 'connection' | 'status' | 'redirect' | 'content' | 'size';
+  url: string;
+  /** The code of an error in the name, the connection or TLS. */
+  errno?: string;
+  status?: number;
+  isWebPage?: boolean;
+  /** The start of the body, the target of a redirect, or the words of an error. */
+  quote?: string;
+  /** The request went through this proxy. */
+  proxy?: string;
+  /** The names of the headers, or `url`, that carried a credential. */
+  credentials?: string[];
+  /** The address is an argument of a stdio server that only relays to it. */
+  isBehindBridge?: boolean;
+}
 
 export interface MessageRef {
   kind: MessageKind;
@@ -218,7 +240,9 @@ export interface Attempt {
 }
 
 /** A variable of an entry, or the argument at an index of its command, with the option that it belongs to. */
-export type Field = { name: string } | { at: number; option?: string };
+export type Field =
+  | { name: string /** The key that holds it, for a part of a remote entry. */; under?: string }
+  | { at: number; option?: string };
 
 /** A value that the entry gives the server, with any secret masked. */
 export interface Setting {
@@ -424,6 +448,11 @@ export type EventBody =
   | ({ type: 'tool-outcome' } & ToolOutcome)
   | { type: 'listed'; what: string; count: number; names?: string[] }
   | ({ type: 'log-outcome' } & LogOutcome)
+  | ({ type: 'http-fault' } & HttpFault)
+  /** An address of the same origin, or of a server's own port, at which MCP was answered. */
+  | { type: 'endpoint'; url: string; path: string; transport: HttpTransport }
+  /** What the OAuth discovery documents lack. With nothing, a host can sign in. */
+  | { type: 'discovery'; problems: string[]; needsClientId?: boolean }
   | ({ type: 'stacks' } & Stacks)
   | ({ type: 'installation' } & Installation)
   | ({ type: 'entry-mistake' } & EntryMistake)

@@ -54,7 +54,7 @@ export function placeholderProblem(setting: Setting): string {
 }
 
 export function placeholderFix(settings: Setting[]): string {
-  const places = new Set(settings.map(({ field }) => ('name' in field ? '"env"' : '"args"')));
+  const places = new Set(settings.map(({ field }) => ('name' in field ? `"${field.under ?? 'env'}"` : '"args"')));
   const [value, verb] =
     settings.length > 1 ? ['values', 'in place of the placeholders in'] : ['value', 'in place of the placeholder in'];
   return `Put your own ${value} ${verb} ${listed(settings.map(settingLabel))}, under ${listed([...places])} in the entry.`;

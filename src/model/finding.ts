@@ -1,6 +1,16 @@
 import type { Id } from '../wire/message.js';
 import type { Code } from './codes.js';
-import type { Excerpt, ExitStatus, Field, Frame, Origin, Peer, RunStart, ToolOutcome } from './events.js';
+import type {
+  Excerpt,
+  ExitStatus,
+  Field,
+  Frame,
+  HttpTransport,
+  Origin,
+  Peer,
+  RunStart,
+  ToolOutcome,
+} from './events.js';
 
 export const VERDICT_MEANINGS = {
   healthy: 'Nothing is wrong on the wire. There may be warnings.',
@@ -12,6 +22,9 @@ export const VERDICT_MEANINGS = {
   'server-exited': 'The process ended while it was needed.',
   'no-response': 'The process is alive, and a request went unanswered.',
   'spawn-failed': 'The command could not be started.',
+  unreachable: 'No connection to a remote server: refused, no such name, TLS, or no answer.',
+  'http-error': 'The address answers, and not as an MCP server that accepts this entry.',
+  'needs-sign-in': 'The server asks for OAuth, and its discovery documents are in order. The host does the sign-in.',
   inconclusive: 'A log shows neither a working server nor a fault.',
 };
 
@@ -82,6 +95,7 @@ export type Change =
   | { kind: 'variable'; name: string; value: string }
   | { kind: 'path-entry'; folder: string }
   | { kind: 'entry-text'; edits: TextEdit[] }
+  | { kind: 'endpoint'; path: string; transport: HttpTransport }
   | { kind: 'repair' }
   /** Only the user knows the value, so `fix` asks for it. */
   | { kind: 'value'; field: Field; isSecret: boolean }

@@ -106,4 +106,4 @@ export const REPLAY = {
 } as const;
 
 /** How often something that cannot announce itself is looked at. */
-export const POLL = { process: 20, screen: 100, file: 200, progress: 1000, plainProgress: 10_000 } as const;
+export const POLL = { process: 20, screen: 100, file: 200, ports: 250, progress: 1000, plainProgress: 10_000 } as const;

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
-import type { ExitStatus } from '../model/events.js';
+import type { ExitStatus, HttpTransport } from '../model/events.js';
 import { POLL, SHUTDOWN } from '../model/timing.js';
 import type { Environment } from '../text/secrets.js';
 import { platform } from './index.js';
@@ -11,6 +11,16 @@ export interface Launch {
   command: string[];
   cwd: string;
   env: Environment;
+  /** For a server that is reached and not started. `command` then holds only its address. */
+  remote?: Remote;
+}
+
+export interface Remote {
+  url: string;
+  transport: HttpTransport;
+  /** The host tries SSE where Streamable HTTP is refused. */
+  fallsBack?: boolean;
+  headers: Record<string, string>;
 }
 
 export interface Child {

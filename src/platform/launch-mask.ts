@@ -15,7 +15,12 @@ const ENV_FILE = /^\.env(?:\.(?!example|sample|template|dist)[\w.-]+)?$|^[\w.-]+
 /** Masks all the secrets that a server can be seen to have. `inherited` are variables that its entry may have drawn on. */
 export function launchMask(launch: Launch, inherited: Environment = {}, more: string[] = []): Mask {
   // The entry may have replaced an inherited secret, which stays one.
-  return createMask(launch.env, launch.command, [...secretsIn(inherited), ...envFileSecrets(launch), ...more]);
+  return createMask(launch.env, launch.command, [
+    ...secretsIn(inherited),
+    ...envFileSecrets(launch),
+    ...Object.values(launch.remote?.headers ?? {}),
+    ...more,
+  ]);
 }
 
 /** Servers load these files themselves: from their folder, from beside or above their script, or by an argument. */

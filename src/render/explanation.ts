@@ -76,7 +76,7 @@ export function explanationJson(found: Explained, known?: KnownServer): Explanat
     next: nextCommands(found),
   };
   if (known) {
-    const source = known.startedAt ? `Its last run, at ${localTime(known.startedAt)}` : 'Its entry';
+    const source = known.startedAt ? `Its last run or check, at ${localTime(known.startedAt)}` : 'Its entry';
     const meaning = `${source}, for ${known.host}. The text itself holds no cause.`;
     return {
       ...common,

@@ -3,6 +3,7 @@ import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import type { Excerpt } from '../model/events.js';
 import { visible } from '../text/visible.js';
+import type { View } from './report.js';
 
 export const LABEL_COLUMNS = 15;
 const graphemes = new Intl.Segmenter();
@@ -88,4 +89,18 @@ export function table([heading = [], ...rows]: string[][], width: number): strin
 export function paragraphs(...blocks: string[][]): string {
   const texts = blocks.filter((lines) => lines.length > 0).map((lines) => lines.join('\n'));
   return `${texts.join('\n\n')}\n`;
+}
+
+/** One line of a diff. In a terminal a long one is folded between words, under its own start. */
+export function diffLine(sign: '+' | '-', code: string, { width, isTerminal }: View, gutter = ''): string[] {
+  const indent = stringWidth(gutter) + 2;
+  const parts = isTerminal
+    ? wrapAnsi(code, width - indent - 2, { trim: false })
+        .split('\n')
+        .filter((part) => part.trim() !== '')
+    : [code];
+  const colour = sign === '+' ? chalk.green : chalk.red;
+  return (parts.length > 0 ? parts : ['']).map((part, at) =>
+    at === 0 ? gutter + colour(`${sign} ${part.trimEnd()}`) : ' '.repeat(indent + 2) + colour(part.trim()),
+  );
 }

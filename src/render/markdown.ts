@@ -30,7 +30,13 @@ class MarkdownWriter {
     const { diagnosis, checkFlags = [] } = run;
     const { stderrTail, command, cwd } = diagnosis;
     const cause = causeOf(diagnosis);
-    const words = ['mcp-doctor', 'check', ...checkFlags, '--', ...command];
+    const words = [
+      'mcp-doctor',
+      'check',
+      ...checkFlags,
+      ...(/^https?:/.test(command[0] ?? '') ? ['--url'] : ['--']),
+      ...command,
+    ];
     const versions = [serverLabel(diagnosis), versionsLabel(diagnosis)].filter(Boolean).join('; ');
     return [
       `## ${this.prose(titleOf(run))}`,

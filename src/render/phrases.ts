@@ -46,10 +46,17 @@ export function roleLabel({ role }: Finding): string {
 }
 
 /** The command that keeps this server usable until it is fixed, if there is one. */
-export function repairCommand({ diagnosis, config, hostLog }: DiagnosedRun): string | undefined {
+export function repairCommand({
+  diagnosis,
+  config,
+  hostLog,
+  entryWords,
+  isReadOnly,
+}: DiagnosedRun): string | undefined {
   const { name, command, repairWouldHelp } = diagnosis;
-  if (!repairWouldHelp) return undefined;
-  if (config) return shellLine(['mcp-doctor', 'wrap', nameWord(name), '--repair', '--config', config.file]);
+  if (!repairWouldHelp || isReadOnly) return undefined;
+  if (entryWords) return shellLine(['mcp-doctor', 'wrap', ...entryWords, '--repair']);
+  if (config) return shellLine(['mcp-doctor', 'wrap', nameWord(name), '--repair']);
   // A host's log seldom has the whole command.
   if (hostLog && isWholeName(name)) return shellLine(['mcp-doctor', 'wrap', nameWord(name), '--repair']);
   return hostLog && command.length < 2 ? undefined : shellLine(['mcp-doctor', 'proxy', '--repair', '--', ...command]);

@@ -11,6 +11,9 @@ export interface DiagnosedRun {
   checkFlags?: string[];
   /** The entry that the server came from, for a check of config files. */
   config?: { file: string; host: string };
+  /** The words with which a command finds that entry, and whether its file is the host's to replace. */
+  entryWords?: string[];
+  isReadOnly?: boolean;
   earlierFailure?: EarlierFailure;
   /** The host's own log that it was read from. */
   hostLog?: { host: string; file: string; startedAt: string; blindSpots: string };
@@ -44,6 +47,8 @@ export interface Report {
   skipped?: SkippedEntry[];
   /** Config files that could not be read. */
   problems?: string[];
+  /** Under --strict, a server that was named could not be checked. */
+  missesNamed?: boolean;
   /** The folder that a code host's paths start from. */
   repository?: string;
 }
@@ -57,10 +62,13 @@ export interface View {
 }
 
 export function hasFailed({ diagnosis, isStrict = false }: DiagnosedRun): boolean {
-  return diagnosis.verdict !== 'healthy' || (isStrict && diagnosis.findings.length > 0);
+  return (
+    (diagnosis.verdict !== 'healthy' && diagnosis.verdict !== 'needs-sign-in') ||
+    (isStrict && diagnosis.findings.length > 0)
+  );
 }
 
-export function exitStatusOf({ runs, problems = [] }: Report): number {
-  if (runs.some(hasFailed)) return 1;
+export function exitStatusOf({ runs, problems = [], missesNamed }: Report): number {
+  if (runs.some(hasFailed) || missesNamed) return 1;
   return problems.length > 0 ? 2 : 0;
 }

@@ -16,6 +16,12 @@ export interface LastRun {
   file: string;
 }
 
+export interface LastCheck extends Pick<LastRun, 'verdict' | 'headline' | 'fix'> {
+  /** `mcp-doctor fix` has a change for it. */
+  canFix: boolean;
+  checkedAt: string;
+}
+
 export interface ServerStatus {
   name: string;
   host: string;
@@ -33,8 +39,20 @@ export interface ServerStatus {
   offBy: string | null;
   /** It is idle until the user approves it or trusts its folder. */
   isWaiting: boolean;
-  mistakes: { code: string; fatal: boolean; problem: string; fix: string | null; file: string; line: number }[];
+  mistakes: {
+    code: string;
+    fatal: boolean;
+    problem: string;
+    fix: string | null;
+    file: string;
+    line: number;
+    canFix: boolean;
+  }[];
   lastRun: LastRun | null;
+  /** The last check of this entry as it stands, unless a run has come after it. */
+  lastCheck: LastCheck | null;
+  /** The words with which a command finds it. */
+  words: string[];
 }
 
 export interface Status {
@@ -46,9 +64,13 @@ export interface Status {
   next: string;
 }
 
-export function isFailing({ idle, mistakes, lastRun }: ServerStatus): boolean {
+export function isFailing({ idle, mistakes, lastRun, lastCheck }: ServerStatus): boolean {
   const isRefused = mistakes.some(({ fatal, code }) => fatal && (idle === null || code !== 'cannot-start'));
-  return isRefused || (idle === null && hasFailed(lastRun));
+  const isStarted = idle === null || idle === 'remote';
+  return (
+    isRefused ||
+    (isStarted && (lastCheck ? !['healthy', 'needs-sign-in'].includes(lastCheck.verdict) : hasFailed(lastRun)))
+  );
 }
 
 export function renderStatus({ servers, problems, notes, next }: Status, view: View): string {
@@ -100,8 +122,12 @@ function namesOf(servers: ServerStatus[]): string {
 }
 
 /** Only a run shows that a server works. */
-function isKnownWell({ idle, lastRun }: ServerStatus): boolean {
-  return idle === null && lastRun?.verdict === 'healthy';
+function isKnownWell({ idle, lastRun, lastCheck, mistakes }: ServerStatus): boolean {
+  return (
+    (idle === null || idle === 'remote') &&
+    (lastCheck ?? lastRun)?.verdict === 'healthy' &&
+    !mistakes.some(({ code }) => code === 'placeholder')
+  );
 }
 
 function markOf(server: ServerStatus): string {
@@ -113,20 +139,27 @@ function hasFailed(run: LastRun | null): boolean {
   return run !== null && !['healthy', 'stray-output', 'inconclusive', 'needs-sign-in'].includes(run.verdict);
 }
 
-function stateOf({ idleKind, mistakes, lastRun }: ServerStatus): string {
+function stateOf({ idleKind, mistakes, lastRun, lastCheck }: ServerStatus): string {
   if (mistakes.some(({ fatal }) => fatal)) return 'will not start';
+  if (lastCheck && (idleKind ?? 'remote') === 'remote')
+    return `${lastCheck.verdict}, checked ${localTime(lastCheck.checkedAt).slice(5, 16)}`;
   return idleKind ?? (lastRun ? `${lastRun.verdict}, ${localTime(lastRun.startedAt).slice(5, 16)}` : 'none recorded');
 }
 
 function detailsOf(
-  { name, host, file, line, idle, idleKind, offBy, mistakes, lastRun }: ServerStatus,
+  { name, host, file, line, idle, idleKind, offBy, mistakes, lastRun, lastCheck }: ServerStatus,
   { home, width }: View,
 ): string[] {
   const texts = [
     ...mistakes.map(({ problem, fix, file: where, line: at }) => `${where}:${at}: ${problem}.${fix ? ` ${fix}` : ''}`),
     ...(idle !== idleKind ? [`${file}:${line}: ${idle}.`] : []),
     ...(offBy ? [`It is disabled by ${offBy}.`] : []),
-    ...(lastRun && lastRun.verdict !== 'healthy' ? [`At ${localTime(lastRun.startedAt)}: ${lastRun.headline}`] : []),
+    ...(lastCheck && lastCheck.verdict !== 'healthy' && !mistakes.some(({ fatal }) => fatal)
+      ? [`Checked at ${localTime(lastCheck.checkedAt)}: ${lastCheck.headline}`]
+      : []),
+    ...(lastRun && lastRun.verdict !== 'healthy'
+      ? [`${lastCheck ? 'In its host, at' : 'At'} ${localTime(lastRun.startedAt)}: ${lastRun.headline}`]
+      : []),
   ];
   return texts.length === 0
     ? []

@@ -1,7 +1,8 @@
 import chalk from 'chalk';
 import stringWidth from 'string-width';
+import { labelOf } from '../hosts/index.js';
 import type { Finding, Location } from '../model/finding.js';
-import { plural, shortenHome } from '../text/format.js';
+import { baseName, plural, shortenHome } from '../text/format.js';
 import { visible } from '../text/visible.js';
 import {
   fit,
@@ -12,7 +13,6 @@ import {
   pad,
   paragraphs,
   statusMark,
-  table,
   wrapQuote,
   wrapText,
 } from './layout.js';
@@ -35,7 +35,8 @@ export function renderRun(run: DiagnosedRun, view: View): string {
   const { diagnosis, config } = run;
   const { width } = view;
   const cause = causeOf(diagnosis);
-  const repair = repairCommand(run);
+  // Where the workaround is the fix, it is not given twice.
+  const repair = run.fixCommand && cause?.fix.changes[0]?.kind === 'repair' ? undefined : repairCommand(run);
   return paragraphs(
     titleLines(run, view),
     ...(cause ? causeBlocks(cause, width) : []),
@@ -97,24 +98,52 @@ function sideFinding(finding: Finding, width: number): string[] {
   ];
 }
 
-function overview({ runs, skipped = [], problems = [] }: Report, { width, home }: View): string {
+/** The first screen for many servers: each that failed, with its cause in words. */
+export function overview({ runs, skipped = [], problems = [] }: Report, { width, isTerminal }: View): string {
   const failed = runs.filter(hasFailed);
-  const names = visible(failed.map(({ diagnosis }) => diagnosis.name).join(', '));
+  const names = visible([...new Set(failed.map(({ diagnosis }) => diagnosis.name))].join(', '));
   const unread = problems.length > 0 ? `; ${plural(problems.length, 'config file')} could not be read` : '';
-  const passed = runs.length === 0 ? 'no server was started' : `no fault in ${plural(runs.length, 'server')}`;
+  const passed = runs.length === 0 ? 'no server was checked' : `no fault in ${plural(runs.length, 'server')}`;
   const answer = failed.length > 0 ? `${failed.length} of ${plural(runs.length, 'server')} failed: ${names}` : passed;
-  const mark = statusMark(failed.length + problems.length === 0);
-  const name = (text: string): string => fit(visible(text), 24);
-  const place = (file = ''): string => fit(visible(shortenHome(file, home)), 32, 'end');
+  const isProven = runs.length > 0 && runs.every((run) => markOf(run) === statusMark(true));
+  const title = `${statusMark(failed.length + problems.length > 0 ? false : isProven || undefined)} ${chalk.bold(answer + unread)}`;
   const rows = [
-    ...runs.map((run) => [markOf(run), name(run.diagnosis.name), place(run.config?.file), run.diagnosis.verdict]),
-    ...skipped.map((entry) => [chalk.dim('-'), name(entry.name), place(entry.file), `skipped: ${entry.reason}`]),
-  ];
+    ...[...failed, ...runs.filter((run) => !hasFailed(run))].map((run) => [
+      markOf(run),
+      run.diagnosis.name,
+      labelOf(run.config?.host ?? ''),
+      resultOf(run),
+    ]),
+    ...skipped.map(({ name, reason }) => [chalk.dim('-'), name, '', `skipped: ${reason}`]),
+  ].map(
+    ([mark = '', name = '', host = '', result = '']) => [mark, fit(visible(name), 20), host, visible(result)] as const,
+  );
+  const [nameColumns, hostColumns] = [1, 2].map(
+    (at) => Math.max(0, ...rows.map((row) => stringWidth(row[at] ?? ''))) + 2,
+  ) as [number, number];
+  const indent = 2 + nameColumns + hostColumns;
+  const lines = rows.flatMap(([mark, name, host, result]) => {
+    const [first = '', ...rest] = wrapQuote(fit(result, 3 * (width - indent - 8)), width - indent, 4).map((line) =>
+      line.trim(),
+    );
+    return [
+      `${mark} ${pad(name, nameColumns)}${chalk.dim(pad(host, hostColumns))}${first}`,
+      ...rest.map((line) => ' '.repeat(indent) + line),
+    ];
+  });
   return paragraphs(
-    [`${mark} ${chalk.bold(answer + unread)}`],
-    rows.length > 0 ? table([['', 'Server', 'File', 'Result'], ...rows], width) : [],
+    isTerminal ? wrapText(title, width) : [title],
+    lines,
     problems.flatMap((problem) => labelled('Not read', problem, width)),
   );
+}
+
+function resultOf({ diagnosis }: DiagnosedRun): string {
+  const { verdict, headline, findings, offers } = diagnosis;
+  const place = causeOf(diagnosis)?.location;
+  const at = place && `${baseName(place.file)}:${place.line}`;
+  if (verdict === 'healthy') return findings.length > 0 ? headline : `works${offers ? `: ${offers}` : ''}`;
+  return at && !headline.includes(at) ? `${headline}, at ${at}` : headline;
 }
 
 /** Only what was seen to work gets a tick, and only a fault a cross. */

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Setting } from '../../model/events.js';
 import { argumentsOf, fieldName, isSameField } from '../../model/fields.js';
-import type { Launch } from '../../platform/child.js';
+import type { Launch, Remote } from '../../platform/child.js';
 import { REAL_DISK } from '../../platform/disk.js';
 import { isPlaceholder } from '../../text/placeholders.js';
 import { isSecretUnder } from '../../text/secret-names.js';
@@ -13,7 +13,8 @@ const PATH_LIKE = /^(?:[/~]|\.\.?[/\\]|[A-Z]:[/\\])[^:;,\n]*$/;
 const NAMES_A_PATH = /(?:path|dir(?:ectory)?|folder|file|root|config|repo(?:sitory)?|project)$/i;
 
 /** What an entry gives its server, and which of it was never filled in or leads nowhere. */
-export function settingsOf({ command, cwd }: Launch, entryEnv: Environment, mask: Mask): Setting[] {
+export function settingsOf({ command, cwd, remote }: Launch, entryEnv: Environment, mask: Mask): Setting[] {
+  if (remote) return remoteSettings(remote);
   const masked = argumentsOf(maskCommand(command, mask));
   const variables = Object.entries(entryEnv).map(([name, value = '']): Setting => ({ field: { name }, value }));
   return [...variables, ...argumentsOf(command)].map(({ field, value }) => {
@@ -35,4 +36,20 @@ export function settingsOf({ command, cwd }: Launch, entryEnv: Environment, mask
       isMissingPath: isPath && !exists,
     };
   });
+}
+
+function remoteSettings({ url, headers }: Remote): Setting[] {
+  const parts = [
+    ...Object.entries(headers).map(([name, value]) => ({
+      name,
+      under: 'headers',
+      value: value.replace(/^(?:Bearer|Basic|Token) /i, ''),
+    })),
+    ...[...(URL.parse(url)?.searchParams ?? [])].map(([name, value]) => ({ name, under: 'url', value })),
+  ];
+  return parts.map(({ value, ...field }) => ({
+    field,
+    value: MASKED,
+    isPlaceholder: isPlaceholder(value, field.name),
+  }));
 }

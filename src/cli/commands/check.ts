@@ -4,20 +4,21 @@ import type { Step } from '../../check/steps.js';
 import type { CheckTarget } from '../../check/target.js';
 import { currentPlace } from '../../hosts/config/discover.js';
 import type { Entry } from '../../hosts/config/entries.js';
+import { isReadOnly } from '../../hosts/config/entries.js';
 import type { EntryState } from '../../hosts/config/entry-state.js';
 import { placed } from '../../hosts/config/mistakes.js';
+import { entryNamer } from '../../hosts/config/naming.js';
 import { repositoryOf } from '../../hosts/config/repository.js';
-import { targetOfCommand, targetOfEntry } from '../../hosts/config/target.js';
+import { targetOfCommand, targetOfEntry, targetOfUrl } from '../../hosts/config/target.js';
 import { render } from '../../render/render.js';
-import { type DiagnosedRun, exitStatusOf, type Report } from '../../render/report.js';
+import { type DiagnosedRun, exitStatusOf, hasFailed, type Report } from '../../render/report.js';
 import { currentView, interruptible, startProgress } from '../../terminal.js';
 import { capitalize } from '../../text/format.js';
-import { nameWord } from '../../text/shell.js';
 import { UsageError } from '../../usage-error.js';
 import { askedSteps } from './calls.js';
 import { flagsOf, withFixCommand } from './next-command.js';
 import { prepareRerun } from './rerun.js';
-import { type CheckFlags, chooseEntries, requireLoneCommand } from './selection.js';
+import { type CheckFlags, chooseEntries, isBundle, rememberCheck, requireLoneCommand } from './selection.js';
 
 /** The servers of one check, and how to report on them. */
 export interface Selection {
@@ -35,6 +36,11 @@ export async function check(names: string[], server: string[] | undefined, optio
 export async function select(names: string[], server: string[] | undefined, options: CheckFlags): Promise<Selection> {
   if (server) requireLoneCommand('check', names, server, options);
   const steps = askedSteps(options);
+  if (options.url !== undefined && (server || names.length > 0))
+    throw new UsageError('--url takes no NAME and no command');
+  if (options.url === undefined && options.header) throw new UsageError('--header goes with --url');
+  if (options.url !== undefined)
+    return { targets: [targetOfUrl(options.url, options.header ?? {}, currentPlace(), options)], steps };
   if (options.rerun) {
     const [run, another] = typeof options.rerun === 'string' ? [options.rerun, ...names] : names;
     if (another !== undefined) throw new UsageError('--rerun takes one run, by its name or its log file');
@@ -43,7 +49,8 @@ export async function select(names: string[], server: string[] | undefined, opti
   }
   if (server) return { targets: [targetOfCommand(server, options.host, currentPlace(), options)], steps };
   const { entries, states, ...rest } = await chooseEntries('check', names, options);
-  return { targets: states.map((state) => targetOf(state, options)), steps, entries, rest };
+  const missesNamed = options.strict && names.some((name) => !entries.some((entry) => entry.name === name));
+  return { targets: states.map((state) => targetOf(state, options)), steps, entries, rest: { ...rest, missesNamed } };
 }
 
 export async function reportOn(
@@ -56,13 +63,16 @@ export async function reportOn(
   const found = await examineAll(targets, { steps, exercise, scan, locate, signal, onProgress: progress.show }).finally(
     progress.stop,
   );
+  let namer: ReturnType<typeof entryNamer> | undefined;
   const runs = targets.flatMap((target, at) => {
     const checkFlags = flagsOf({ ...options, host: target.host, env: target.entryEnv }, target);
     const run = found[at] && { ...found[at], isStrict, checkFlags };
-    if (!run || options.rerun) return run ?? [];
+    if (!run || options.rerun || options.url) return run ?? [];
     const entry = entries?.[at];
+    if (entry) rememberCheck(entry, run, options);
+    if (entry && hasFailed(run)) namer ??= entryNamer(currentPlace());
     return entry
-      ? forEntry(run, entry, options)
+      ? forEntry(run, entry, namer?.(entry), options)
       : withFixCommand(run, [...checkFlags, '--', ...run.diagnosis.command], run.diagnosis.cwd);
   });
   return { ...rest, runs, repository: repositoryOf(process.cwd()) };
@@ -86,13 +96,17 @@ function targetOf({ entry, waitsFor }: EntryState, options: CheckFlags): CheckTa
   return waiting ? { ...target, mistakes: [...(target.mistakes ?? []), waiting] } : target;
 }
 
-function forEntry(run: DiagnosedRun, entry: Entry, options: CheckFlags): DiagnosedRun {
+function forEntry(
+  run: DiagnosedRun,
+  entry: Entry,
+  entryWords: string[] | undefined,
+  options: CheckFlags,
+): DiagnosedRun {
   const { document, host } = entry.file;
-  const seen = { ...run, config: { file: document.path, host: host.id } };
-  const words = [nameWord(entry.name), '--config', document.path, ...flagsOf(options, {})];
-  if (/\.(?:mcpb|dxt)$/i.test(options.config ?? ''))
-    return { ...seen, config: { file: resolve(options.config ?? ''), host: host.id } };
-  return run.diagnosis.isMendedByEntry && run.diagnosis.findings[0]?.fix.changes[0]?.kind === 'repair'
+  const file = isBundle(options.config) ? resolve(options.config ?? '') : document.path;
+  const seen = { ...run, config: { file, host: host.id }, entryWords, isReadOnly: isReadOnly(entry) };
+  const isWorkedAround = run.diagnosis.isMendedByEntry && run.diagnosis.findings[0]?.fix.changes[0]?.kind === 'repair';
+  return !entryWords || isWorkedAround || entry.isManifest
     ? seen
-    : withFixCommand(seen, words, entry.project);
+    : withFixCommand(seen, [...entryWords, ...flagsOf(options, {})], entry.project);
 }

@@ -20,9 +20,9 @@ import { ask, askValue, canAsk, currentView, interruptible, startProgress } from
 import { visible, visibleLines } from '../../text/visible.js';
 import { UsageError } from '../../usage-error.js';
 import { askedSteps } from './calls.js';
-import { type CheckFlags, chooseEntries, requireLoneCommand } from './selection.js';
+import { type CheckFlags, chooseEntries, rememberCheck, requireLoneCommand } from './selection.js';
 
-interface FixOptions extends CheckFlags {
+export interface FixOptions extends CheckFlags {
   build?: string;
   dryRun?: boolean;
 }
@@ -31,7 +31,16 @@ export async function fix(names: string[], server: string[] | undefined, options
   if (server) requireLoneCommand('fix', names, server, options);
   const steps = askedSteps(options);
 
-  const { entries = [], skipped = [], problems = [] } = server ? {} : await chooseEntries('fix', names, options);
+  return fixChosen(server ? {} : await chooseEntries('fix', names, options), server, steps, options);
+}
+
+/** Fixes the entries that the user has agreed to start, or else a typed command. */
+export async function fixChosen(
+  { entries = [], skipped = [], problems = [] }: Partial<Awaited<ReturnType<typeof chooseEntries>>>,
+  server: string[] | undefined,
+  steps: Step[],
+  options: FixOptions,
+): Promise<number> {
   const subjects = server
     ? [(): FixSubject => commandSubject(targetOfCommand(server, options.host, currentPlace(), options))]
     : entries.toSorted(blockedLast).map((entry) => (): FixSubject => subjectOfEntry(entry, options));
@@ -54,6 +63,9 @@ export async function fix(names: string[], server: string[] | undefined, options
       const result = await (options.dryRun ? fixOne() : exclusively(pathsOf(next()), signal, sayWaiting, fixOne));
       if (!result) break;
       results.push(result);
+      const { entry } = result.outcome === 'fixed' ? result.subject : next();
+      if (entry && !options.dryRun && result.outcome !== 'interrupted')
+        rememberCheck(entry, result.outcome === 'fixed' ? result.after : result.before, options);
       if (!options.dryRun || result.outcome !== 'declined') out.write(showResult(result, currentView()));
       else if (options.format !== 'json') printPatch(result);
     }

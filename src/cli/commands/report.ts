@@ -57,9 +57,10 @@ export async function report(target: string | undefined, options: ReportOptions)
   );
   if (options.follow) await interruptible((signal) => follow(recorded, format === 'text' ? view : undefined, signal));
   const run = diagnoseLog(recorded);
+  const { command, cwd } = recorded.history.start;
   const source = {
     disk: REAL_DISK,
-    mask: createMask(process.env, [], envFileSecrets({ ...recorded.history.start, env: {} })),
+    mask: createMask(process.env, [], envFileSecrets({ command, cwd, env: {} })),
     search: true,
   };
   run.diagnosis = await diagnoseWithSyntax(recorded.history, { now: recorded.now, source });

@@ -7,7 +7,8 @@ import type { Entry } from '../../hosts/config/entries.js';
 import { type EntryState, statesOf } from '../../hosts/config/entry-state.js';
 import type { Overrides } from '../../hosts/config/target.js';
 import { OTHER_HOSTS } from '../../hosts/index.js';
-import type { Format, Report } from '../../render/report.js';
+import { saveLastCheck } from '../../logs/files/last-check.js';
+import type { DiagnosedRun, Format, Report } from '../../render/report.js';
 import { shellLine } from '../../text/shell.js';
 import { ForgottenDashes, UsageError } from '../../usage-error.js';
 import type { CallOptions } from './calls.js';
@@ -21,6 +22,8 @@ export interface CheckFlags extends Overrides, CallOptions {
   logDir?: string;
   strict?: boolean;
   watch?: boolean;
+  url?: string;
+  header?: Record<string, string>;
   locate: boolean;
   yes?: boolean;
   format: Format;
@@ -40,9 +43,9 @@ export async function chooseEntries(
   options: CheckFlags,
 ): Promise<Omit<Report, 'runs'> & { entries: Entry[]; states: EntryState[] }> {
   const { host, yes } = options;
-  const isBundle = /\.(?:mcpb|dxt)$/i.test(options.config ?? '');
-  if (isBundle && verb === 'fix') throw new UsageError('fix edits no bundle. To test it, use check.');
-  const config = isBundle
+
+  if (isBundle(options.config) && verb === 'fix') throw new UsageError('fix edits no bundle. To test it, use check.');
+  const config = isBundle(options.config)
     ? (await import('../../hosts/config/bundle.js')).unpackBundle(options.config ?? '')
     : options.config;
   const place = currentPlace();
@@ -76,4 +79,23 @@ export async function chooseEntries(
     reason ? [{ name, file: file.document.path, reason }] : [],
   );
   return { entries, states: selected.filter(({ reason }) => !reason), skipped, problems: found.problems };
+}
+
+/** A check with other variables or in another folder, or one that was cut short, says nothing of the entry as it stands. */
+export function rememberCheck(
+  entry: Entry,
+  { diagnosis, events }: DiagnosedRun,
+  { env, cwd, timeout }: Overrides,
+): void {
+  const wasCut = events.some(
+    (event) =>
+      event.type === 'hang-up' &&
+      (event.how === 'interrupt' ||
+        (event.how === 'timeout' && timeout !== undefined && diagnosis.findings[0]?.code === 'still-starting')),
+  );
+  if (!env && cwd === undefined && !wasCut) saveLastCheck(entry, diagnosis);
+}
+
+export function isBundle(config: string | undefined): boolean {
+  return /\.(?:mcpb|dxt)$/i.test(config ?? '');
 }

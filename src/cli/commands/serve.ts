@@ -5,7 +5,7 @@ import { addReadingTools } from '../serve/reading-tools.js';
 import { addStartingTools } from '../serve/starting-tools.js';
 
 const INSTRUCTIONS =
-  'Diagnoses local (stdio) MCP servers that fail with "Connection closed", a timeout or a parse error. ' +
+  'Diagnoses MCP servers that fail with "Connection closed", a timeout or a parse error. ' +
   'Start with status. Then check_server gives the cause, the line and the fix. It changes no file.';
 
 /** `allowed` names the project's entries that the user lets it start. */

@@ -164,13 +164,14 @@ function show(outcome: Outcome, verb: string, dryRun: boolean | undefined, advic
   return problems.length > 0 ? 2 : 0;
 }
 
-function editLines({ file, changed, left }: Outcome['edits'][number], { home }: View): string[] {
+function editLines({ file, changed, left }: Outcome['edits'][number], view: View): string[] {
+  const { home } = view;
   const path = visible(shortenHome(file.document.path, home));
   const skipped = left.filter(({ isRefusal }) => !isRefusal);
   return [
     ...changed.flatMap(({ before, after }) => [
       chalk.bold(`${path}:${before.line}: ${visible(before.name)}`),
-      ...entryDiff(before, after),
+      ...entryDiff(before, after, view),
     ]),
     ...skipped.map(({ entry, reason }) =>
       chalk.dim(`${path}:${entry.line}: ${visible(entry.name)}: skipped (${reason})`),

@@ -1,7 +1,7 @@
 import type { Place } from '../../hosts/client.js';
 import { isTrusted } from '../../hosts/config/consent.js';
 import { findEntries } from '../../hosts/config/discover.js';
-import { type Entry, whyNotLocal } from '../../hosts/config/entries.js';
+import { type Entry, isRemoteEntry, whyNotLocal } from '../../hosts/config/entries.js';
 import { statesOf } from '../../hosts/config/entry-state.js';
 import { nameWord, shellLine } from '../../text/shell.js';
 import { UsageError } from '../../usage-error.js';
@@ -10,10 +10,13 @@ import { UsageError } from '../../usage-error.js';
 export function startableEntry(name: string, host: string | undefined, allowed: string[], place: Place): Entry {
   const { entries, files } = findEntries({ withUserFiles: true }, place);
   const named = statesOf(entries, files, place).filter(
-    ({ entry }) => entry.name === name && !whyNotLocal(entry) && (host === undefined || entry.file.host.id === host),
+    ({ entry }) =>
+      entry.name === name &&
+      (isRemoteEntry(entry) || !whyNotLocal(entry)) &&
+      (host === undefined || entry.file.host.id === host),
   );
   if (named.length === 0)
-    throw new UsageError('No stdio server of that name is configured. The status tool lists those that are.');
+    throw new UsageError('No server of that name is configured. The status tool lists those that are.');
   const permitted = named.filter((state) => isTrusted(state) || allowed.includes(name));
   const chosen = permitted.find(({ reason }) => !reason) ?? permitted.find(({ reason }) => reason === 'overridden');
   if (chosen) return chosen.entry;

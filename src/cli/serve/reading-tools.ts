@@ -58,11 +58,15 @@ function addStatus(server: McpServer): void {
           at: `${one.file}:${one.line}`,
           state: isFailing(one)
             ? 'failing'
-            : one.idle
+            : one.idle && one.idle !== 'remote'
               ? 'not started by its host'
-              : (one.lastRun?.verdict ?? 'no run recorded'),
+              : ((one.lastCheck ?? one.lastRun)?.verdict ?? 'no run recorded'),
           untrustedDetail: clip(
-            [one.idle, ...one.mistakes.flatMap(({ problem, fix }) => [problem, fix]), one.lastRun?.headline]
+            [
+              one.idle,
+              ...one.mistakes.flatMap(({ problem, fix }) => [problem, fix]),
+              (one.lastCheck ?? one.lastRun)?.headline,
+            ]
               .filter(Boolean)
               .join('; '),
             600,

@@ -18,6 +18,7 @@ import type { DiagnosedRun } from '../../render/report.js';
 import { clip } from '../../text/format.js';
 import { nameWord, shellLine } from '../../text/shell.js';
 import { UsageError } from '../../usage-error.js';
+import { rememberCheck } from '../commands/selection.js';
 import { DIAGNOSIS_SHAPE, diagnosisAnswer, result } from './answers.js';
 import { startableEntry } from './permission.js';
 
@@ -65,11 +66,9 @@ export function addStartingTools(server: McpServer, allowed: string[]): void {
           `No tool was called. To allow that, the user has to start this server as: ${shellLine(['mcp-doctor', 'serve', nameWord(name)])}`,
         );
       const steps = call ? [callStep(call.tool, call.arguments)] : [];
-      const run = await check(
-        targetOf(startableEntry(name, host, allowed, currentPlace())),
-        { steps, exercise, scan },
-        extra,
-      );
+      const entry = startableEntry(name, host, allowed, currentPlace());
+      const run = await check(targetOf(entry), { steps, exercise, scan }, extra);
+      rememberCheck(entry, run, {});
       const shown = run.diagnosis.outcomes
         .filter(({ isError, isMadeUp }) => isError || !isMadeUp)
         .slice(0, CALLS_SHOWN);

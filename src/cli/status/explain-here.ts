@@ -25,8 +25,9 @@ export function explainHere(text: string, place: Place): { explanation: Explaine
   const [name, another] = new Set(servers.map((one) => one.name));
   const server = another ? undefined : servers.find(isFailing);
   if (!server) return { explanation: { ...explanation, server: explanation.server ?? (another ? undefined : name) } };
+  const last = server.lastCheck ?? server.lastRun;
   const mistake = server.mistakes.find(({ fatal }) => fatal);
-  const { problem, fix } = mistake ?? { problem: server.lastRun?.headline ?? '', fix: server.lastRun?.fix ?? null };
+  const { problem, fix } = mistake ?? { problem: last?.headline ?? '', fix: last?.fix ?? null };
   return {
     explanation,
     known: {
@@ -34,7 +35,7 @@ export function explainHere(text: string, place: Place): { explanation: Explaine
       host: labelOf(server.host),
       problem,
       fix,
-      startedAt: mistake ? undefined : server.lastRun?.startedAt,
+      startedAt: mistake ? undefined : (server.lastCheck?.checkedAt ?? server.lastRun?.startedAt),
       next: nextCommand(servers, []),
     },
   };

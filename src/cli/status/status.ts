@@ -5,13 +5,14 @@ import { placeholdersIn } from '../../diagnose/rules/causes/placeholder.js';
 import type { Host, Place } from '../../hosts/client.js';
 import { findEntries } from '../../hosts/config/discover.js';
 import type { Entry } from '../../hosts/config/entries.js';
-import { envKeyOf, scopeOf, wordsOf } from '../../hosts/config/entries.js';
+import { envKeyOf, isReadOnly, isRemoteEntry, scopeOf, wordsOf } from '../../hosts/config/entries.js';
 import { type EntryState, statesOf } from '../../hosts/config/entry-state.js';
-import { mistakesOfRemote, placed } from '../../hosts/config/mistakes.js';
+import { entryNamer } from '../../hosts/config/naming.js';
 import { targetOfEntry } from '../../hosts/config/target.js';
 import { memberOf, nodeAt } from '../../hosts/config/tree.js';
 import { findWrapper } from '../../hosts/config/wrapper.js';
 import { HOSTS, OTHER_HOSTS } from '../../hosts/index.js';
+import { lastCheckOf } from '../../logs/files/last-check.js';
 import { lastRunOf } from '../../logs/files/last-run.js';
 import type { Field } from '../../model/events.js';
 import { placeholderFix, placeholderProblem } from '../../model/fields.js';
@@ -24,11 +25,12 @@ import { filesAbove, otherProjects } from './out-of-sight.js';
 /** Every configured server, from files alone. */
 export function statusOf(place: Place, host?: Host, isWanted: (name: string) => boolean = () => true): Status {
   const { entries, files, problems } = findEntries({ host, withUserFiles: true }, place);
+  const namer = entryNamer(place, host ? undefined : entries);
   const servers = statesOf(
     entries.filter(({ name }) => isWanted(name)),
     files,
     place,
-  ).map((state) => serverStatus(state, place));
+  ).map((state) => serverStatus(state, place, namer));
   const notes = [
     ...filesAbove(host ? [host] : HOSTS, files, place),
     ...(servers.length === 0 ? otherProjects(files) : []),
@@ -48,12 +50,16 @@ function unlogged(servers: ServerStatus[]): string[] {
     : [];
 }
 
-function serverStatus({ entry, reason, overriddenBy, offBy, waitsFor }: EntryState, place: Place): ServerStatus {
+function serverStatus(
+  { entry, reason, overriddenBy, offBy, waitsFor }: EntryState,
+  place: Place,
+  namer: (entry: Entry) => string[],
+): ServerStatus {
   const { name, file, line } = entry;
   const words = wordsOf(entry);
   const target = reason ? undefined : targetOfEntry(entry, place, {});
   const mask = target ? targetMask(target) : createMask(place.env);
-  const missing = target && !target.isUnstartable ? whyUnstartable(target, mask) : undefined;
+  const missing = target && !target.isUnstartable && !target.launch.remote ? whyUnstartable(target, mask) : undefined;
   const placeholders = target
     ? placeholdersIn({ settings: settingsOf(target.launch, target.entryEnv ?? {}, mask) })
     : [];
@@ -67,9 +73,11 @@ function serverStatus({ entry, reason, overriddenBy, offBy, waitsFor }: EntrySta
       line: lineOfField(entry, one.field),
     })),
     ...(target?.mistakes ?? []).map((one) => (one === entry.blocker ? { ...one, code: 'other-entry' } : one)),
-    ...(reason === 'remote' ? mistakesOfRemote(entry).map((found) => placed(entry, found)) : []),
     ...(missing ? [{ code: 'cannot-start', fatal: true, ...missing, file: file.document.path, line }] : []),
   ];
+  const lastRun = target && lastRunOf(entry, target, place, mask);
+  const checked = target && lastCheckOf(entry);
+  const idleKind = reason ?? waitsFor?.problem ?? (isRemoteEntry(entry) ? 'remote' : null);
   const winner =
     overriddenBy &&
     `overridden by the ${scopeOf(overriddenBy)} entry at ${overriddenBy.file.document.path}:${overriddenBy.line}`;
@@ -81,19 +89,26 @@ function serverStatus({ entry, reason, overriddenBy, offBy, waitsFor }: EntrySta
     file: file.document.path,
     line,
     isWrapped: Array.isArray(words) && findWrapper(words) !== undefined,
-    idle: (reason === 'overridden' ? winner : reason) ?? (waitsFor ? `${waitsFor.problem}: ${waitsFor.fix}` : null),
-    idleKind: reason ?? waitsFor?.problem ?? null,
+    idle: (reason === 'overridden' ? winner : reason) ?? (waitsFor ? `${waitsFor.problem}: ${waitsFor.fix}` : idleKind),
+    idleKind,
     offBy: offBy ?? null,
     isWaiting: !reason && waitsFor !== undefined,
-    mistakes: mistakes.map(({ code, fatal, problem, fix, file: where, line: at }) => ({
+    mistakes: mistakes.map(({ code, fatal, problem, fix, file: where, line: at, ...more }) => ({
       code,
       fatal,
       problem: mask(problem),
       fix: fix ?? null,
       file: where,
       line: at,
+      canFix:
+        !isReadOnly(entry) &&
+        (code === 'placeholder' ||
+          ('edits' in more && more.edits !== undefined) ||
+          ('canFix' in more && more.canFix === true)),
     })),
-    lastRun: (target && lastRunOf(entry, target, place, mask)) ?? null,
+    lastRun: lastRun ?? null,
+    lastCheck: checked && checked.checkedAt >= (lastRun?.startedAt ?? '') ? checked : null,
+    words: namer(entry),
   };
 }
 
@@ -106,15 +121,22 @@ export function nextCommand(servers: ServerStatus[], problems: string[]): string
   const has = ({ mistakes }: ServerStatus, code: string): boolean =>
     mistakes.some((one) => one.fatal && one.code === code);
   const failing = servers.filter(isFailing);
-  const server = failing.find((one) => one.idle !== 'remote' && !has(one, 'other-entry') && !has(one, 'wrong-file'));
+  const canFix = ({ mistakes, lastCheck }: ServerStatus): boolean =>
+    mistakes.some((one) => one.canFix && (one.fatal || one.code === 'placeholder')) || lastCheck?.canFix === true;
+  const needsHand = (one: ServerStatus): boolean =>
+    one.mistakes.some(({ fatal }) => fatal) && !canFix(one) && !has(one, 'stale-wrapper');
+  const server =
+    failing.find((one) => !needsHand(one) && !has(one, 'other-entry') && !has(one, 'wrong-file')) ??
+    servers.find((one) => !isFailing(one) && !one.idle && canFix(one));
   // What is left has to be mended by hand.
   if (!server && failing.length + problems.length > 0) return 'mcp-doctor status';
   if (!server) return servers.length > 0 ? 'mcp-doctor check' : 'mcp-doctor check -- COMMAND';
-  if (has(server, 'stale-wrapper'))
-    return shellLine(['mcp-doctor', 'wrap', nameWord(server.name), '--config', server.file]);
-  const isShared = servers.some((other) => other !== server && other.name === server.name);
-  const words = server.mistakes.some(({ fatal }) => fatal)
-    ? ['fix', nameWord(server.name), ...(isShared ? ['--config', server.file] : [])]
-    : ['report', isShared ? (server.lastRun?.file ?? '') : nameWord(server.name)];
+  if (has(server, 'stale-wrapper')) return shellLine(['mcp-doctor', 'wrap', ...server.words]);
+  const isShared = server.words.length > 1;
+  const words = canFix(server)
+    ? ['fix', ...server.words]
+    : server.lastCheck
+      ? ['check', ...server.words]
+      : ['report', isShared ? (server.lastRun?.file ?? '') : nameWord(server.name)];
   return shellLine(['mcp-doctor', ...words]);
 }

@@ -90,7 +90,8 @@ export class Locator {
       ...this.surveyed,
       package: this.surveyed?.package ?? (script && this.project.packageOf(script)),
     };
-    const isForeign = (): boolean => this.surveyed?.isForeign ?? this.project.isForeign;
+    const isForeign = (): boolean =>
+      candidate.run.start.remote !== undefined || (this.surveyed?.isForeign ?? this.project.isForeign);
     // A launcher of the user's own does not make the server theirs.
     const isAuthor = place ? place.isOwn || (!isForeign() && languageOfFile(script ?? '') === language) : !isForeign();
     return { candidate, location: place && this.shown(place), stuckAt, use, language, installation, isAuthor };

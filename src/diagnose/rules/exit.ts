@@ -154,7 +154,7 @@ export const exits: RuleGroup = {
   ],
   detect(run) {
     const { exit } = run.life;
-    if (!exit || !endedWhileNeeded(run, exit)) return [];
+    if (!exit || run.start.remote || !endedWhileNeeded(run, exit)) return [];
     const open = run.exchange.openRequests().filter(({ method }) => !isOpenEnded(method));
     const pending = open.find(({ method }) => method !== DISCOVER) ?? open[0];
     const words = lastWords(run);

@@ -6,6 +6,7 @@ import { hostHabits } from './host-habits.js';
 import { inconclusive } from './inconclusive.js';
 import { merges } from './merge.js';
 import { protocol } from './protocol.js';
+import { remote } from './remote.js';
 import type { Rule, RuleGroup } from './rule.js';
 import { silences } from './silence/index.js';
 import { sizes } from './size.js';
@@ -25,6 +26,7 @@ export const RULE_GROUPS: RuleGroup[] = [
   exits,
   silences,
   spawns,
+  remote,
   entries,
   hostHabits,
   inconclusive,

@@ -39,7 +39,7 @@ const oversizedMessage: Rule<Oversized> = {
 export const sizes: RuleGroup = {
   title: 'Message too large',
   rules: [oversizedMessage],
-  detect: (run) => (run.exchange.largest ? detectOversized(run, run.exchange.largest) : []),
+  detect: (run) => (run.exchange.largest && !run.start.remote ? detectOversized(run, run.exchange.largest) : []),
 };
 
 export function detectOversized(run: History, message: EventOf<'message'>): Candidate[] {

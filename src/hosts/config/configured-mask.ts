@@ -14,6 +14,7 @@ export function configuredMask(place: Place): Mask {
       ...secretsIn(inherited),
       ...secretsIn(launch.env, launch.command),
       ...envFileSecrets(launch),
+      ...Object.values(launch.remote?.headers ?? {}),
     ];
   });
   return createMask(place.env, [], [...new Set(secrets)]);

@@ -1,11 +1,12 @@
 import { ask, canAsk } from '../../terminal.js';
-import { plural, shortenHome } from '../../text/format.js';
+import { listed, plural, shortenHome } from '../../text/format.js';
 import { createMask, maskCommand } from '../../text/secrets.js';
 import { shellLine } from '../../text/shell.js';
 import { visible } from '../../text/visible.js';
 import { UsageError } from '../../usage-error.js';
-import { isObject } from '../../wire/message.js';
-import { type Entry, envKeyOf, scopeOf, wordsOf } from './entries.js';
+import { isObject, textAt } from '../../wire/message.js';
+import { entriesIn } from '../plugin-format.js';
+import { type Entry, envKeyOf, isRemoteEntry, scopeOf, URL_FIELDS, wordsOf } from './entries.js';
 import type { EntryState } from './entry-state.js';
 
 /** A config in a cloned repository is someone else's code, so its commands are shown before any is started. */
@@ -24,7 +25,12 @@ export async function confirmStart(entries: Entry[], home: string): Promise<void
 
 function describe(entry: Entry, home: string): string {
   const words = wordsOf(entry);
-  const command = Array.isArray(words) ? shellLine(maskCommand(words, createMask({}, words))) : `(${words.problem})`;
+  const url = URL_FIELDS.map((field) => textAt(entry.fields, field)).find(Boolean);
+  const command = isRemoteEntry(entry)
+    ? visible(`connects to ${createMask({})(url ?? '')}${sentVariables(entry)}`)
+    : Array.isArray(words)
+      ? shellLine(maskCommand(words, createMask({}, words)))
+      : `(${words.problem})`;
   // Variables such as NODE_OPTIONS can run code too.
   const env = entry.fields.env ?? entry.fields.environment;
   const names = isObject(env) ? Object.keys(env).join(', ') : '';
@@ -67,4 +73,17 @@ export async function narrowNamesakes(
   );
   if (ambiguous.length > 0 && !yes) await confirmStart(ambiguous, home);
   return narrowed;
+}
+
+/** An entry with a URL can send any of the user's variables there. */
+function sentVariables({ fields }: Entry): string {
+  const referred = JSON.stringify(fields).match(/\$?\{(?:env:|file:)?[\w./~-]+(?=[}:])|\$\w+/g) ?? [];
+  const named = [
+    textAt(fields, 'bearer_token_env_var'),
+    ...entriesIn(fields.env_http_headers).map(([, name]) => String(name)),
+  ];
+  const names = [...referred.map((one) => one.replace(/^[${]+(?:env:)?/, '')), ...named].filter(
+    (name) => name !== undefined,
+  );
+  return names.length > 0 ? `, and sends it your ${listed([...new Set(names)])}` : '';
 }

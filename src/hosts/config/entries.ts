@@ -112,10 +112,17 @@ export function serverKeysOf(root: Node): string[][] {
   return nodeAt(root, ['mcp', 'servers']) ? [['mcp', 'servers'], ...paths] : paths;
 }
 
+export function isRemoteEntry({ program, fields }: Entry): boolean {
+  return (
+    (URL_FIELDS.some((field) => field in fields) && !program) ||
+    /^(?:https?|sse|ws|remote|streamable[-_]?http)$/i.test(textAt(fields, 'type') ?? '')
+  );
+}
+
 /** Why this entry is not a stdio server, if it is not. */
-export function whyNotLocal({ program, fields, file }: Entry): string | undefined {
-  if (URL_FIELDS.some((field) => field in fields) && !program) return 'remote';
-  if (/^(?:https?|sse|ws|remote|streamable[-_]?http)$/i.test(textAt(fields, 'type') ?? '')) return 'remote';
+export function whyNotLocal(entry: Entry): string | undefined {
+  const { program, fields, file } = entry;
+  if (isRemoteEntry(entry)) return 'remote';
   if (
     !program &&
     ('settings' in fields ||

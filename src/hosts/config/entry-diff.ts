@@ -1,5 +1,6 @@
-import chalk from 'chalk';
 import { diffLines } from 'diff';
+import { diffLine } from '../../render/layout.js';
+import type { View } from '../../render/report.js';
 import { clip } from '../../text/format.js';
 import { createMask, MASKED, maskCommand } from '../../text/secrets.js';
 import { visibleLines } from '../../text/visible.js';
@@ -12,11 +13,10 @@ import { nodeAt } from './tree.js';
 const LINE_CHARACTERS = 1000;
 
 /** The changed lines of an entry's launch fields. The rest of the file can hold sign-ins, and is never shown. */
-export function entryDiff(before: Entry, after: Entry): string[] {
+export function entryDiff(before: Entry, after: Entry, view: View): string[] {
   return diffLines(launchText(before), launchText(after)).flatMap(({ added, removed, value }) => {
     const lines = added || removed ? value.trimEnd().split('\n') : [];
-    const [sign, colour] = added ? ['+', chalk.green] : ['-', chalk.red];
-    return lines.map((line) => colour(`${sign} ${clip(line.trim(), LINE_CHARACTERS)}`));
+    return lines.flatMap((line) => diffLine(added ? '+' : '-', clip(line.trim(), LINE_CHARACTERS), view));
   });
 }
 

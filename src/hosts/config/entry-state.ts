@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from '../../wire/message.js';
 import type { Approval, Host, Place } from '../client.js';
 import { blockersIn } from './blockers.js';
-import { type ConfigFile, type Entry, entriesOf, scopeOf, whyNotLocal } from './entries.js';
+import { type ConfigFile, type Entry, entriesOf, isRemoteEntry, scopeOf, whyNotLocal } from './entries.js';
 import { settingsIn } from './settings.js';
 
 /** What a host makes of an entry, among the others and its own settings. */
@@ -70,7 +70,12 @@ export function statesOf(entries: Entry[], files: ConfigFile[], place: Place): E
     const entry = merges && layers.includes(written) ? merged(written, layers) : written;
     const { offBy, waitsFor, isApproved } = gates.get(written) ?? {};
     const overriddenBy = winner === written ? undefined : winner;
-    const reason = whyNotLocal(written) ?? (offBy || isSwitchedOff(entry) ? 'disabled' : overriddenBy && 'overridden');
+    const kind = isRemoteEntry(written)
+      ? written.fields.type === 'ws'
+        ? 'it uses WebSocket'
+        : undefined
+      : whyNotLocal(written);
+    const reason = kind ?? (offBy || isSwitchedOff(entry) ? 'disabled' : overriddenBy && 'overridden');
     const blocker = blockers.find(({ file }) => file.host === written.file.host);
     const isTold = blocker?.file === written.file && (blocker.isToldInFile || blocker.entry?.name === written.name);
     return {

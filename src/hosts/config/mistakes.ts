@@ -22,7 +22,7 @@ export function mistakesOf(entry: Entry): ConfigMistake[] {
   ];
 }
 
-/** A remote server is never checked, but its host may not even load it. */
+/** What keeps a host from loading an entry with a URL. */
 export function mistakesOfRemote(entry: Entry): ConfigMistake[] {
   const own = objected(entry, entry.file.host.objectsToRemote?.(entry.fields));
   return [...placeMistakes(entry), ...syntaxMistakes(entry.file), ...(own ? [own] : [])];

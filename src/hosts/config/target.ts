@@ -4,18 +4,21 @@ import which from 'which';
 import type { CheckTarget } from '../../check/target.js';
 import type { EntryMistake, MistakeCode } from '../../model/events.js';
 import { CHECK } from '../../model/timing.js';
+import type { Launch, Remote } from '../../platform/child.js';
 import { platformNamed } from '../../platform/index.js';
 import { serversEnvironment } from '../../proxy/options.js';
 import { readInput } from '../../read-input.js';
 import { MIB } from '../../text/format.js';
+import { isPlaceholder } from '../../text/placeholders.js';
 import type { Environment } from '../../text/secrets.js';
 import { nameWord, shellLine } from '../../text/shell.js';
-import { messageOf } from '../../usage-error.js';
+import { messageOf, UsageError } from '../../usage-error.js';
 import { isObject, textAt } from '../../wire/message.js';
 import type { Host, Place } from '../client.js';
 import { isWholeCommandLine, only } from '../common.js';
-import { type Entry, envKeyOf, scopeOf, wordsOf } from './entries.js';
-import { mistakesOf, placed } from './mistakes.js';
+import { type Entry, envKeyOf, isRemoteEntry, scopeOf, wordsOf } from './entries.js';
+import { mistakesOf, mistakesOfRemote, placed } from './mistakes.js';
+import { remoteOf, whyUnreachable } from './remote-entry.js';
 import { settingsIn } from './settings.js';
 import { memberOf } from './tree.js';
 import { Expander, expandTilde } from './variables.js';
@@ -50,11 +53,30 @@ export function targetOfCommand(
   };
 }
 
+/** An address that was typed, tried over either transport. */
+export function targetOfUrl(
+  url: string,
+  headers: Record<string, string>,
+  place: Place,
+  overrides: Overrides,
+): CheckTarget {
+  const remote: Remote = { url, transport: 'http', fallsBack: true, headers };
+  if (whyUnreachable(remote))
+    throw new UsageError('--url takes an http or https address, with no user or password in it');
+  const target = targetOfCommand([url], undefined, place, overrides);
+  return { ...target, entryEnv: {}, launch: { ...target.launch, remote } };
+}
+
 /** A config entry, started as its host would start it. */
 export function targetOfEntry(entry: Entry, place: Place, overrides: Overrides): CheckTarget {
   const { host, startedIn } = entry.file;
   const { own, servers = {} } = host.loads?.(settingsIn(startedIn, place, [entry.file])) ?? {};
-  return new EntryReader(entry, { ...place, env: merged(place, place.env, own) }, overrides, servers).target();
+  return new EntryReader(
+    entry,
+    { ...place, env: merged(place, place.env, own, isRemoteEntry(entry) ? overrides.env : undefined) },
+    overrides,
+    servers,
+  ).target();
 }
 
 function merged({ platform }: Place, ...layers: (Environment | undefined)[]): Environment {
@@ -80,15 +102,16 @@ class EntryReader {
   ) {
     this.host = entry.file.host;
     this.envKey = envKeyOf(entry);
-    this.mistakes = mistakesOf(entry).map((found) => placed(entry, found));
+    this.mistakes = (isRemoteEntry(entry) ? mistakesOfRemote : mistakesOf)(entry).map((found) => placed(entry, found));
     if (entry.blocker) this.mistakes.push(entry.blocker);
     this.expander = new Expander(entry, place);
   }
 
   target(): CheckTarget {
     const { entry, host, place, overrides } = this;
-    const env = merged(place, serversEnvironment(this.environment()), overrides.env);
-    const launch = { command: this.command(env), cwd: this.cwd(), env };
+    const isRemote = isRemoteEntry(entry);
+    const env = merged(place, isRemote ? place.env : serversEnvironment(this.environment()), overrides.env);
+    const launch = isRemote ? this.remoteLaunch(env) : { command: this.command(env), cwd: this.cwd(), env };
     const { start = CHECK.patientHostTimeout, call } = host.timeouts(entry.fields, place.env);
     this.noteUnset();
     return {
@@ -108,6 +131,15 @@ class EntryReader {
       secrets: { ...place.env, ...this.expander.secrets },
       terminalEnv: merged(place, place.env, overrides.env),
     };
+  }
+
+  private remoteLaunch(env: Environment): Launch {
+    const remote = remoteOf(this.entry, (text) => this.expander.expand(text), env);
+    const placeholder = isPlaceholder(remote.url.replace(/[?#].*/, ''), undefined);
+    const problem = placeholder ? `its "url" is still the placeholder ${remote.url}` : whyUnreachable(remote);
+    if (problem && !this.mistakes.some(({ fatal }) => fatal))
+      this.note('invalid-entry', true, problem, 'Correct that in the entry.', this.offsetOf('url'));
+    return { command: [remote.url], cwd: this.entry.file.startedIn, env, remote };
   }
 
   private command(env: Environment): string[] {

@@ -15,7 +15,12 @@ import { mentions, nearbyText } from './cause.js';
 export function askFor(text: string, settings: Pick<Setting, 'field'>[]): Fix {
   const isSecret = (field: Field): boolean =>
     isSecretUnder(fieldName(field) ?? '', 'any value') || /(?:ur[il]|dsn|connection\w*)$/i.test(fieldName(field) ?? '');
-  return fixWith(text, ...settings.map(({ field }): Change => ({ kind: 'value', field, isSecret: isSecret(field) })));
+  return fixWith(
+    text,
+    ...settings
+      .filter(({ field }) => !('under' in field))
+      .map(({ field }): Change => ({ kind: 'value', field, isSecret: isSecret(field) })),
+  );
 }
 
 /** What the package itself says of these variables. Its words are quoted, and never run. */

@@ -1,5 +1,5 @@
 import type { Address } from '../../../model/addresses.js';
-import { addressText } from '../../../model/addresses.js';
+import { addressText, parseAddress } from '../../../model/addresses.js';
 import type { Code } from '../../../model/codes.js';
 import { docker } from '../../../runtimes/docker.js';
 import { runtimesOf } from '../../../runtimes/index.js';
@@ -33,7 +33,14 @@ export const servingHttp = silenceRule<{ line?: OutputLine; port?: Address }>({
     message: `It ${port ? `listens on port ${port.port}` : 'announced a network address'}, and never wrote a message to stdout.`,
     ...(line ? quote(line) : { evidence: port && `listening on ${addressText(port)}` }),
   }),
-  fix: (_facts, context) => askForStdio(context) ?? changeTransportVariable(context),
+  fix(_facts, context) {
+    const endpoint = context.run.latest('endpoint');
+    const entry = endpoint && JSON.stringify({ type: endpoint.transport, url: endpoint.url });
+    const otherwise =
+      entry &&
+      `If it has a stdio mode, ask for that: most servers take --stdio or --transport stdio. If not, keep it running yourself, and use this entry, at which it answered: ${entry}`;
+    return askForStdio(context) ?? changeTransportVariable(context) ?? otherwise;
+  },
 });
 
 export const waitingAtPrompt = silenceRule<{ line: OutputLine; isSignIn: boolean; address?: string }>({
@@ -123,14 +130,15 @@ export const onPort: Detector = (silence) => {
   const { run, said, attempts } = silence;
   const { client, command, versions } = run.start;
   const line = said.findLast(({ text }) => HTTP.test(text) && !/stdio/i.test(text));
-  const [port] = attempts.ports;
+  const endpoint = run.latest('endpoint');
+  const port = endpoint ? parseAddress(new URL(endpoint.url).host) : attempts.ports[0];
   // A container's ports are not those of the process that was started.
   const wouldShow =
     client === 'check' && versions.platform.startsWith('linux') && !runtimesOf(command).includes(docker);
   if (run.exchange.lastServerMessage || (!port && (wouldShow || !line))) return undefined;
   const details: Details = !port
     ? { basis: 'phrase', stage: 'settings' }
-    : line
+    : line || endpoint
       ? { stage: 'settings', explains: ['no-reply'] }
       : { likely: true };
   return because(servingHttp, silence, { line, port }, details);

@@ -77,6 +77,7 @@ export const silences: RuleGroup = {
     ...OPENING_RULES,
   ],
   detect(run, now) {
+    if (run.start.remote) return [];
     const wait = run.latest('spawn-error') ? undefined : findWait(run, now);
     const silence = wait && silenceOf(run, wait);
     const rivals = silence ? DETECTORS.flatMap((detect) => detect(silence) ?? []) : [];

@@ -1,0 +1,168 @@
+import { createInterface } from 'node:readline';
+import { PassThrough } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type JSONRPCMessage, SSEClientTransport, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { parseJson } from '../../hosts/log.js';
+import type { ExitStatus, HttpTransport } from '../../model/events.js';
+import { CHECK } from '../../model/timing.js';
+import type { Remote } from '../../platform/child.js';
+import type { Environment } from '../../text/secrets.js';
+import { textAt, valueAt } from '../../wire/message.js';
+import { DISCOVER, INITIALIZE, METHOD_NOT_FOUND, UNSUPPORTED_VERSION } from '../../wire/methods.js';
+import type { Server } from '../server.js';
+import { HttpClient, HttpFailure } from './http.js';
+
+const OLD_TRANSPORT_STATUSES = [400, 404, 405];
+
+/** Gives a remote server the streams of a local one, through the SDK's transports, so that the rest of a check is the same. */
+export class RemoteServer implements Server {
+  readonly pid = 0;
+  readonly stdin = new PassThrough();
+  readonly stdout = new PassThrough();
+  readonly stderr = new PassThrough();
+  readonly exited: Promise<ExitStatus>;
+  readonly ended: Server['ended'];
+  private readonly http: HttpClient;
+  private transport: StreamableHTTPClientTransport | SSEClientTransport;
+  /** A request must not overtake the notification before it. */
+  private ready: Promise<unknown>;
+  private lastFailure: HttpFailure | undefined;
+  private lastType = '';
+  private hasAnswered = false;
+  private isClosed = false;
+  private end: (status: ExitStatus) => void = () => {};
+
+  constructor(
+    private readonly remote: Remote,
+    env: Environment,
+    private readonly onFault: (failure: HttpFailure) => void,
+  ) {
+    this.http = new HttpClient(remote, env, () => this.fail(new HttpFailure({ step: 'size' })));
+    this.exited = new Promise((resolve) => {
+      this.end = resolve;
+    });
+    this.ended = this.exited.then((exit) => ({ ...exit, stdoutHeld: false, leftRunning: [] }));
+    this.transport = this.open(remote.transport);
+    this.ready = this.transport.start().catch((error) => this.fail(error));
+    createInterface({ input: this.stdin })
+      .on('line', (line) => this.take(JSON.parse(line)))
+      .on('close', () => void this.leave());
+  }
+
+  kill(): void {
+    this.close();
+  }
+
+  signalGroup(): void {
+    this.close();
+  }
+
+  processes(): number[] {
+    return [];
+  }
+
+  private open(kind: HttpTransport): StreamableHTTPClientTransport | SSEClientTransport {
+    const fetch = async (url: string | URL, init?: RequestInit): Promise<Response> => {
+      try {
+        const response = await this.http.fetchEntry(url, init);
+        this.hasAnswered = true;
+        if (kind === 'sse' || init?.method === 'POST') this.lastType = response.headers.get('content-type') ?? '';
+        return response;
+      } catch (error) {
+        // A server need not offer a stream of its own, and the SDK passes that over.
+        if (kind === 'http' && init?.method !== 'POST') return new Response(null, { status: 405 });
+        this.lastFailure = error instanceof HttpFailure ? error : undefined;
+        throw error;
+      }
+    };
+    const transport = new (kind === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport)(
+      new URL(this.remote.url),
+      { fetch },
+    );
+    transport.onmessage = (message: JSONRPCMessage): void => this.deliver(message);
+    transport.onerror = (error: Error): void => void (isBadMessage(error) && this.isInStream && this.fail(error));
+    return transport;
+  }
+
+  /** An error in a plain reply also rejects its request, which knows whether it was only the probe. */
+  private get isInStream(): boolean {
+    return this.lastType.includes('event-stream');
+  }
+
+  private take(message: JSONRPCMessage): void {
+    const sending = this.ready.then(() => this.send(message));
+    if (!('id' in message)) this.ready = sending;
+  }
+
+  private async send(message: JSONRPCMessage): Promise<void> {
+    const method = textAt(message, 'method');
+    const isOld = this.transport instanceof SSEClientTransport;
+    try {
+      if (method === DISCOVER && isOld) return this.refuseProbe(message);
+      if (!this.isClosed) await this.transport.send(message);
+    } catch (error) {
+      const failure = error instanceof HttpFailure ? error : undefined;
+      const { step, status = 0, quote = '' } = failure?.fault ?? {};
+      // A server of the earlier era refuses the probe in many ways, and a client then goes on to initialize.
+      if (method === DISCOVER && (!failure || (step === 'status' && status !== 401 && status !== 403)))
+        return this.refuseProbe(message, parseJson(quote));
+      if (method !== INITIALIZE || isOld || !this.remote.fallsBack || !OLD_TRANSPORT_STATUSES.includes(status))
+        return this.fail(error);
+      this.transport = this.open('sse');
+      await this.transport.start().then(
+        () => this.send(message),
+        () => this.fail(error),
+      );
+    }
+  }
+
+  private refuseProbe(probe: JSONRPCMessage, body?: unknown): void {
+    const own = valueAt(body, 'error', 'code') === UNSUPPORTED_VERSION ? valueAt(body, 'error') : undefined;
+    this.deliver({
+      jsonrpc: '2.0',
+      id: valueAt(probe, 'id'),
+      error: own ?? { code: METHOD_NOT_FOUND, message: 'Not offered' },
+    });
+  }
+
+  private deliver(message: unknown): void {
+    const version = textAt(message, 'result', 'protocolVersion');
+    if (version) this.transport.setProtocolVersion(version);
+    if (!this.isClosed) this.stdout.write(`${JSON.stringify(message)}\n`);
+  }
+
+  private fail(error: unknown): void {
+    if (this.isClosed || this.stdin.writableEnded) return;
+    const isWebPage = this.lastType.includes('html');
+    const quote = isBadMessage(error)
+      ? 'a reply that is not a JSON-RPC message'
+      : `the content type ${this.lastType || '(none)'}`;
+    this.onFault(
+      error instanceof HttpFailure
+        ? error
+        : (this.lastFailure ?? new HttpFailure({ step: 'content', isWebPage, quote })),
+    );
+    this.close();
+  }
+
+  private async leave(): Promise<void> {
+    const { transport } = this;
+    if (!this.isClosed && !this.hasAnswered && !this.lastFailure)
+      this.onFault(new HttpFailure({ step: 'connection', errno: 'ETIMEDOUT' }));
+    if (!this.isClosed && transport instanceof StreamableHTTPClientTransport)
+      await Promise.race([transport.terminateSession().catch(() => {}), sleep(CHECK.dump, undefined, { ref: false })]);
+    this.close();
+  }
+
+  private close(): void {
+    if (this.isClosed) return;
+    this.isClosed = true;
+    this.transport.close().catch(() => {});
+    this.http.close();
+    setImmediate(() => this.end({ code: 0, signal: null }));
+  }
+}
+
+function isBadMessage(error: unknown): boolean {
+  return error instanceof SyntaxError || (error instanceof Error && error.name.includes('Zod'));
+}

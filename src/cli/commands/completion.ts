@@ -1,0 +1,39 @@
+import tabtab from '@pnpm/tabtab';
+import type { Command } from 'commander';
+import { currentPlace, findEntries } from '../../hosts/config/discover.js';
+
+export type CompletionShell = 'bash' | 'zsh' | 'fish';
+
+/** A name comes from a config file, and the shell puts it on the command line as it is. */
+const PLAIN_NAME = /^\w[\w@.:/-]*$/;
+
+export async function printCompletionScript(shell: CompletionShell): Promise<void> {
+  process.stdout.write(await tabtab.getCompletionScript({ name: 'mcp-doctor', completer: 'mcp-doctor', shell }));
+}
+
+/** Answers the shell's script: commands, options, their choices and server names, or else files. */
+export function complete(program: Command): void {
+  const { partial, lastPartial, prev } = tabtab.parseEnv(process.env);
+  const words = partial.split(/\s+/).slice(1, -1);
+  const command = program.commands.find((one) => one.name() === words[0]);
+  const option = command?.options.find(({ long, required }) => long === prev && required);
+  const offer = (choices: string[]): void => tabtab.log(choices, tabtab.getShellFromEnv(process.env));
+  if (words.includes('--') || (option && !option.argChoices)) tabtab.logFiles();
+  else if (option?.argChoices) offer(option.argChoices);
+  else if (!command)
+    offer(
+      program
+        .createHelp()
+        .visibleCommands(program)
+        .map((one) => one.name()),
+    );
+  else if (lastPartial.startsWith('-')) offer(command.options.flatMap(({ long }) => long ?? []));
+  else if (!command.registeredArguments[0]?.name().startsWith('NAME'))
+    offer(command.registeredArguments[0]?.argChoices ?? []);
+  else
+    offer(
+      [...new Set(findEntries({ withUserFiles: true }, currentPlace()).entries.map(({ name }) => name))].filter(
+        (name) => PLAIN_NAME.test(name),
+      ),
+    );
+}

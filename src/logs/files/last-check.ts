@@ -1,0 +1,63 @@
+import { createHash } from 'node:crypto';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Entry } from '../../hosts/config/entries.js';
+import { parseJson } from '../../hosts/log.js';
+import type { Diagnosis } from '../../model/finding.js';
+import { removeIfPossible } from '../../platform/clean-up.js';
+import { REAL_DISK } from '../../platform/disk.js';
+import { writeWholeFile } from '../../platform/write-file.js';
+import { defaultLogFolder, makeLogFolder } from '../../record/files/log-folder.js';
+import type { LastCheck } from '../../render/status.js';
+import { clip } from '../../text/format.js';
+
+// What the last check of each entry found, for `status`. It is no run of the server in its host, so `report` never reads it.
+
+const FORMAT = 1;
+const MAX_KEPT = 500;
+
+interface Stored extends LastCheck {
+  format: number;
+  /** A hash of the entry as it was, since an edit makes the result stale. */
+  entry: string;
+}
+
+/** A disk that refuses costs only the note. */
+export function saveLastCheck(entry: Entry, { verdict, headline, fix, findings, isMendedByEntry }: Diagnosis): void {
+  const canFix = findings.some(({ role, fix: { changes } }) => role === 'cause' && changes.length > 0);
+  const stored: Stored = {
+    format: FORMAT,
+    entry: hashOf(entry.fields),
+    verdict: isMendedByEntry ? 'healthy' : verdict,
+    headline: clip(headline, 500),
+    fix: fix ? clip(fix, 1000) : null,
+    canFix,
+    checkedAt: new Date().toISOString(),
+  };
+  try {
+    makeLogFolder(folder());
+    writeWholeFile(fileOf(entry), Buffer.from(JSON.stringify(stored)), 0o600);
+    const files = readdirSync(folder()).map((name) => join(folder(), name));
+    const byAge = files.length > MAX_KEPT ? files.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs) : [];
+    for (const file of byAge.slice(MAX_KEPT)) removeIfPossible(file);
+  } catch {
+    // The check itself has been reported.
+  }
+}
+
+export function lastCheckOf(entry: Entry): LastCheck | undefined {
+  const { format, entry: hash, ...check } = (parseJson(REAL_DISK.read(fileOf(entry)) ?? '') ?? {}) as Stored;
+  return format === FORMAT && hash === hashOf(entry.fields) ? check : undefined;
+}
+
+function folder(): string {
+  return join(defaultLogFolder(), 'checks');
+}
+
+function fileOf(entry: Entry): string {
+  return join(folder(), `${hashOf([entry.file.host.id, entry.file.document.path, entry.path])}.json`);
+}
+
+function hashOf(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
+}
