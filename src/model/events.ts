@@ -225,12 +225,12 @@ export interface Origin {
 /** Something that the server tried. It holds a name or an address, and never a value. */
 export interface Attempt {
   /** `hook` says that a process is watched, `child` that it started another, and `all-variables` that it read them all. */
-  kind: 'variable' | 'all-variables' | 'file' | 'connection' | 'listen' | 'lock' | 'hook' | 'child';
-  /** A variable that was unset, a path, or `host:port`. */
+  kind: 'variable' | 'all-variables' | 'file' | 'connection' | 'listen' | 'lock' | 'hook' | 'child' | 'exit';
+  /** A variable that was unset, a path, `host:port` or an exit status. */
   subject: string;
   /** The name of the error, or for a connection also `pending` or `ok`. */
   outcome?: string;
-  /** The line that read a variable. */
+  /** The line that read a variable, or that asked to exit. */
   file?: string;
   line?: number;
   runtime?: string;

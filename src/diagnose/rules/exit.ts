@@ -35,6 +35,8 @@ const UNSETTLED_AWAIT_STATUS = 13;
 const START_AGAIN =
   'Do what that message asks, if anything, and start the server again: it failed only on its first start.';
 
+const AT_THE_EXIT = 'It ends itself at this line. Read the code above it for the condition that leads there.';
+
 const diesOnProbe: Rule<Failure> = {
   code: 'dies-on-probe',
   meaning: 'The server dies on server/discover, which newer clients send before initialize.',
@@ -87,6 +89,7 @@ const silentExit: Rule<Failure> = {
     wordFailure(failure, 'It wrote no error, so likely its main loop never ran or its input was closed.'),
   fix: ({ installation }, context) =>
     askForStdio(context) ??
+    (context.location ? AT_THE_EXIT : undefined) ??
     (context.isAuthor
       ? undefined
       : `Look in its README or --help for a subcommand that serves MCP${installation.script ? `, or start ${installation.script} by that real path: a main guard can fail behind a link` : ''}.`),
@@ -124,12 +127,13 @@ const unexplainedExit: Rule<Failure> = {
         : unexplainedExit.meaning,
     );
   },
-  fix(failure, { isAuthor }) {
+  fix(failure, { isAuthor, location }) {
     if (helped(failure.run, 'unchanged')) return START_AGAIN;
     if (isUnsettledAwait(failure))
       return 'Look for an await at the top level, before the server starts, on a promise that nothing settles.';
     const nextStep = nextStepInEntry(failure) ?? leadOf(failure)?.fix;
     if (nextStep) return nextStep;
+    if (location) return AT_THE_EXIT;
     if (failure.error.line && failure.exit?.code)
       return "If that line is the reason, start there. Otherwise turn on the server's own logging, to stderr.";
     if (!isAuthor)

@@ -32,6 +32,7 @@ function install(append: Note, watch: Watch): void {
   watchVariables((name) => note('variable', name, () => frames.callerOutsideNode()));
   watchFiles(watch, (file) => note('file', file, () => ({ outcome: 'ENOENT' })));
   watchSockets(watch, (kind, address, outcome) => note(kind, address, () => ({ outcome }), RECORDS_PER_SUBJECT));
+  watch(process, 'exit', ([status]) => note('exit', String(status ?? 0), () => frames.callerOutsideNode()));
   for (const name of ['spawn', 'spawnSync', 'execSync', 'execFile', 'execFileSync'])
     watch(require('node:child_process'), name, () => note('child', '', () => ({})));
 }

@@ -1,4 +1,5 @@
 import type { Site } from '../../../model/finding.js';
+import type { History } from '../../../record/history.js';
 import { isBug, showsSign } from '../../../runtimes/fatal-error.js';
 import { siteOfOrigin, writerOf } from '../origins.js';
 import type { Candidate, Details } from '../rule.js';
@@ -61,19 +62,28 @@ function evidenceFor(rule: Cause, failure: Failure): Pick<Candidate, 'basis' | '
     : undefined;
 }
 
-export function siteOfFailure({ run, error }: Failure): Site {
+export function siteOfFailure({ run, error, exit }: Failure): Site {
   const crash = run.all('origin').find(({ via }) => via === 'crash');
   if (crash) return siteOfOrigin(crash);
   // The last thing that a server logged need not be near where it ended.
-  if (!error.isError) return {};
+  if (!error.isError) return siteOfExit(run, exit?.code);
   const printed =
     error.stream === 'stdout' && error.frames.length === 0 ? siteOfOrigin(writerOf(run, error.line)) : undefined;
-  const missingImport = /^Cannot find package ('[^']+')/.exec(error.message)?.[1];
+  const [, name, file] =
+    /^Cannot find (?:package ('[^']+')|module '[^']*(\/[^/']+)' imported)/.exec(error.message) ?? [];
   const isLaunchers = error.runtime?.launcher && !error.runtime.language;
   return {
     stacks: [error.frames],
     runtime: error.runtime?.id,
     ...printed,
-    clue: missingImport ?? (isLaunchers ? undefined : error.line),
+    clue: name ?? file ?? (isLaunchers ? undefined : error.line),
   };
+}
+
+/** A library that exits with 0 has only run to its end, which says nothing of why. */
+function siteOfExit(run: History, status: number | null | undefined): Site {
+  const { file, line, runtime } =
+    run.all('attempt').find(({ kind, subject }) => kind === 'exit' && subject === `${status}`) ?? {};
+  const isInstalled = ['site-packages', 'node_modules'].some((folder) => file?.includes(folder));
+  return file && line && (status !== 0 || !isInstalled) ? { stacks: [[{ file, line }]], runtime } : {};
 }

@@ -35,6 +35,9 @@ const PYPI_NAMES = new Map(
 /** A log has no package metadata to go by, and this is by far the commonest case. */
 const MOVED_IN_SDK = /^No module named 'mcp\.server\.fastmcp|^cannot import name '(?:McpError|FastMCP)' from 'mcp\b/;
 
+/** The errors that the use of a missing feature gives. */
+const MAY_LACK_FEATURE = /^(?:Syntax|Reference|Name|Type|Attribute|Import|ModuleNotFound|NoMethod)Error$/;
+
 const runtimeTooOld = cause({
   code: 'runtime-too-old',
   explains: ['syntax-error', 'missing-module', 'esm-commonjs', 'package-not-found', 'no-reply'],
@@ -46,7 +49,7 @@ const runtimeTooOld = cause({
   shownBy: ({ installation, error, run, wait }) =>
     installation.tooOld !== undefined &&
     !installation.moved &&
-    (isBug(error) ||
+    ((isBug(error) && MAY_LACK_FEATURE.test(error.type ?? '')) ||
       (wait !== undefined &&
         error.line === '' &&
         !run.exchange.lastServerMessage &&

@@ -36,7 +36,7 @@ def note(kind: str, subject: str, most: int = 1, **details: object) -> None:
 
 
 def reader() -> "dict[str, object]":
-    """The line that used os.environ, unless the standard library did so for ends of its own."""
+    """The line that called the caller, unless the standard library did so for ends of its own."""
     frame = sys._getframe(2)
     while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc", "_collections_abc"):
         frame = frame.f_back
@@ -129,6 +129,17 @@ def watch_sockets(socket: "Any") -> None:
     socket.connect, socket.getsockopt, socket.listen = connect, getsockopt, listen
 
 
+def watch_exit(module: object, name: str) -> None:
+    leave = getattr(module, name)
+
+    def watched(*args: "Any", **keywords: "Any") -> "Any":
+        if args and isinstance(args[0], int):
+            note("exit", str(args[0]), 1, **reader())
+        return leave(*args, **keywords)
+
+    setattr(module, name, watched)
+
+
 def on_audit(event: str, args: "tuple[Any, ...]") -> None:
     try:
         if event == "open":
@@ -154,4 +165,6 @@ def install(append: "Callable[..., None]") -> None:
     for view in (os.environ, getattr(os, "environb", os.environ)):
         view._data = variables  # type: ignore[union-attr]
     watch_names()
+    watch_exit(sys, "exit")
+    watch_exit(os, "_exit")
     note("hook", "python")

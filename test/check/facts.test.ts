@@ -1,0 +1,92 @@
+import { describe, expect, test } from 'vitest';
+import { answer, listen } from '../support/http-servers.js';
+import { codes, configOf, json, NODE, pythonOf, scratch } from '../support/run.js';
+import { markedPlace, nodeServer } from '../support/servers.js';
+
+const checkEntry = (source, entry) =>
+  json(['check', 'tides'], {
+    cwd: scratch({
+      'server.js': source,
+      'home/.claude.json': configOf({ tides: { command: NODE, args: ['server.js'], ...entry } }),
+    }),
+  });
+const DIE = "{ console.error('Cannot go on'); process.exit(1); }";
+
+describe.concurrent('a server that does not say why it ends', () => {
+  test('the variable that it read in vain is named, and not one that it can do without', async () => {
+    const server = await checkEntry(
+      nodeServer({ top: `process.env.TIDE_COLOUR;\nif (!process.env.TIDE_API_KEY) ${DIE}` }),
+    );
+    expect([codes(server)[0], server.fix]).toEqual(['missing-variable', expect.stringContaining('TIDE_API_KEY')]);
+    expect(server.fix).not.toContain('TIDE_COLOUR');
+  });
+
+  test('the field that holds a refused address is named', async () => {
+    const { origin, stop } = await listen(answer(200));
+    stop();
+    const server = await checkEntry(`fetch(process.env.TIDE_URL).catch(() => ${DIE});`, { env: { TIDE_URL: origin } });
+    expect([codes(server)[0], server.fix]).toEqual(['connection-failed', expect.stringContaining('TIDE_URL')]);
+  });
+
+  test('the field that holds a missing path is named', async () => {
+    const source = `try { require('node:fs').readFileSync(process.env.TIDE_TABLE); } catch ${DIE}`;
+    const server = await checkEntry(source, { env: { TIDE_TABLE: '/srv/old/tides.csv' } });
+    expect([codes(server)[0], server.fix]).toEqual(['missing-path', expect.stringContaining('TIDE_TABLE')]);
+  });
+
+  test.for([
+    ['server.js', 'if (!process.argv[2])\n  process.exit(2); // HERE'],
+    ['server.py', 'import sys\nsys.exit(0)  # HERE'],
+    ['server.py', 'import os\nos._exit(3)  # HERE'],
+  ])('the line of %s that exits is shown', async ([file, source], context) => {
+    const program = file.endsWith('.py') ? pythonOf(context) : NODE;
+    const { findings } = await json(['check', '--', program, file], { cwd: scratch({ [file]: source }) });
+    expect(findings[0].location).toMatchObject(markedPlace({ [file]: source }));
+  });
+
+  test('a placeholder is named', async () => {
+    const server = await checkEntry('new URL(process.env.TIDE_URL);', { env: { TIDE_URL: '<your-url>' } });
+    expect([codes(server)[0], server.fix]).toEqual(['placeholder', expect.stringContaining('TIDE_URL')]);
+  });
+});
+
+describe.concurrent('an ordinary bug stays one', () => {
+  test.for([
+    ['words that sound like a variable', "throw new RangeError('TIDE_TABLE must be filled');"],
+    [
+      'an optional variable before it',
+      "process.env.SENTRY_DSN ?? console.error('SENTRY_DSN is not set');\nnull.tides;",
+    ],
+    [
+      'a failed connection in the log',
+      "console.error('Cache at 127.0.0.1:11211 refused the connection');\nnull.tides;",
+    ],
+    ['a file that it can do without', "try { require('node:fs').readFileSync('.tiderc'); } catch {}\nnull.tides;"],
+  ])('with %s', async ([, source]) => {
+    expect(codes(await checkEntry(source))[0]).toBe('fatal-error');
+  });
+
+  test('in a package that asks for a later Node', async () => {
+    const cwd = scratch({ 'package.json': '{"engines":{"node":">=99"}}', 'server.js': 'new Array(-1);' });
+    expect(codes(await json(['check', '--', NODE, 'server.js'], { cwd }))[0]).toBe('fatal-error');
+  });
+});
+
+test('a placeholder in a server that starts is a warning', async () => {
+  const server = await checkEntry(nodeServer(), { env: { TIDE_API_KEY: 'YOUR_API_KEY' } });
+  expect([server.verdict, codes(server)]).toEqual(['healthy', ['placeholder']]);
+});
+
+test('two servers that want one lock are each healthy when checked together', async () => {
+  const top = `const fs = require('node:fs');
+fs.writeFileSync('lock', '', { flag: 'wx' });
+process.on('exit', () => fs.rmSync('lock'));`;
+  const entries = Object.fromEntries(['a', 'b'].map((name) => [name, { command: NODE, args: [`${name}.js`] }]));
+  const cwd = scratch({
+    'a.js': nodeServer({ top }),
+    'b.js': nodeServer({ top }),
+    'home/.claude.json': configOf(entries),
+  });
+  const { report } = await json(['check', '--yes'], { cwd });
+  expect(report.servers.map(({ verdict }) => verdict)).toEqual(['healthy', 'healthy']);
+});

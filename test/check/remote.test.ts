@@ -1,0 +1,144 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { expect, test } from 'vitest';
+import { answer, listen, olderSse, pythonOrigin, streamable } from '../support/http-servers.js';
+import { cli, codes, configOf, json, NODE, pythonOf, read, scratch } from '../support/run.js';
+
+const TOKEN = 'kq83hd02mx74bv19zp56';
+const homeWith = (entry) => scratch({ 'home/.claude.json': configOf({ tides: entry }) });
+const check = (entry, ...flags) => json(['check', 'tides', ...flags], { cwd: homeWith(entry) });
+
+async function worksInSdk({ type, url }) {
+  const client = new Client({ name: 'test', version: '1' });
+  const transport = new (type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(url));
+  try {
+    await client.connect(transport);
+    return (await client.listTools()).tools.length > 0;
+  } catch {
+    return false;
+  } finally {
+    await transport.close();
+  }
+}
+
+const at = async (handle, path = '/mcp', type = 'http') => ({ type, url: (await listen(handle)).origin + path });
+const inPython = (sdk, app, path, type) => async (context) => ({
+  type,
+  url: (await pythonOrigin(pythonOf(context, sdk), app)) + path,
+});
+
+test.concurrent.for([
+  ['TypeScript, with event streams', () => at(streamable())],
+  ['TypeScript, with plain JSON', () => at(streamable({ enableJsonResponse: true }))],
+  ['TypeScript, over SSE', () => at(olderSse(), '/sse', 'sse')],
+  ['Python 1', inPython('sdk1', 'streamable_http_app', '/mcp', 'http')],
+  ['Python 1, over SSE', inPython('sdk1', 'sse_app', '/sse', 'sse')],
+  ['Python 2, of both eras', inPython('sdk2', 'streamable_http_app', '/mcp', 'http')],
+])('a real server is healthy, as an SDK client finds it: %s', async ([, serve], context) => {
+  const entry = await serve(context);
+  const server = await check(entry, '--call', 'high');
+  expect([server.verdict, server.status, await worksInSdk(entry)], server.summary).toEqual(['healthy', 0, true]);
+  expect(JSON.stringify(server.calls)).toContain('at noon');
+});
+
+async function closedPort() {
+  const { url, stop } = await listen(answer(200));
+  stop();
+  return { type: 'http', url };
+}
+
+async function tlsToPlainPort() {
+  return { type: 'http', url: (await listen(streamable())).url.replace('http:', 'https:') };
+}
+
+test.concurrent.for([
+  ['unreachable', 'connection-refused', closedPort],
+  ['unreachable', 'tls-failed', tlsToPlainPort],
+  ['unreachable', 'no-answer', () => at((request) => request.socket.destroy())],
+  ['http-error', 'web-page', () => at(answer(200, '<p>Welcome', { 'content-type': 'text/html' }))],
+  ['http-error', 'bad-content', () => at(answer(200, { status: 'ok' }))],
+  ['http-error', 'http-status', () => at(answer(503, 'down for repairs'))],
+  ['http-error', 'sign-in-broken', () => at(answer(401))],
+  ['http-error', 'wrong-endpoint', () => at(streamable(), '/')],
+  ['http-error', 'wrong-endpoint', () => at(olderSse(), '/sse')],
+  ['http-error', 'wrong-endpoint', () => at(streamable(), '/sse', 'sse')],
+])('%s (%s) fails in an SDK client too', async ([verdict, code, serve]) => {
+  const entry = await serve();
+  const server = await check(entry);
+  expect([server.verdict, codes(server)[0], server.status], server.summary).toEqual([verdict, code, 1]);
+  expect(await worksInSdk(entry)).toBe(false);
+});
+
+test('fix corrects the type and the path, and an SDK client then connects', async () => {
+  const cwd = homeWith(await at(olderSse()));
+  expect((await cli(['fix', 'tides', '--yes'], { cwd })).status).toBe(0);
+  const { tides } = JSON.parse(read(cwd, 'home/.claude.json')).mcpServers;
+  expect([tides.type, await worksInSdk(tides)]).toEqual(['sse', true]);
+});
+
+test('a refused token is blamed and never shown, also when the server repeats it', async () => {
+  const { url } = await listen((request, response) =>
+    answer(401, `bad: ${request.headers.authorization}`)(request, response),
+  );
+  const server = await json(['check', '--url', url, '--header', `Authorization: Bearer ${TOKEN}`]);
+  expect(codes(server)).toEqual(['token-refused']);
+  expect(JSON.stringify(server.report)).not.toContain(TOKEN);
+});
+
+test('a redirect to another origin is named, and not followed', async () => {
+  const other = await listen(streamable());
+  const server = await check({ ...(await at(answer(307, '', { location: other.url }))), headers: { 'X-Key': TOKEN } });
+  expect([codes(server), other.requests.length]).toEqual([['redirected'], 0]);
+});
+
+test.concurrent.for([
+  ['sign-in-needed', ['S256']],
+  ['sign-in-broken', ['plain']],
+])('%s comes from the OAuth documents, whose server gets only reads and no header', async ([code, methods]) => {
+  const issuer = await listen((request, response, origin) =>
+    answer(200, {
+      issuer: origin,
+      authorization_endpoint: `${origin}/authorize`,
+      token_endpoint: `${origin}/token`,
+      registration_endpoint: `${origin}/register`,
+      response_types_supported: ['code'],
+      code_challenge_methods_supported: methods,
+    })(request, response),
+  );
+  const entry = await at((request, response, origin) =>
+    (request.url.startsWith('/.well-known/')
+      ? answer(200, { resource: `${origin}/mcp`, authorization_servers: [issuer.origin] })
+      : answer(401, '', { 'www-authenticate': 'Bearer' }))(request, response),
+  );
+  expect(codes(await check({ ...entry, headers: { 'X-Region': 'north' } }))).toEqual([code]);
+  expect(new Set(issuer.requests.map(({ method, headers }) => `${method} ${headers['x-region']}`))).toEqual(
+    new Set(['GET undefined']),
+  );
+});
+
+test('a reply with no end is refused at the limit', async () => {
+  const entry = await at((_, response) => {
+    const more = () => response.write(Buffer.alloc(1 << 20, ' '), (error) => error || more());
+    response.writeHead(200, { 'content-type': 'application/json' });
+    more();
+  });
+  expect(codes(await check(entry))).toEqual(['reply-too-large']);
+});
+
+test("neither status nor a check without consent contacts a project's address", async () => {
+  const { url, requests } = await listen(streamable());
+  const cwd = scratch({ '.mcp.json': configOf({ tides: { type: 'http', url } }) });
+  await cli(['status'], { cwd });
+  const { stdout, stderr, status } = await cli(['check'], { cwd });
+  expect([requests.length, status]).toEqual([0, 2]);
+  expect(stdout + stderr).toContain(url);
+});
+
+test('a bridge that dies is explained by its address', async () => {
+  const cwd = scratch({ 'bridge.js': "throw new Error('Fatal');" });
+  const server = await json(['check', '--', NODE, 'bridge.js', (await at(answer(503, 'down for repairs'))).url], {
+    cwd,
+  });
+  expect(server.summary).toContain('HTTP 503: down for repairs');
+});
