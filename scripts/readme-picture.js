@@ -3,6 +3,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -12,6 +13,7 @@ const CELL = { width: 8.4, height: 19 };
 const MARGIN = 16;
 const COLOURS = { 31: '#ff7b72', 32: '#7ee787', 33: '#e3b341', 36: '#79c0ff' };
 const ESCAPE = '\u001b';
+const DATABASE_PORT = 3306;
 
 /** The answers to its questions, in order. The picture ends at the first question that has none. */
 const ANSWERS = ['y'];
@@ -24,7 +26,7 @@ const FILES = {
   }),
   '.cursor/mcp.json': JSON.stringify({
     mcpServers: {
-      orders: entry('orders.mjs', { DB_HOST: '127.0.0.1', DB_PORT: '3306' }),
+      orders: entry('orders.mjs', { DB_HOST: '127.0.0.1', DB_PORT: String(DATABASE_PORT) }),
       search: entry('search.mjs', { SEARCH_URL: '<your-search-url>' }),
     },
   }),
@@ -135,6 +137,11 @@ ${rows.map(drawRow).join('')}</g>
 </svg>
 `;
 }
+
+// This throws if the port is taken, so that the broken server never reaches a real database.
+const listener = createServer().listen(DATABASE_PORT, '127.0.0.1');
+await once(listener, 'listening');
+listener.close();
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'mcp-doctor-picture-')));
 try {
