@@ -96,7 +96,8 @@ async function refuseIfWrong(step: Step, session: Session, { offers }: Conversat
 }
 
 async function leave(session: Session, conversation: Conversation): Promise<void> {
-  await session.pause(CHECK.settle);
+  // The first start has shown what follows the last reply.
+  if (!session.history.start.isSecondEra) await session.pause(CHECK.settle);
   session.hangUp('eof');
   await conversation.askOnTheWayOut();
   const wasSignalled = await session.close('eof', SHUTDOWN.longestGrace);

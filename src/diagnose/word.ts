@@ -59,7 +59,7 @@ export function word({ candidate, ...located }: Merged): Worded {
       message: stuckAt ? `${message} The server was waiting at ${stuckAt.file}:${stuckAt.line}.` : message,
       evidence,
       fix,
-      location,
+      location: isInjected ? undefined : location,
       request,
       tool,
       likely,

@@ -77,7 +77,7 @@ export function explanationOf(pasted: string): Explained {
       error?.kind !== 'elsewhere' &&
       !error?.about.startsWith('spawn') &&
       OVER_HTTP.test(words) &&
-      (error !== undefined || /mcp|server/i.test(words)));
+      (error !== undefined || /mcp|server/i.test(words) || (term.endsWith('fetch failed') && !term.includes('\n'))));
   const [name, otherName] = new Set(Array.from(words.matchAll(NAMES_A_SERVER), (match) => match[1]));
   const subject = { server: otherName ? undefined : name, tool: NAMES_A_TOOL.exec(words)?.slice(1).find(Boolean) };
   const unclaimed = unlogged.filter((line) => !isClientsLine(line));

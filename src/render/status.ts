@@ -67,10 +67,7 @@ export interface Status {
 export function isFailing({ idle, mistakes, lastRun, lastCheck }: ServerStatus): boolean {
   const isRefused = mistakes.some(({ fatal, code }) => fatal && (idle === null || code !== 'cannot-start'));
   const isStarted = idle === null || idle === 'remote';
-  return (
-    isRefused ||
-    (isStarted && (lastCheck ? !['healthy', 'needs-sign-in'].includes(lastCheck.verdict) : hasFailed(lastRun)))
-  );
+  return isRefused || (isStarted && hasFailed(lastCheck ?? lastRun));
 }
 
 export function renderStatus({ servers, problems, notes, next }: Status, view: View): string {
@@ -135,7 +132,7 @@ function markOf(server: ServerStatus): string {
   return isKnownWell(server) ? statusMark(true) : server.idle ? chalk.dim('-') : statusMark(undefined);
 }
 
-function hasFailed(run: LastRun | null): boolean {
+function hasFailed(run: LastRun | LastCheck | null): boolean {
   return run !== null && !['healthy', 'stray-output', 'inconclusive', 'needs-sign-in'].includes(run.verdict);
 }
 

@@ -140,7 +140,9 @@ export function overview({ runs, skipped = [], problems = [] }: Report, { width,
 
 function resultOf({ diagnosis }: DiagnosedRun): string {
   const { verdict, headline, findings, offers } = diagnosis;
-  const place = causeOf(diagnosis)?.location;
+  const cause = causeOf(diagnosis);
+  // A placeholder is in the entry, and not at the line that it made fail.
+  const place = cause?.code === 'placeholder' ? undefined : cause?.location;
   const at = place && `${baseName(place.file)}:${place.line}`;
   if (verdict === 'healthy') return findings.length > 0 ? headline : `works${offers ? `: ${offers}` : ''}`;
   return at && !headline.includes(at) ? `${headline}, at ${at}` : headline;

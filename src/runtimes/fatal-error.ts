@@ -74,7 +74,10 @@ export function showsSign(code: Code, error: ServerError, command: string[]): bo
   return runtimes.some(({ signs }) => signs?.[code]?.(error));
 }
 
+/** Node gives these as a TypeError, though the code is sound. */
+const BAD_INPUT = ['ERR_PARSE_ARGS_UNKNOWN_OPTION', 'ERR_INVALID_URL'];
+
 /** Whether the language itself raised this error for a mistake in the code. */
 export function isBug({ runtime, type = '', code }: ServerError): boolean {
-  return runtime?.bugs?.test(type) === true && code !== 'ERR_PARSE_ARGS_UNKNOWN_OPTION';
+  return runtime?.bugs?.test(type) === true && !BAD_INPUT.includes(code ?? '');
 }

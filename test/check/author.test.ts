@@ -13,7 +13,10 @@ test.concurrent.for([
     'a flag that the server was not given',
     "if (process.argv.includes('--help')) { console.log('Usage'); process.exit(0); }",
   ],
-  ['another subcommand', "function list() { console.log('north'); }\nif (process.argv[2] === 'list') list();"],
+  [
+    'another subcommand',
+    "function list() { console.log('north'); }\nif (process.argv[2] === 'list') { list(); process.exit(0); }",
+  ],
   ['a line that says to ignore it', "process.on('SIGUSR2', () => console.log('meant')); // mcp-doctor: ignore"],
 ])('--scan finds the print in a tool, and passes over the transport and %s', async ([, top]) => {
   const files = inNode({ top, call: "console.log('adding'); // HERE" });

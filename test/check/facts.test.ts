@@ -29,7 +29,7 @@ describe.concurrent('a server that does not say why it ends', () => {
   });
 
   test('the field that holds a missing path is named', async () => {
-    const source = `try { require('node:fs').readFileSync(process.env.TIDE_TABLE); } catch ${DIE}`;
+    const source = `try { require('node:fs').readFileSync(process.env.TIDE_TABLE); } catch { process.exit(1); }`;
     const server = await checkEntry(source, { env: { TIDE_TABLE: '/srv/old/tides.csv' } });
     expect([codes(server)[0], server.fix]).toEqual(['missing-path', expect.stringContaining('TIDE_TABLE')]);
   });

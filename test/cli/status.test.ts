@@ -70,7 +70,12 @@ test.for([
   ],
   [
     'opencode refuses another host’s type for a URL',
-    { 'app/opencode.json': opencode({ a: { type: 'http', url: 'x' }, b: { type: 'remote', url: 'x' } }) },
+    {
+      'app/opencode.json': opencode({
+        a: { type: 'http', url: 'x' },
+        b: { type: 'remote', url: 'https://tides.test/mcp' },
+      }),
+    },
     /^opencode a fails.*"type": "remote"\nopencode b idle remote$/,
   ],
   [
@@ -195,6 +200,7 @@ test('it names what is out of sight from this folder', () => {
   expect(statusOf({ ...place, cwd: join(place.cwd, 'src') }).notes).toEqual([
     expect.stringMatching(/^Gemini CLI does not look in parent folders/),
     expect.stringMatching(/b in \/other$/),
+    expect.stringContaining('--config FILE'),
   ]);
 });
 

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { findEntries } from '../../src/hosts/config/discover.js';
 import { targetOfEntry } from '../../src/hosts/config/target.js';
+import { listen, streamable } from '../support/http-servers.js';
 import { cli, codes, json, NODE, scratch } from '../support/run.js';
 import { nodeServer } from '../support/servers.js';
 
@@ -89,7 +90,7 @@ test('one table, then a report for each failure', async () => {
   const servers = {
     good: DEMO,
     bad: { command: NODE, args: ['gone.js'] },
-    far: { url: 'https://example.com' },
+    far: { type: 'http', url: (await listen(streamable())).url },
   };
   const cwd = scratch({
     '.mcp.json': config(servers),
@@ -98,10 +99,8 @@ test('one table, then a report for each failure', async () => {
     '.cursor/mcp.json': '{',
   });
   const { stdout, status } = await cli(['check', '--yes'], { cwd });
-  expect(stdout).toMatch(/^✖ 1 of 2 servers failed: bad; 1 config file could not be read\n/);
-  expect(stdout).toMatch(
-    /good .* healthy\n.*bad .* server-exited\n.*far .* skipped: remote\n.*off .* skipped: disabled\n/,
-  );
+  expect(stdout).toMatch(/^✖ 1 of 3 servers failed: bad; 1 config file could not be read\n/);
+  expect(stdout).toMatch(/bad .*gone\.js.*good [^\n]* works.*far [^\n]* works.*off [^\n]* skipped: disabled\n/s);
   expect(stdout).toMatch(/✖ bad: .*gone\.js.*Claude Code: Failed to connect/s);
   expect(status).toBe(1);
 });

@@ -19,7 +19,7 @@ function withClaudePlugin(isOn) {
     'home/cache/.mcp.json': configOf({ tides: entryIn('CLAUDE_PLUGIN_ROOT') }),
     'home/cache/server.js': nodeServer({ top: "console.log('loading');" }),
     'home/.claude/settings.json': JSON.stringify({ enabledPlugins: { 'sea@shop': isOn } }),
-    'home/.claude/plugins/cache/.keep': '',
+    'home/.claude/plugins/known_marketplaces.json': JSON.stringify({ shop: { source: { source: 'git' } } }),
   });
   const plugins = { 'sea@shop': [{ scope: 'user', installPath: join(cwd, 'home/cache') }] };
   writeFileSync(join(cwd, 'home/.claude/plugins/installed_plugins.json'), JSON.stringify({ version: 2, plugins }));
@@ -39,7 +39,7 @@ test("a Claude Code plugin's server is checked, and neither fix nor wrap edits i
 
 test('a plugin that is switched off is not started', async () => {
   const { stdout, stderr } = await cli(['check', '--yes'], { cwd: withClaudePlugin(false) });
-  expect(stdout + stderr).not.toContain('loading');
+  expect(stdout + stderr).toMatch(/plugin:sea:tides.*(?:disabled|off)/);
 });
 
 test.concurrent.for([

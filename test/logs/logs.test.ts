@@ -301,11 +301,7 @@ test('the log of a remote server is not called a crash', async () => {
 });
 
 test.for([
-  [
-    'an entry',
-    { '.mcp.json': '{"mcpServers":{"my_shop":{"command":"node"}}}' },
-    /wrap my_shop --repair --config \S+\.mcp\.json/,
-  ],
+  ['an entry', { '.mcp.json': '{"mcpServers":{"my_shop":{"command":"node"}}}' }, /wrap my_shop --repair\n/],
   ['only a name', {}, /wrap my_shop --repair\n/],
 ])('with %s, the repair for a log with no command is to wrap the server', async ([, files, expected]) => {
   const said = [

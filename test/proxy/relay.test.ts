@@ -123,7 +123,7 @@ test("a client's signal is not a crash", async () => {
   const proxy = await startedWithPid(evaluate('console.error(process.pid); process.stdin.resume()'));
   proxy.child.kill('SIGINT');
   expect((await proxy.done).signal).toBe('SIGINT');
-  expect((await json(['report'], proxy)).verdict).toBe('healthy');
+  expect((await json(['report'], proxy)).verdict).toBe('inconclusive');
 });
 
 test('SIGKILL of the server is a crash', async () => {

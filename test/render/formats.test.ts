@@ -4,6 +4,7 @@ import stringWidth from 'string-width';
 import { beforeAll, expect, test } from 'vitest';
 import { render } from '../../src/render/render.js';
 import { FORMATS } from '../../src/render/report.js';
+import { answer, listen } from '../support/http-servers.js';
 import { pipeline } from '../support/pipeline.js';
 import { cli, json, NODE, pythonOf, read, scratch, start } from '../support/run.js';
 import { CALL, INITIALIZE, nodeServer } from '../support/servers.js';
@@ -94,7 +95,7 @@ test('real reports match the published schema', async () => {
     merge: server('merge.js'),
     crash: server('gone.js'),
     lost: { command: 'gone' },
-    far: { url: 'https://example.com' },
+    far: { type: 'http', url: (await listen(answer(503))).url },
   };
   const cwd = scratch({
     '.mcp.json': JSON.stringify({ mcpServers: servers }),

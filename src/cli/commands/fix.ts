@@ -55,6 +55,7 @@ export async function fixChosen(
   await interruptible(async (signal) => {
     for (const next of subjects) {
       if (signal.aborted) break;
+      if (results.length > 0) out.write('\n');
       const fixOne = async (): Promise<FixResult> => {
         if (!options.dryRun) await offerToRestore(next(), options);
         const subject = next();

@@ -152,7 +152,7 @@ function show(outcome: Outcome, verb: string, dryRun: boolean | undefined, advic
   const done =
     count === 0 ? 'nothing was changed' : `${verb} ${plural(count, 'server')} in ${plural(files.length, 'file')}`;
   const restarts = dryRun ? [] : [...new Set(files.map(({ host }) => host.restart))];
-  const mark = statusMark(problems.length === 0);
+  const mark = statusMark(problems.length > 0 ? false : count > 0 || undefined);
   process.stdout.write(
     paragraphs(
       [`${mark} ${chalk.bold(done + (problems.length > 0 ? `, with ${plural(problems.length, 'problem')}` : ''))}`],

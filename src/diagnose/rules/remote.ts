@@ -96,7 +96,7 @@ const REMOTE_CAUSES: RemoteCause[] = [
     remedy: 'Correct "url" and "type" in the entry.',
     holds: ({ run }) => run.latest('endpoint') !== undefined,
     says: ({ run }) =>
-      `the server answers at ${run.latest('endpoint')?.url} over ${TRANSPORT_NAMES[run.latest('endpoint')?.transport ?? 'http']}, which is not what the entry says`,
+      `wrong path or transport: the server answers at ${run.latest('endpoint')?.url} over ${TRANSPORT_NAMES[run.latest('endpoint')?.transport ?? 'http']}`,
     fix({ run }) {
       const { url, path, transport } = run.latest('endpoint') as EventOf<'endpoint'>;
       const type = hostWithId(run.start.host)?.remote?.types?.[transport];

@@ -19,7 +19,8 @@ export const unreachedWrite: Rule<{ use: StdoutUse; isReached: boolean }> = {
   }),
   fix({ use, isReached }, context) {
     const { advice, obstacle } = context.use ?? use;
-    if (!isReached) return `If it does: ${advice} If not, put the comment "mcp-doctor: ignore" on that line.`;
+    if (!isReached)
+      return `${advice} Or, if it never runs while the server serves, put the comment "mcp-doctor: ignore" on that line.`;
     return { ...fixWith(advice, editFor(context, 'to-stderr')), obstacle };
   },
 };

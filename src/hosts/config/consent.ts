@@ -11,11 +11,12 @@ import type { EntryState } from './entry-state.js';
 
 /** A config in a cloned repository is someone else's code, so its commands are shown before any is started. */
 export async function confirmStart(entries: Entry[], home: string): Promise<void> {
+  const how = new Set(entries.map(({ name }) => name)).size < entries.length ? '' : 'a NAME or ';
   const count = plural(entries.length, 'server');
   const list = entries.map((entry) => describe(entry, home)).join('\n');
   if (!canAsk()) {
     throw new UsageError(
-      `found ${count}, and started none. To start them, add --yes, or choose with a NAME or --config FILE.\n${list}`,
+      `found ${count}, and started none. To start them, add --yes, or choose with ${how}--config FILE.\n${list}`,
     );
   }
   process.stderr.write(`Your config files have ${count}:\n${list}\n`);
