@@ -3,13 +3,52 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 
 const common = { bundle: true, packages: 'external', platform: 'node', outdir: 'dist' };
+/** What the relay loads only once its server runs, by the name that each has in dist. */
+const LATER = {
+  main: 'src/cli/main.ts',
+  'live-analysis': 'src/proxy/live-analysis.ts',
+  trace: 'src/check/facts/trace.ts',
+};
+
+/** An import of a built-in loads all that it exports, and one of CommonJS starts a parser. A require does neither. */
+const byRequire = {
+  name: 'by-require',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(?:node:.*|pino|which)$/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'required' } : { path, external: true },
+    );
+    bundler.onLoad({ filter: /./, namespace: 'required' }, ({ path }) => ({
+      contents: `module.exports = require('${path}');`,
+    }));
+  },
+};
+const leftForLater = {
+  name: 'left-for-later',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\.js$/ }, ({ path, kind }) =>
+      kind === 'dynamic-import' && basename(path, '.js') in LATER
+        ? { path: `./${basename(path)}`, external: true }
+        : undefined,
+    );
+  },
+};
+const modules = {
+  ...common,
+  target: 'node20',
+  format: 'esm',
+  banner: {
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
+  },
+};
 
 rmSync('dist', { recursive: true, force: true });
-await build({ ...common, entryPoints: ['src/cli.ts', 'src/api.ts'], target: 'node20', format: 'esm', splitting: true });
+await build({ ...modules, entryPoints: { ...LATER, api: 'src/api.ts' }, splitting: true, plugins: [byRequire] });
+// A client is waiting, so all that the relay needs is one file.
+await build({ ...modules, entryPoints: ['src/cli.ts'], plugins: [byRequire, leftForLater] });
 // The hook loads into whichever Node runs the server.
 await build({
   ...common,

@@ -159,7 +159,7 @@ function addExplain(program: Command, server: ServerWords): void {
   const command = program
     .command('explain')
     .description("explain a client's error, a pasted log or one of our codes")
-    .argument('[TEXT...]', 'the error (default: read stdin)')
+    .argument('[TEXT...]', 'the error, or a file that holds it (default: read stdin)')
     .addOption(formatOption(['text', 'json']))
     .allowUnknownOption()
     .action(async (words, options) =>

@@ -136,7 +136,10 @@ function tellsACause({ verdict, findings: [cause], exit }: Diagnosis, { isSpeake
   if (!cause || verdict === 'healthy' || verdict === 'inconclusive') return false;
   if (cause.code === 'unexplained-exit')
     return !isSpeakerUnknown && (typeof exit?.code === 'number' || cause.likely === true);
-  return cause.code !== 'fatal-error' || !isSpeakerUnknown;
+  // Any program, and any API, can call an argument invalid.
+  const isCommonWords =
+    cause.code === 'fatal-error' || (cause.code === 'usage-text' && !/usage|\s['"]?--?\w/i.test(cause.evidence));
+  return !isCommonWords || !isSpeakerUnknown;
 }
 
 function causeIn({ verdict, headline, findings }: Diagnosis): Finding & { headline: string } {

@@ -25,6 +25,10 @@ export interface CodeScope {
   isRegistered?: boolean;
   /** The program reads what is written here, as under `redirect_stdout`. */
   isCaptured?: boolean;
+  /** The code from here to an exit that follows in the same function. */
+  untilExit?: Body;
+  /** What the function around it does, if that is a `main`. */
+  main?: Body;
   branches: Branch[];
 }
 
@@ -44,6 +48,7 @@ const FUNCTION_TYPES = [
 ];
 const FUNCTION = new RegExp(`^(?:${FUNCTION_TYPES.join('|')})$`);
 const CHOICE = /^(?:if|elif|elsif)(?:_statement|_expression|_clause|_modifier)?$/;
+const BLOCK = /^(?:block|statement_(?:block|list))$/;
 const CASE =
   /^(?:switch_(?:case|default|block_statement_group|rule)|case_clause|(?:expression|default)_case|match_arm|when)$/;
 const NAME_TYPES = [
@@ -60,12 +65,18 @@ const PARSES_OPTIONS =
   /parse_?args|parse_known_args|argv|ARGV|\.opts\(\)|flag\.Parse|::parse\(\)|env::args|String\[\] args/i;
 const SERVES = /stdio|stdin|System\.in\b|\.serve(?:_forever)?\(|\b(?:mcp|server|app)\w*\.(?:run|start|connect)\w*\(/i;
 const ENDS = /\b(?:exit|Exit|SystemExit|return|abort)\b/;
+const EXITS = /^(?:(?:(?:sys|os|process|System|std::process)(?:\.|::))?_?[eE]xit\(|raise SystemExit)/;
+/** A host gives its servers no terminal. */
+const AT_A_TERMINAL = /^\(?[\w.]*(?:isatty\(\w*\)|isTTY|is_?[iI]nteractive)\)?$/;
 const CAPTURES =
   /\bredirect_stdout\((?!sys\.(?:__)?std)|(?:sys\.stdout|\$stdout) ?= ?(?!\S*std(?:err|out))\S|(?:console\.log|stdout\.write) ?= ?(?!.{0,80}(?:error|stderr))\S|\bob_start\(/;
 
 export function scopeAt(node: Node): CodeScope {
   const scope: CodeScope = { line: node.startPosition.row + 1, branches: [] };
+  let runsOnce = true;
   for (let inner = node, outer = node.parent; outer; inner = outer, outer = outer.parent) {
+    if (runsOnce) scope.untilExit ??= untilExit(inner, outer);
+    runsOnce &&= !FUNCTION.test(outer.type) && !isServingLoop(outer);
     scope.branches.push(...branchAround(inner, outer), ...branchBefore(inner, outer));
     scope.isCaptured ||= outer.type === 'with_statement' && CAPTURES.test(partsOf(outer)[0]?.text ?? '');
     if (!FUNCTION.test(outer.type)) continue;
@@ -73,6 +84,7 @@ export function scopeAt(node: Node): CodeScope {
     if (isSubcommand(outer, decorators)) scope.branches.push({ body: bodyOf([outer]), isFinal: true });
     const owner = functionName(outer);
     scope.isCaptured ||= !outer.text.includes('redirect_stdout') && CAPTURES.test(outer.text);
+    if (owner === 'main') scope.main = bodyOf([field(outer, 'body') ?? outer]);
     if (owner) return { ...scope, owner, isRegistered: decorators.some(({ text }) => !/method$|cache/.test(text)) };
   }
   return scope;
@@ -90,7 +102,13 @@ export function mentionsOf(root: Node, name: string): CodeScope[] {
       /^(?:export_specifier|object_pattern)$/.test(node.parent?.type ?? '');
     return !isDefined && !isImport && !/^(?:module\.)?exports\b/.test(statement?.text.slice(0, 20) ?? '');
   };
-  return nodesOf(root, ...NAME_TYPES).flatMap((node) => (node.text === name && isUse(node) ? [scopeAt(node)] : []));
+  const aliases = nodesOf(root, 'aliased_import', 'import_specifier').filter(
+    (one) => field(one, 'name')?.text === name,
+  );
+  const names = [name, ...aliases.map((one) => field(one, 'alias')?.text)];
+  return nodesOf(root, ...NAME_TYPES).flatMap((node) =>
+    names.includes(node.text) && isUse(node) ? [scopeAt(node)] : [],
+  );
 }
 
 /** The named functions of a file. */
@@ -130,6 +148,8 @@ function branchAround(inner: Node, outer: Node): Branch[] {
   const isFurtherChoice =
     !isCase &&
     (CHOICE.test(inner.type) || (inner.type === 'else_clause' && CHOICE.test(partsOf(inner)[0]?.type ?? '')));
+  if (inner.id === field(whole, 'consequence')?.id && AT_A_TERMINAL.test(condition?.text ?? ''))
+    return [{ body: bodyOf([]), isFinal: true }];
   if (!whole || !condition || condition.id === inner.id || isFurtherChoice || !isCommandLine(condition)) return [];
   const body = isCase ? outer : inner;
   const chain = whole.type === 'elif_clause' ? (whole.parent ?? whole) : whole;
@@ -139,13 +159,24 @@ function branchAround(inner: Node, outer: Node): Branch[] {
 
 /** Code after `if command == "serve": ... return` is for the other commands. */
 function branchBefore(inner: Node, outer: Node): Branch[] {
-  if (!/^(?:block|statement_(?:block|list))$/.test(outer.type)) return [];
+  if (!BLOCK.test(outer.type)) return [];
   const choices = partsOf(outer).filter(({ type, endIndex }) => CHOICE.test(type) && endIndex <= inner.startIndex);
   const leaving = choices.filter(
     (choice) => isCommandLine(field(choice, 'condition')) && ENDS.test(field(choice, 'consequence')?.text ?? ''),
   );
   const rest = (): Node[] => partsOf(outer).filter(({ startIndex }) => startIndex >= (leaving.at(-1)?.endIndex ?? 0));
   return leaving.length > 0 ? [{ body: bodyOf(rest()), isFinal: false, rivals: bodyOf(leaving) }] : [];
+}
+
+function untilExit(inner: Node, outer: Node): Body | undefined {
+  if (!BLOCK.test(outer.type)) return undefined;
+  const rest = partsOf(outer).filter(({ startIndex }) => startIndex >= inner.startIndex);
+  const exit = rest.findIndex(({ text }) => EXITS.test(text));
+  return exit > 0 ? bodyOf(rest.slice(0, exit + 1)) : undefined;
+}
+
+function isServingLoop(node: Node): boolean {
+  return /^(?:while|loop|do)/.test(node.type) || (node.type.startsWith('for') && SERVES.test(node.text));
 }
 
 /** A tool's own `args` or `command` is no command line, so the code around the condition has to read one. */

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { cli, json, NODE, scratch, start, startCli } from '../support/run.js';
-import { markedPlace, nodeServer } from '../support/servers.js';
+import { cli, json, NODE, pythonOf, scratch, start, startCli } from '../support/run.js';
+import { markedPlace, nodeServer, pythonServer } from '../support/servers.js';
 
 const placesOf = ({ findings }) =>
   findings.flatMap(({ location }) => (location ? [{ file: location.file, line: location.line }] : []));
@@ -17,11 +17,27 @@ test.concurrent.for([
     'another subcommand',
     "function list() { console.log('north'); }\nif (process.argv[2] === 'list') { list(); process.exit(0); }",
   ],
+  ['a result before an exit', "const { logOut } = {};\nif (logOut) { console.log('{}'); process.exit(0); }"],
+  ['what only a terminal gets', "if (process.stdout.isTTY) console.log('Welcome');"],
   ['a line that says to ignore it', "process.on('SIGUSR2', () => console.log('meant')); // mcp-doctor: ignore"],
 ])('--scan finds the print in a tool, and passes over the transport and %s', async ([, top]) => {
   const files = inNode({ top, call: "console.log('adding'); // HERE" });
   const server = await json(['check', '--scan', '--', NODE, 'server.js'], { cwd: scratch(files) });
   expect(placesOf(server)).toEqual([markedPlace(files)]);
+});
+
+test("--scan follows an import's alias, and passes over a module's own main", async (context) => {
+  const files = {
+    'pyproject.toml': '',
+    'server.py': pythonServer({ top: 'from shelf import tidy as shelf_tidy', call: 'shelf_tidy()' }),
+    'shelf.py':
+      "def tidy():\n    print('tidying')  # HERE\ndef main():\n    print('3 books')\nif __name__ == '__main__':\n    main()\n",
+  };
+  const server = await json(['check', '--scan', '--', pythonOf(context), 'server.py'], { cwd: scratch(files) });
+  expect([placesOf(server), server.findings[0].fix.text]).toEqual([
+    [markedPlace(files)],
+    expect.not.stringContaining('ignore'),
+  ]);
 });
 
 test('after fix --scan, a strict scan passes and the other command still prints', async () => {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { RULES } from '../../src/diagnose/rules/index.js';
 import { HOSTS } from '../../src/hosts/index.js';
 import { explanationOf } from '../../src/logs/explanation.js';
-import { cli } from '../support/run.js';
+import { cli, scratch } from '../support/run.js';
 
 const TRACEBACK =
   'Traceback (most recent call last):\n  File "/app/server.py", line 3, in <module>\n    import yaml\nModuleNotFoundError: No module named \'yaml\'';
@@ -110,5 +110,13 @@ test('oversized input is refused', async () => {
   expect(await cli(['explain'], { input: 'x'.repeat(5e6) })).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('at most 4 MiB'),
+  });
+});
+
+test('explain reads a file that it is given, in UTF-16 too', async () => {
+  const cwd = scratch({ 'paste.txt': Buffer.from('\ufeffMCP error -32001: Request timed out\r\n', 'utf16le') });
+  expect(await cli(['explain', 'paste.txt'], { cwd })).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('-32001'),
   });
 });

@@ -192,3 +192,13 @@ test.for(Object.keys(MANGLINGS))('an error that the server got over is no cause,
     .join('\n');
   expect(gist(MANGLINGS[how](log))).toBe('healthy');
 });
+
+test.for([
+  ['{"jsonrpc":"2.0","error":{"code":-32000,"message":"Method not allowed."},"id":null}', 'answer'],
+  ['{"code":-32000,"message":"Connection closed"}', 'closed'],
+  ['Could not open the client: MCP error -32000: Connection close', 'closed'],
+  ['[API Error: { "code": 400, "message": "Request contains an invalid argument." }]', 'unknown'],
+  ['TypeError: fetch failed', 'remote'],
+])('who speaks in %s', ([text, expected]) => {
+  expect(gist(text)).toBe(expected);
+});

@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { currentPlace } from '../../hosts/config/discover.js';
+import { readInput } from '../../read-input.js';
 import { explanationJson, renderExplanation } from '../../render/explanation.js';
 import { toJson } from '../../render/json.js';
 import { currentView } from '../../terminal.js';
@@ -10,7 +12,7 @@ import { explainHere } from '../status/explain-here.js';
 const MAX_INPUT_BYTES = 4 * MIB;
 
 export async function explain(words: string[], { format }: { format: string }): Promise<number> {
-  const text = words.length > 0 && words.join() !== '-' ? words.join(' ') : await readStdin();
+  const text = await textOf(words.join(' '));
   if (text.trim() === '') throw new UsageError('give the error to explain, as in: mcp-doctor explain -32000');
   const { explanation, known } = explainHere(text, currentPlace());
   process.stdout.write(
@@ -18,7 +20,16 @@ export async function explain(words: string[], { format }: { format: string }): 
       ? toJson({ schemaVersion: 1, ...explanationJson(explanation, known) })
       : renderExplanation(explanation, currentView(), known),
   );
-  return explanation.kind === 'unknown' && !known ? 1 : 0;
+  const isInconclusive =
+    explanation.kind === 'term' && explanation.term === 'inconclusive' && text.trim() !== explanation.term;
+  return (explanation.kind === 'unknown' || isInconclusive) && !known ? 1 : 0;
+}
+
+async function textOf(given: string): Promise<string> {
+  if (given === '' || given === '-') return readStdin();
+  // A file may be named like a code, which has no dot or slash.
+  const isFile = /[./\\]/.test(given) && existsSync(given);
+  return isFile ? decodeText(readInput(given, 'paste', MAX_INPUT_BYTES)) : given;
 }
 
 async function readStdin(): Promise<string> {

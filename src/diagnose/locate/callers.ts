@@ -37,6 +37,8 @@ export class Callers {
   /** Whether a use in one of the server's files can run while it serves. */
   async reachOf(use: FileUse): Promise<Reach> {
     const scope = await this.scopeOf(use);
+    // A write just before an exit is a command's result, or a server's last words.
+    if (scope?.untilExit) return 'elsewhere';
     return scope ? this.reach(scope, new Set()) : 'serving';
   }
 
@@ -64,6 +66,8 @@ export class Callers {
     const { owner } = scope;
     if (scope.isCaptured || !(await this.isServerFile(scope.file)) || (await this.isOtherCommand(scope)))
       return 'elsewhere';
+    if ((scope.untilExit && !(await this.serves(scope.untilExit))) || (await this.isOtherMain(scope)))
+      return 'elsewhere';
     if (!owner || scope.isRegistered || (await this.serves({ names: [owner], serves: false }))) return 'serving';
     if (seen.has(owner)) return 'elsewhere';
     seen.add(owner);
@@ -80,6 +84,12 @@ export class Callers {
     for (const { body, isFinal, rivals } of branches)
       if (!(await this.serves(body)) && (isFinal || (rivals && (await this.serves(rivals))))) return true;
     return false;
+  }
+
+  /** A module of the server may be a program of its own too. */
+  private async isOtherMain({ main, file }: Mention): Promise<boolean> {
+    const [entry] = await this.serverFiles();
+    return main !== undefined && file !== entry?.path && !(await this.serves(main));
   }
 
   /** A file that the server never loads, and that imports the one with the write. */

@@ -1,4 +1,4 @@
-import { isAbsolute, resolve } from 'node:path';
+import { isAbsolute, resolve, win32 } from 'node:path';
 import type { Frame } from '../../model/events.js';
 import type { Location, Site } from '../../model/finding.js';
 import { languageOfFile, RUNTIMES } from '../../runtimes/index.js';
@@ -66,7 +66,8 @@ function placeOfFrame(frame: Frame, runtime: string | undefined, project: Projec
     RUNTIMES.find(({ id, language }) => id === runtime && language) ?? languageOfFile(frame.file) ?? {};
   const owner = language?.ownerOf?.(frame, disk);
   const suffix = language?.pathSuffixOf?.(frame);
-  const file = resolve(cwd, frame.file);
+  // A paste may come from Windows.
+  const file = win32.isAbsolute(frame.file) && !isAbsolute(frame.file) ? frame.file : resolve(cwd, frame.file);
   const { line } = frame;
   if (owner === 'runtime') return undefined;
   if (disk === NO_DISK)

@@ -55,7 +55,8 @@ function stemOf(file: string): string {
 }
 
 function isHazard(use: FileUse, file: SourceFile, isEntry: boolean): boolean {
-  if (use.isDefault || (use.isForScript && !isEntry)) return false;
+  // Whether a library prints its banner depends on its version, and one that did was seen.
+  if (use.isDefault || use.kind === 'banner' || (use.isForScript && !isEntry)) return false;
   // Any command of a launcher could write, and one that did was seen.
   return languageOfSource(file)?.id === 'shell'
     ? use.literals.length > 0

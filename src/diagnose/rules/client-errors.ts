@@ -349,13 +349,13 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
 
 /** One pasted line whose code, and not its words, says that the server sent it. */
 const SERVERS_OWN =
-  /^.{0,200}MCP error -32(?:700|60[0-3]|002|000: (?!Connection closed)\w|001: (?!Request timed out|Maximum total)\w).*$/i;
+  /^.{0,200}(?:MCP error |"code": ?)-32(?:700|60[0-3]|002|00[01](?:: |, ?"message": ?")(?!Connection clos|Request time|Maximum total)\w).*$/i;
 
 export function matchClientError(text: string): ClientErrorFacts | undefined {
   const matches = CLIENT_ERROR_TEXTS.filter(({ about }) => firstAt(text, about) !== Infinity);
   if (
     SERVERS_OWN.test(text.trim()) &&
-    !['output-schema', 'log-level', 'arguments-as-text'].includes(matches[0]?.about ?? '')
+    !['output-schema', 'log-level', 'arguments-as-text', 'remote'].includes(matches[0]?.about ?? '')
   )
     return CLIENT_ERROR_TEXTS.find(({ kind }) => kind === 'answer');
   // A client that times out goes on to close the connection, so the first ending is the real one.

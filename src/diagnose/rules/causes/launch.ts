@@ -180,12 +180,14 @@ export const LAUNCH_CAUSES: Cause[] = [
     meaning: "The command started, but a program that it runs is not on the server's PATH.",
     remedy: 'Install that program, or add its folder to PATH under "env" in the server\'s entry.',
     shownBy: says(/\bcommand not found|as an internal or external command|executable file not found/),
-    fix: ({ installation: { interpreter } }) =>
-      interpreter &&
-      fixWith(`That program is at ${interpreter}. Add its folder to PATH under "env" in the entry.`, {
-        kind: 'path-entry',
-        folder: dirname(interpreter),
-      }),
+    fix: ({ installation: { interpreter }, error }) =>
+      /not found: \/|(?:^|: )\/\S*: command not found/.test(error.line.replace(/^\S+sh: /, ''))
+        ? 'Correct that path: nothing is there. If it was cut at a space, quote it.'
+        : interpreter &&
+          fixWith(`That program is at ${interpreter}. Add its folder to PATH under "env" in the entry.`, {
+            kind: 'path-entry',
+            folder: dirname(interpreter),
+          }),
   }),
 ];
 
