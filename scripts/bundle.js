@@ -14,7 +14,10 @@ const LATER = {
   trace: 'src/check/facts/trace.ts',
 };
 
-/** An import of a built-in loads all that it exports, and one of CommonJS starts a parser. A require does neither. */
+/**
+ * An import of a built-in loads all that it exports, and one of CommonJS starts a parser. A require does neither.
+ * On Node 26, all of node:util would also open stderr, which makes the host's pipe non-blocking for its other servers.
+ */
 const byRequire = {
   name: 'by-require',
   setup(bundler) {
@@ -22,7 +25,8 @@ const byRequire = {
       kind === 'import-statement' ? { path, namespace: 'required' } : { path, external: true },
     );
     bundler.onLoad({ filter: /./, namespace: 'required' }, ({ path }) => ({
-      contents: `module.exports = require('${path}');`,
+      // esbuild looks at each own member of a module, so a built-in's are put on the prototype.
+      contents: `module.exports = ${path.startsWith('node:') ? `Object.create(require('${path}'))` : `require('${path}')`};`,
     }));
   },
 };

@@ -34,9 +34,9 @@ test("--scan follows an import's alias, and passes over a module's own main", as
       "def tidy():\n    print('tidying')  # HERE\ndef main():\n    print('3 books')\nif __name__ == '__main__':\n    main()\n",
   };
   const server = await json(['check', '--scan', '--', pythonOf(context), 'server.py'], { cwd: scratch(files) });
-  expect([placesOf(server), server.findings[0].fix.text]).toEqual([
+  expect([placesOf(server), server.findings[0].message]).toEqual([
     [markedPlace(files)],
-    expect.not.stringContaining('ignore'),
+    expect.stringContaining('It can run'),
   ]);
 });
 

@@ -8,7 +8,10 @@ const run = promisify(execFile);
 
 /** Makes a virtual environment with no SDK, and one for each major version of it. */
 export default async function setup(project) {
-  const provide = async ([name, requirement]) => project.provide(name, await environment(name, requirement));
+  // TEST_PYTHON names another interpreter for the tests that need no SDK.
+  const given = { bare: process.env.TEST_PYTHON && { python: process.env.TEST_PYTHON } };
+  const provide = async ([name, requirement]) =>
+    project.provide(name, given[name] || (await environment(name, requirement)));
   await Promise.all(Object.entries(ENVIRONMENTS).map(provide));
 }
 
