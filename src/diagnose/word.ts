@@ -81,10 +81,11 @@ function chooseFix({ rule, facts, repairable, verdict }: Candidate, context: Fin
   if (context.isAuthor || !rule.needsAuthor || fix.changes.length > 0 || fix.isForUser) return fix;
   const forAuthor = `Tell ${authorOf(context)}: ${fix.text}`;
   if (repairable) return workaround(forAuthor, context);
+  if (verdict === 'healthy') return fixWith(forAuthor);
+  const { installation, location } = context;
+  const dependency = installation.package === undefined ? location?.package : undefined;
   return fixWith(
-    verdict === 'healthy'
-      ? forAuthor
-      : `This takes a change to its code, so try another version of the server. ${forAuthor}`,
+    `${dependency ? `The fault is in ${dependency}, so try a newer version of that` : 'This takes a change to its code, so try another version of the server'}. ${forAuthor}`,
   );
 }
 

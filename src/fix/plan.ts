@@ -7,6 +7,7 @@ import type { Change, Diagnosis, Finding } from '../model/finding.js';
 import { isAutomatic } from '../model/finding.js';
 import { REAL_DISK } from '../platform/disk.js';
 import { isBuiltFirst } from '../runtimes/index.js';
+import { shellLine } from '../text/shell.js';
 import type { FileState } from './journal.js';
 import { type FileChange, readState } from './journal.js';
 import { type FileFix, mendFile } from './source.js';
@@ -60,7 +61,7 @@ export async function planRound(diagnosis: Diagnosis, subject: FixSubject, limit
       const obstacle =
         whyNotOurs(change.file, subject) ??
         (isUnbuilt
-          ? `An edit to ${change.file} only counts after a build. Give the command for that with --build.`
+          ? `An edit to ${change.file} only counts after a build. Add --build ${shellLine([shellLine(projectAround(change.file)?.build ?? ['COMMAND'])])}`
           : undefined);
       needsBuild ||= isUnbuilt;
       if (obstacle) limits.onObstacle(obstacle);
