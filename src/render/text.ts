@@ -144,7 +144,7 @@ function resultOf({ diagnosis }: DiagnosedRun): string {
   // A placeholder is in the entry, and not at the line that it made fail.
   const place = cause?.code === 'placeholder' ? undefined : cause?.location;
   const at = place && `${baseName(place.file)}:${place.line}`;
-  if (verdict === 'healthy') return findings.length > 0 ? headline : `works${offers ? `: ${offers}` : ''}`;
+  if (verdict === 'healthy') return findings.length > 0 ? headline : `healthy${offers ? `: ${offers}` : ''}`;
   return at && !headline.includes(at) ? `${headline}, at ${at}` : headline;
 }
 

@@ -100,7 +100,7 @@ test('one table, then a report for each failure', async () => {
   });
   const { stdout, status } = await cli(['check', '--yes'], { cwd });
   expect(stdout).toMatch(/^✖ 1 of 3 servers failed: bad; 1 config file could not be read\n/);
-  expect(stdout).toMatch(/bad .*gone\.js.*good [^\n]* works.*far [^\n]* works.*off [^\n]* skipped: disabled\n/s);
+  expect(stdout).toMatch(/bad .*gone\.js.*good [^\n]* healthy.*far [^\n]* healthy.*off [^\n]* skipped: disabled\n/s);
   expect(stdout).toMatch(/✖ bad: .*gone\.js.*Claude Code: Failed to connect/s);
   expect(status).toBe(1);
 });

@@ -35,7 +35,7 @@ const UNSETTLED_AWAIT_STATUS = 13;
 const START_AGAIN =
   'Do what that message asks, if anything, and start the server again: it failed only on its first start.';
 
-const AT_THE_EXIT = 'It ends itself at this line. Read the code above it for the condition that leads there.';
+const AT_THE_EXIT = 'It ends itself on purpose. Read the code above its exit for the condition that leads there.';
 
 const diesOnProbe: Rule<Failure> = {
   code: 'dies-on-probe',
