@@ -1,6 +1,6 @@
 import { basename, dirname, isAbsolute, relative, resolve } from 'node:path';
 import { projectAround } from '../check/facts/survey.js';
-import { Project } from '../diagnose/locate/project.js';
+import { isBuilt, Project } from '../diagnose/locate/project.js';
 import type { Entry } from '../hosts/config/entries.js';
 import { hidingOtherValues } from '../hosts/config/entry-diff.js';
 import type { Change, Diagnosis, Finding } from '../model/finding.js';
@@ -142,6 +142,8 @@ function whyNotOurs(file: string, { root, target: { launch } }: FixSubject): str
   const inside = relative(REAL_DISK.realPath(root) ?? root, path);
   if (inside.startsWith('..') || isAbsolute(inside))
     return `${path} is outside ${root}, so it was not edited. To edit it, run this again in ${projectAround(path)?.folder ?? dirname(path)}.`;
+  if (isBuilt(path) && projectAround(path)?.build)
+    return `${path} is build output, which the next build would replace, so it was not edited. Make the change in its source.`;
   const name = new Project(launch.command, launch.cwd, REAL_DISK).packageOf(path);
   return name && `${path} belongs to the package ${name}, so it was not edited.`;
 }

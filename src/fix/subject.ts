@@ -3,7 +3,7 @@ import type { CheckTarget } from '../check/target.js';
 import { changedWords } from '../diagnose/rules/wording.js';
 import { withEdits, withVariable, withWords } from '../hosts/config/change-entry.js';
 import { editFile, wrapWith } from '../hosts/config/edit.js';
-import { type Entry, envKeyOf, isReadOnly, wordsOf } from '../hosts/config/entries.js';
+import { type Entry, envKeyOf, isReadOnly, scopeOf, wordsOf } from '../hosts/config/entries.js';
 import { withEndpoint } from '../hosts/config/remote-entry.js';
 import { isTrackedByGit } from '../hosts/config/repository.js';
 import { referenceTo, splitWritten, withReferences } from '../hosts/config/variables.js';
@@ -89,7 +89,11 @@ export function entrySubject(entry: Entry, targetOf: TargetOf): FixSubject {
       const withSecret: TargetOf = (edited, env) =>
         keepingSecret(targetOf(edited, { ...env, ...supplied }), isSecret ? value : undefined);
       const note = `Git tracks ${document.path}, so it only refers to ${name}. Set ${name} to that value where ${host.label} starts.`;
-      return { subject: next && entrySubject(next, withSecret), note: isShared ? note : undefined };
+      const caution =
+        isSecret && scopeOf(entry) === 'project'
+          ? `${document.path} holds ${name} in plain text, so keep it out of version control.`
+          : undefined;
+      return { subject: next && entrySubject(next, withSecret), note: isShared ? note : caution };
     },
   };
 }

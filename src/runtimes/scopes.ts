@@ -73,6 +73,7 @@ const CAPTURES =
 
 export function scopeAt(node: Node): CodeScope {
   const scope: CodeScope = { line: node.startPosition.row + 1, branches: [] };
+  if (isCobraRun(node)) scope.branches.push({ body: bodyOf([node]), isFinal: true });
   let runsOnce = true;
   for (let inner = node, outer = node.parent; outer; inner = outer, outer = outer.parent) {
     if (runsOnce) scope.untilExit ??= untilExit(inner, outer);
@@ -133,8 +134,11 @@ function functionName(node: Node): string | undefined {
 function isSubcommand(node: Node, decorators: Node[]): boolean {
   const callee = node.parent?.type === 'arguments' ? field(node.parent.parent, 'function') : undefined;
   const isAction = /^(?:action|command)$/.test(nameOf(field(callee, 'property')));
-  const isCobraRun = /^RunE?:/.test(node.parent?.parent?.text.slice(0, 6) ?? '');
-  return isAction || isCobraRun || decorators.some(({ text }) => /\.command\b/.test(text));
+  return isAction || isCobraRun(node) || decorators.some(({ text }) => /\.command\b/.test(text));
+}
+
+function isCobraRun({ parent }: Node): boolean {
+  return /^RunE?:/.test(parent?.parent?.text.slice(0, 6) ?? '');
 }
 
 function branchAround(inner: Node, outer: Node): Branch[] {

@@ -1,8 +1,10 @@
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { json, pythonOf, scratch } from '../support/run.js';
-import { markedPlace, pythonServer } from '../support/servers.js';
+import { scan } from '../../src/diagnose/locate/scan.js';
+import { cli, json, NODE, pythonOf, read, scratch } from '../support/run.js';
+import { markedPlace, nodeServer, pythonServer } from '../support/servers.js';
+import { closed, opened, placeOf, withSource } from './runs.js';
 
 const FILES = {
   'src/shop/__init__.py': '',
@@ -27,4 +29,27 @@ test.concurrent.for([
     cwd,
   });
   expect(findings).toMatchObject([{ code: 'unreached-write', location: markedPlace(FILES) }]);
+});
+
+test("the scan of a binary passes over its launcher and another subcommand's function", async () => {
+  const run = closed(opened({ client: 'check', command: ['./shop', 'serve'] }));
+  const files = {
+    shop: '\0',
+    'go.mod': 'module shop',
+    'npm/start.js': "console.log('starting');",
+    'main.go': `package main
+var setUp = &cobra.Command{RunE: runSetUp}
+func runSetUp() { fmt.Println("All set") }
+func main() { fmt.Println("serving") }`,
+  };
+  const { findings } = await withSource(run, files, (locator) => scan(run.history, locator));
+  expect(findings.map(placeOf)).toEqual(['main.go:4']);
+});
+
+test('fix edits no build output, and never scans its own proxy', async () => {
+  const bundle = nodeServer({ top: "console.log('loading');" });
+  const cwd = scratch({ 'package.json': '{"scripts":{"build":"bundle"}}', 'dist/index.cjs': bundle });
+  const { stdout } = await cli(['fix', '--yes', '--scan', '--', NODE, 'dist/index.cjs'], { cwd });
+  expect([read(cwd, 'dist/index.cjs'), stdout]).toEqual([bundle, expect.stringContaining('build output')]);
+  expect(stdout).not.toMatch(/src\/cli|chunk-/);
 });

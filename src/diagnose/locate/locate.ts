@@ -33,7 +33,13 @@ export class Locator {
     private readonly mask: Mask,
   ) {
     this.surveyed = run.latest('installation');
-    this.project = new Project(run.start.command, run.start.cwd, disk, this.surveyed?.script);
+    const { command, cwd } = run.start;
+    // Behind our own proxy, the server is what follows the dashes.
+    const dashes = command.indexOf('--');
+    this.project =
+      dashes > 0 && command.slice(0, dashes).includes('proxy')
+        ? new Project(command.slice(dashes + 1), cwd, disk)
+        : new Project(command, cwd, disk, this.surveyed?.script);
     this.uses = new Uses(this.project);
     const started = run.all('origin').flatMap(({ via, file }) => (via === 'start' && file) || []);
     this.callers = new Callers(this.project, started);

@@ -23,7 +23,8 @@ export async function serverFiles(project: Project, started: string[]): Promise<
     const isServer = (file: SourceFile): boolean =>
       !isTestFile(file.path, project) &&
       !/[/\\]scripts?[/\\]/.test(file.path.slice(project.cwd.length)) &&
-      (!language || languageOfSource(file) === language);
+      // A script in Python or Node beside a binary is a program of its own, such as its launcher.
+      (language ? languageOfSource(file) === language : !languageOfSource(file)?.language?.syntax?.findImports);
     return project.files().filter(isServer);
   }
   // A console script lies in its environment, so its imports are looked for in the project around that.
