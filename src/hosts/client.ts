@@ -85,7 +85,13 @@ export type Quirk =
   | 'appends-path'
   | 'splits-command'
   | 'needs-env-file'
+  /** In an entry's variables, any reference that is left becomes empty, even one in another host's syntax. */
   | 'empties-unset-in-env'
+  /** `${X:-default}` stays as written, or gives the default for an empty variable too. */
+  | 'has-no-defaults'
+  | 'defaults-when-empty'
+  /** A number or a boolean among the arguments is passed on as text. */
+  | 'takes-bare-arguments'
   /** The program and its arguments are one list. */
   | 'command-is-list'
   /** Its user-wide file has further servers and switches under `projects`. */

@@ -32,10 +32,13 @@ export const copilot: Host = {
     'dies-on-probe': 'fails',
   },
   refuses: ['non-text variable'],
-  gate({ name, scope, folder, place, read }) {
+  gate({ name, scope, folder, repository, checkout, place, read }) {
     const settings = read(join(folderOf(place), 'config.json'));
     const trusted = valueAt(settings, 'trustedFolders');
-    const isTrusted = Array.isArray(trusted) && trusted.some((path) => isWithin(folder, String(path)));
+    // In a linked worktree, the main checkout's trust counts too.
+    const folders = checkout === repository ? [folder] : [folder, checkout];
+    const isTrusted =
+      Array.isArray(trusted) && trusted.some((path) => folders.some((one) => isWithin(one, String(path))));
     return {
       isApproved: isTrusted,
       offBy: listAt(read(join(folderOf(place), 'settings.json')), 'disabledMcpServers').includes(name)

@@ -74,7 +74,7 @@ export const gemini: Host = {
           : undefined,
     };
   },
-  quirks: ['empties-unset-in-env', 'never-reads-stderr'],
+  quirks: ['empties-unset-in-env', 'defaults-when-empty', 'takes-bare-arguments', 'never-reads-stderr'],
   timeouts: (entry) => ({ start: ms(entry.timeout) }),
   says: {
     closed: 'Disconnected',

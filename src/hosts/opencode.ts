@@ -31,9 +31,9 @@ export const opencode: Host = {
   quirks: ['command-is-list', 'merges-files'],
   refuses: ['non-text variable', 'file with a bad entry'],
   stopsFor: ['user', 'project'],
-  objects: (_name, { type, timeout }) =>
+  objects: (_name, { type, timeout, enabled }) =>
     type === 'local'
-      ? wrongType({ timeout: isObject(timeout) ? undefined : timeout }, 'number')
+      ? (wrongType({ timeout: isObject(timeout) ? undefined : timeout }, 'number') ?? wrongType({ enabled }, 'boolean'))
       : ['an entry without "type": "local"', 'Write "type": "local".', { set: ['type', 'local'] }],
   objectsToRemote: ({ type }) =>
     type === 'remote' ? undefined : ['a remote entry without "type": "remote"', 'Write "type": "remote".'],

@@ -1,8 +1,12 @@
 import type { EntryMistake } from '../../model/events.js';
+import type { Place } from '../client.js';
 import type { ConfigMistake } from './config-mistake.js';
+import type { InvalidSyntax } from './document.js';
 import { type ConfigFile, type Entry, entriesOf, whyNotLocal } from './entries.js';
 import { syntaxMistakes } from './file-mistakes.js';
 import { firstRefusedEntry } from './mistakes.js';
+import type { PossibleFile } from './search.js';
+import { settingsIn } from './settings.js';
 
 /** A mistake for which a host does not run at all, and so starts none of its servers. */
 export interface Blocker {
@@ -15,9 +19,7 @@ export interface Blocker {
 }
 
 export function blockersIn(files: ConfigFile[]): Blocker[] {
-  const fatal = files.filter(
-    ({ host, isUserWide, belongsIn }) => !belongsIn && host.stopsFor?.includes(isUserWide ? 'user' : 'project'),
-  );
+  const fatal = files.filter(canStopHost);
   return fatal.flatMap((file) => {
     const syntax = syntaxMistakes(file).find((found) => found.fatal);
     if (syntax) return blocker(file, syntax, undefined, true);
@@ -26,6 +28,31 @@ export function blockersIn(files: ConfigFile[]): Blocker[] {
     const empty = file.host.refuses?.includes('file with a bad entry') ? commandless(file, fatal) : undefined;
     return empty ? blocker(file, { problem: 'it has no "command"' }, empty, false) : [];
   });
+}
+
+/** What a file that cannot be parsed does to its host's other servers, if anything. */
+export function stopperOf(
+  file: PossibleFile,
+  { line, problem }: InvalidSyntax,
+  place: Place,
+): EntryMistake | undefined {
+  const { host, path, isUserWide } = file;
+  if (!host || !canStopHost(file)) return undefined;
+  const question = { ...settingsIn(place.cwd, place), name: '', scope: 'project' as const, fields: {} };
+  // A host does not read the file of a project that it does not trust.
+  if (!isUserWide && host.gate?.(question).waitsFor) return undefined;
+  return {
+    code: 'refused-syntax',
+    fatal: true,
+    problem: `${host.label} does not run at all, because of ${path}: ${problem}`,
+    fix: `Correct line ${line} of ${path}.`,
+    file: path,
+    line,
+  };
+}
+
+function canStopHost({ host, isUserWide, belongsIn, plugin }: Omit<PossibleFile, 'path'>): boolean {
+  return Boolean(!belongsIn && !plugin && host?.stopsFor?.includes(isUserWide ? 'user' : 'project'));
 }
 
 function commandless(file: ConfigFile, files: ConfigFile[]): Entry | undefined {

@@ -1,12 +1,14 @@
 import { homedir } from 'node:os';
 import { basename } from 'node:path';
+import type { EntryMistake } from '../../model/events.js';
 import { platform } from '../../platform/index.js';
 import { UsageError } from '../../usage-error.js';
 import { claudeDesktop } from '../claude-desktop.js';
 import type { Host, Place } from '../client.js';
 import { MCP_SERVERS } from '../common.js';
 import { HOSTS, OTHER_HOSTS } from '../index.js';
-import { type ConfigDocument, readDocument } from './document.js';
+import { stopperOf } from './blockers.js';
+import { type ConfigDocument, InvalidSyntax, readDocument } from './document.js';
 import { type ConfigFile, type Entry, entriesOf, serverKeysOf } from './entries.js';
 import { manifestEntry } from './manifest.js';
 import { existingFiles, namedFile, type PossibleFile, type Search } from './search.js';
@@ -32,6 +34,7 @@ export function currentPlace(): Place {
 export function findEntries(search: Search, place: Place): Found {
   const found: Found = { entries: [], files: [], problems: [] };
   const isNamed = search.config !== undefined;
+  const stoppers = new Map<Host | undefined, EntryMistake>();
   for (const candidate of isNamed ? [namedFile(search, place)] : existingFiles(search, place)) {
     const isExpected = !candidate.belongsIn && !candidate.movedTo;
     try {
@@ -45,8 +48,11 @@ export function findEntries(search: Search, place: Place): Found {
     } catch (error) {
       if (isNamed || !(error instanceof UsageError)) throw error;
       if (isExpected) found.problems.push(error.message);
+      const stopper = error instanceof InvalidSyntax && stopperOf(candidate, error, place);
+      if (stopper) stoppers.set(candidate.host, stopper);
     }
   }
+  for (const file of found.files) file.stoppedBy = stoppers.get(file.host);
   return found;
 }
 

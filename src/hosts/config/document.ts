@@ -9,6 +9,17 @@ import { type LooseSyntax, type Node, SyntaxProblem } from './tree.js';
 
 const MAX_CONFIG_BYTES = 256 * MIB;
 
+/** A file that is not valid in its format, as opposed to one that is beyond our limits. */
+export class InvalidSyntax extends UsageError {
+  constructor(
+    path: string,
+    readonly line: number,
+    readonly problem: string,
+  ) {
+    super(`${path}:${line}: ${problem}`);
+  }
+}
+
 /** A parsed config file. Offsets count in `text`, which keeps any byte order mark. */
 export class ConfigDocument {
   readonly root: Node;
@@ -35,9 +46,8 @@ export class ConfigDocument {
       if (error instanceof RangeError)
         throw new UsageError(`${path}: it is nested too deeply, or has too long a value, to read`);
       if (!(error instanceof SyntaxProblem)) throw error;
-      throw new UsageError(
-        `${path}:${this.lineOf(error.offset)}: not valid ${this.format.toUpperCase()}: ${error.message}${culprit(text, error.offset)}`,
-      );
+      const problem = `not valid ${this.format.toUpperCase()}: ${error.message}${culprit(text, error.offset)}`;
+      throw new InvalidSyntax(path, this.lineOf(error.offset), problem);
     }
   }
 

@@ -27,6 +27,8 @@ export interface ConfigFile {
   plugin?: Plugin;
   /** An administrator's, which shuts out all others. */
   isManaged?: boolean;
+  /** Another file of its host that cannot be parsed, and keeps the host from running. */
+  stoppedBy?: EntryMistake;
   /** Claude Code's user file has servers for each project. Only a file that was named is read for all of them. */
   allProjects: boolean;
 }
@@ -147,7 +149,11 @@ export function wordsOf({
   file,
 }: Entry): string[] | { problem: string; fix?: string; at?: Member } {
   const command = plainValue(program?.value);
-  const rest = args ? plainValue(args.value) : [];
+  const written = args ? plainValue(args.value) : [];
+  const rest =
+    Array.isArray(written) && file.host.quirks?.includes('takes-bare-arguments')
+      ? written.map((word) => (typeof word === 'object' ? word : String(word)))
+      : written;
   const wantsArray = file.host.quirks?.includes('command-is-list');
   if (!program && /^mcp_?servers$/i.test(name))
     return { problem: `"${name}" stands inside the list of servers`, fix: 'Move its entries up one level.' };

@@ -78,8 +78,9 @@ export function statesOf(entries: Entry[], files: ConfigFile[], place: Place): E
     const reason = kind ?? (offBy || isSwitchedOff(entry) ? 'disabled' : overriddenBy && 'overridden');
     const blocker = blockers.find(({ file }) => file.host === written.file.host);
     const isTold = blocker?.file === written.file && (blocker.isToldInFile || blocker.entry?.name === written.name);
+    const stopper = blocker && !isTold ? blocker.mistake : written.file.stoppedBy;
     return {
-      entry: blocker && !isTold ? { ...entry, blocker: blocker.mistake } : entry,
+      entry: stopper ? { ...entry, blocker: stopper } : entry,
       reason,
       overriddenBy,
       offBy,

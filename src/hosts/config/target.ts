@@ -21,7 +21,7 @@ import { mistakesOf, mistakesOfRemote, placed } from './mistakes.js';
 import { remoteOf, whyUnreachable } from './remote-entry.js';
 import { settingsIn } from './settings.js';
 import { memberOf } from './tree.js';
-import { Expander, expandTilde } from './variables.js';
+import { Expander, expandTilde, referenceTo } from './variables.js';
 import { findWrapper, hasRepair, stalePathOf, wrapperOf } from './wrapper.js';
 
 /** What the command line says, which wins over the entry. */
@@ -114,6 +114,7 @@ class EntryReader {
     const launch = isRemote ? this.remoteLaunch(env) : { command: this.command(env), cwd: this.cwd(), env };
     const { start = CHECK.patientHostTimeout, call } = host.timeouts(entry.fields, place.env);
     this.noteUnset();
+    this.noteMisread();
     return {
       name: entry.name,
       launch,
@@ -260,6 +261,17 @@ class EntryReader {
       fix,
       offset,
     );
+  }
+
+  private noteMisread(): void {
+    const { file, launchNode } = this.entry;
+    for (const [written, outcome] of this.expander.misread) {
+      const name = /^\$\{env:(\w+)\}$/.exec(written)?.[1];
+      const right = name && referenceTo(name, file.dialect);
+      const problem = `${written} is another host's syntax, and ${this.host.label} ${outcome}`;
+      const fix = right ? `Write ${right} instead.` : 'Write the value itself into the entry.';
+      this.note('unset-variable', false, problem, fix, file.document.text.indexOf(written, launchNode.start));
+    }
   }
 
   private path(text: string): string {

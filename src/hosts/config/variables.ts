@@ -16,6 +16,8 @@ const REFERENCE = /\$\{([^{}]{1,500})\}|\$([A-Za-z_]\w*)|\{((?:env|file):[^{}]{1
 /** Expands variables in an entry as its host would, and remembers those that have no value. */
 export class Expander {
   readonly unset = new Set<string>();
+  /** References in another host's syntax, each with what this host does to it. */
+  readonly misread = new Map<string, string>();
   /** What was read from files, under names that mark it as secret. */
   readonly secrets: Environment = {};
 
@@ -36,11 +38,21 @@ export class Expander {
       const own = this.entry.file.plugin?.values[braced ?? ''];
       if (own !== undefined) return own;
       const [syntax, value] = this.lookUp(braced, bare, plain);
-      if (!this.entry.file.dialect.variables.includes(syntax)) return written;
+      if (!this.entry.file.dialect.variables.includes(syntax)) return this.foreign(written, keepsUnset);
       const found = value();
       if (found === undefined) this.unset.add(written);
       return found ?? (keepsUnset ? written : '');
     });
+  }
+
+  /** A reference in another host's syntax stays as written, unless this host takes it for something of its own. */
+  private foreign(written: string, keepsUnset: boolean | undefined): string {
+    const { dialect, host } = this.entry.file;
+    const holdsBraces = dialect.variables.includes('braces') && /^\$\{(?:env|file):/.test(written);
+    const isEmptied = !keepsUnset && host.quirks?.includes('empties-unset-in-env') && written.startsWith('$');
+    if (!holdsBraces && !isEmptied) return written;
+    this.misread.set(written, holdsBraces ? 'leaves the $ before its value' : 'makes it empty');
+    return holdsBraces ? `$${this.expand(written.slice(1))}` : '';
   }
 
   private lookUp(braced = '', bare?: string, plain?: string): [VariableSyntax, () => string | undefined] {
@@ -51,11 +63,18 @@ export class Expander {
     if (source === 'file') return [plain ? 'braces' : 'file', () => this.readFile(name)];
     const [, variable, fallback] = /^([A-Za-z_]\w*)(?::-(.*))?$/s.exec(braced) ?? [];
     if (variable && this.entry.file.dialect.variables.includes('shell'))
-      return ['shell', () => env[variable] ?? fallback];
+      return ['shell', () => this.withDefault(env[variable], fallback, `\${${braced}}`)];
     const known =
       this.editorVariables().get(braced.replace(/^(workspaceFolder\w*):.*/, '$1')) ?? this.editorSetting(braced);
     // Editors leave a name that they do not know as it is, for a shell to expand.
     return ['editor', () => known ?? (source === 'input' ? undefined : `\${${braced}}`)];
+  }
+
+  private withDefault(value: string | undefined, fallback: string | undefined, written: string): string | undefined {
+    const { quirks } = this.entry.file.host;
+    if (fallback === undefined) return value;
+    if (quirks?.includes('has-no-defaults')) return written;
+    return quirks?.includes('defaults-when-empty') ? value || fallback : (value ?? fallback);
   }
 
   private editorVariables(): Map<string, string> {
