@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { textAt, valueAt } from '../wire/message.js';
 import type { Host, HostSettings, Place, Plugin } from './client.js';
-import { isWithin, listAt, MCP_SERVERS, ms } from './common.js';
+import { isWithin, listAt, MCP_SERVERS, ms, wrongType } from './common.js';
 import { findPaths, type LogRecord, parseJson } from './log.js';
 import { serverFilesOf } from './plugin-format.js';
 
@@ -32,6 +32,10 @@ export const copilot: Host = {
     'dies-on-probe': 'fails',
   },
   refuses: ['non-text variable'],
+  objects: (_name, { type, timeout }) =>
+    type === undefined || type === 'local' || type === 'stdio'
+      ? wrongType({ timeout }, 'number')
+      : [`"type": ${JSON.stringify(type)}`, 'Write "type": "stdio".', { set: ['type', 'stdio'] }],
   gate({ name, scope, folder, repository, checkout, place, read }) {
     const settings = read(join(folderOf(place), 'config.json'));
     const trusted = valueAt(settings, 'trustedFolders');

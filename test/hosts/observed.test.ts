@@ -9,11 +9,12 @@ import { nodeServer } from '../support/servers.js';
 const RECORDER = `require('fs').writeFileSync(__dirname + '/seen.json', JSON.stringify([process.argv.slice(2), process.env]));`;
 const TERMINAL = { SET: 'set', EMPTY: '' };
 const GEMINI = 'home/.gemini/settings.json';
+const COPILOT = 'home/.copilot/mcp-config.json';
 const QWEN = 'home/.qwen/settings.json';
 const OPENCODE = 'home/.config/opencode/opencode.json';
 
-const servers = (args = [], env = {}) =>
-  JSON.stringify({ mcpServers: { shop: { command: NODE, args: ['server.js', ...args], env } } });
+const servers = (args = [], env = {}, fields = {}) =>
+  JSON.stringify({ mcpServers: { shop: { command: NODE, args: ['server.js', ...args], env, ...fields } } });
 const opencode = (args = [], fields = {}) =>
   JSON.stringify({ mcp: { shop: { type: 'local', command: [NODE, 'server.js', ...args], ...fields } } });
 const project = (files) => scratch({ 'server.js': `${RECORDER}\n${nodeServer()}`, ...files });
@@ -48,7 +49,7 @@ test.concurrent("opencode leaves the $ of an editor's reference", async ({ expec
 
 test.concurrent.for([
   ['gemini', GEMINI, ['set', 'x']],
-  ['copilot', 'home/.copilot/mcp-config.json', ['set', '']],
+  ['copilot', COPILOT, ['set', '']],
   ['qwen', QWEN, ['${SET:-x}', '${EMPTY:-x}']],
 ])('%s reads a default in its own way', async ([host, file, wanted], { expect }) => {
   expect((await started(host, { [file]: servers(['${SET:-x}', '${EMPTY:-x}']) })).args).toEqual(wanted);
@@ -87,6 +88,14 @@ test.concurrent("Qwen Code waits for the approval of a project's server", async 
 test.concurrent('opencode refuses "enabled" in quotes', async ({ expect }) => {
   const { summary } = await check('opencode', project({ [OPENCODE]: opencode([], { enabled: 'false' }) }));
   expect(summary).toContain('"enabled" that is not a boolean');
+});
+
+test.concurrent.for([
+  [{ type: 'STDIO' }, 'spawn-failed'],
+  [{ timeout: '20000' }, 'spawn-failed'],
+  [{ type: 'local', timeout: 20000 }, 'healthy'],
+])('for Copilot CLI, %j is %s', async ([fields, verdict], { expect }) => {
+  expect((await check('copilot', project({ [COPILOT]: servers([], {}, fields) }))).verdict).toBe(verdict);
 });
 
 test.concurrent("Copilot CLI's trust in a checkout covers its worktrees", async ({ expect }) => {
