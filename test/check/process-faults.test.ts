@@ -51,7 +51,7 @@ checkCases('server-exited', [
   ],
   [
     'a plain reason on stdout',
-    js({ top: 'console.log("The work profile is gone"); // HERE\nprocess.exit(1);' }),
+    js({ top: 'console.log("The work profile is gone");\nprocess.exit(1); // HERE' }),
     'unexplained-exit',
     'work profile',
   ],

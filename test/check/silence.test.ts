@@ -1,6 +1,5 @@
 import { checkCases, js, py } from '../support/cases.js';
 
-const FOR_EVER = 'setInterval(() => {}, 1000);';
 const LSP_READER = `let input = '';
 process.stdin.on('data', (chunk) => {
   input += chunk;
@@ -14,9 +13,11 @@ checkCases(
   [
     [
       'serving HTTP',
-      js(`console.log("Uvicorn running on http://0.0.0.0:8000"); ${FOR_EVER}`),
+      js(`require("http").createServer((_, response) => response.end()).listen(0, "127.0.0.1", function () {
+        console.log("Tides running on http://127.0.0.1:" + this.address().port);
+      });`),
       'serving-http',
-      '0.0.0.0:8000',
+      'Tides running on',
     ],
     ['no flush', py({ send: 'print(json.dumps(message))  # HERE' }), 'reply-not-flushed', 'PYTHONUNBUFFERED=1'],
     ['a prompt', py('import time\ninput("Password: ")  # HERE\ntime.sleep(60)'), 'waiting-at-prompt', 'Password:'],
@@ -35,7 +36,8 @@ checkCases(
     ],
     [
       'still downloading',
-      js(`console.error("Downloading model weights (2%)"); ${FOR_EVER}`),
+      js(`console.error("Downloading model weights (2%)");
+      require("child_process").spawn("sleep", ["60"], { stdio: "ignore" });`),
       'still-starting',
       'Downloading model',
     ],

@@ -133,8 +133,9 @@ def watch_exit(module: object, name: str) -> None:
     leave = getattr(module, name)
 
     def watched(*args: "Any", **keywords: "Any") -> "Any":
-        if args and isinstance(args[0], int):
-            note("exit", str(args[0]), 1, **reader())
+        if args and args[0] is not None:
+            # Python prints any other argument, and then exits with 1.
+            note("exit", str(args[0]) if isinstance(args[0], int) else "1", 1, **reader())
         return leave(*args, **keywords)
 
     setattr(module, name, watched)
