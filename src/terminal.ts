@@ -4,7 +4,7 @@ import { Writable } from 'node:stream';
 import chalk from 'chalk';
 import yoctoSpinner from 'yocto-spinner';
 import { POLL } from './model/timing.js';
-import { fit } from './render/layout.js';
+
 import type { View } from './render/report.js';
 import { clip } from './text/format.js';
 import { visible } from './text/visible.js';
@@ -32,7 +32,7 @@ export function startProgress(): Progress {
   const spinner = yoctoSpinner({ handleSignals: false }).start();
   return {
     show(text) {
-      spinner.text = fit(visible(text), (process.stderr.columns || DEFAULT_COLUMNS) - 3);
+      spinner.text = clip(visible(text), (process.stderr.columns || DEFAULT_COLUMNS) - 3);
     },
     stop: () => void spinner.stop(),
   };

@@ -173,7 +173,9 @@ export class Session {
 
   async pause(ms: number, isDone?: () => boolean): Promise<void> {
     const end = this.now + ms;
+    const alarm = setTimeout(() => this.wake?.(), ms + 1);
     await this.until(() => this.hasExited || this.now >= end || (isDone?.() ?? false));
+    clearTimeout(alarm);
   }
 
   /** From here on, nothing that the server does would reach a client. */

@@ -1,3 +1,4 @@
+import { loadCompiler } from '../conformance/json-schema.js';
 import type { EventOf } from '../model/events.js';
 import { CHECK, POLL, SHUTDOWN } from '../model/timing.js';
 import { languageOf } from '../runtimes/index.js';
@@ -38,6 +39,8 @@ export async function talk(
   }, POLL.screen);
   try {
     await session.start();
+    // The server takes longer to start than this does.
+    setImmediate(loadCompiler);
     const opening = new AbortController();
     const watching = stopWaitingOnceSettled(session, target.launch, opening.signal);
     session.hasOpened = await (history.start.isSecondEra ? conversation.initialize() : conversation.open());

@@ -36,6 +36,11 @@ export function compile(
   }
 }
 
+/** Loads what most output schemas need, for a caller that has time to spare. */
+export function loadCompiler(): void {
+  compile({ type: 'object' }, 'draft-07', { validateFormats: true });
+}
+
 /** Why this is not a schema at all, if it is not. */
 export function whyInvalid(schema: JsonObject, draft: Draft): string | undefined {
   if (isPlain(schema)) return undefined;

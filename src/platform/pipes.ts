@@ -18,9 +18,11 @@ export function statDescriptor(descriptor: number): BigIntStats {
   return fstatSync(descriptor, { bigint: true });
 }
 
-/** Each `:|` makes a pipe. The innermost shell holds them as descriptors 4 to 6, and waits while we open them. */
-const HOLD_THREE_PIPES =
-  'exec 3<&0; :|{ exec 4<&0; :|{ exec 5<&0; :|{ exec 6<&0; read pid _ </proc/self/stat; echo $pid; read _ <&3; }; }; }';
+/** Each `:|` makes a pipe. The innermost shell holds them as descriptors from 4 up, and waits while we open them. */
+function holdingScript(wanted: boolean[]): string {
+  const pipes = wanted.flatMap((isWanted, at) => (isWanted ? `:|{ exec ${4 + at}<&0; ` : []));
+  return `exec 3<&0; ${pipes.join('')}read pid _ </proc/self/stat; echo $pid; read _ <&3; ${'}; '.repeat(pipes.length)}`;
+}
 
 /**
  * Real pipes for those of a child's stdin, stdout and stderr that want one. Node gives its children sockets, which
@@ -29,7 +31,11 @@ const HOLD_THREE_PIPES =
  */
 export async function makePipes(wanted: boolean[]): Promise<(Pipe | undefined)[]> {
   if (process.platform !== 'linux' || !wanted.includes(true)) return [];
-  const holder = spawn('/bin/sh', ['-c', HOLD_THREE_PIPES], { stdio: ['pipe', 'pipe', 'ignore'], env: {}, cwd: '/' });
+  const holder = spawn('/bin/sh', ['-c', holdingScript(wanted)], {
+    stdio: ['pipe', 'pipe', 'ignore'],
+    env: {},
+    cwd: '/',
+  });
   const pid = await new Promise((resolve) => {
     holder.on('error', resolve).on('exit', resolve).stdout.once('data', resolve);
   });

@@ -63,8 +63,11 @@ export function titleLines(run: DiagnosedRun, { width, isTerminal }: View): stri
   const lines = isTerminal ? wrapText(title, width - 2).map((line, at) => (at === 0 ? line : `  ${line}`)) : [title];
   const last = lines.pop() ?? '';
   const column = width - verdict.length;
-  const isCrowded = isTerminal && stringWidth(last) + 2 > column;
-  return [...lines, ...(isCrowded ? [last] : []), pad(isCrowded ? '' : `${last}  `, column) + chalk.dim(verdict)];
+  // Text that is all ASCII is measured at once, and the first of any other takes 20 ms.
+  const room = column - stringWidth(last.replace(/[✔✖]/, ' '));
+  const isCrowded = isTerminal && room < 2;
+  const start = isCrowded ? ' '.repeat(column) : last + ' '.repeat(Math.max(2, room));
+  return [...lines, ...(isCrowded ? [last] : []), start + chalk.dim(verdict)];
 }
 
 function evidenceLines({ exhibit, evidence }: Finding, width: number): string[] {

@@ -139,30 +139,38 @@ export class JsonScanner {
   }
 }
 
-/**
- * Passes over a string's plain text and short escapes. Large messages are mostly long strings, so this loop decides
- * how fast they are checked, and it looks at four bytes at a time.
- */
+/** Passes over a string's plain text and short escapes. */
 function skipText(bytes: Buffer, words: DataView, from: number): number {
-  const { length } = bytes;
-  let at = from;
-  while (at < length) {
-    while (at + 4 <= length && isPlain(words.getInt32(at, true))) at += 4;
-    const end = Math.min(at + 4, length);
-    for (; at < end; at++) {
-      const byte = bytes[at] as number;
-      if (byte === BACKSLASH && IS_SHORT_ESCAPE[bytes[at + 1] ?? 0]) at++;
-      else if (byte === BACKSLASH || byte === QUOTE || byte < 0x20) return at;
-    }
+  let at = skipWords(bytes, words, from);
+  for (; at < bytes.length; at++) {
+    const byte = bytes[at] as number;
+    if (byte === BACKSLASH && IS_SHORT_ESCAPE[bytes[at + 1] ?? 0]) at++;
+    else if (byte === BACKSLASH || byte === QUOTE || byte < 0x20) break;
   }
-  return length;
+  return at;
 }
 
-/** Whether none of four bytes is a control, a quote or a backslash. Each of those borrows in one subtraction. */
-function isPlain(word: number): boolean {
-  const controlOrQuote = (word ^ 0x02020202) - 0x21212121;
-  const backslash = (word ^ 0x5c5c5c5c) - 0x01010101;
-  return ((controlOrQuote | backslash) & ~word & 0x80808080) === 0;
+/**
+ * Does the same four bytes at a time, up to the last few. Large messages are mostly long strings, so this loop decides
+ * how fast they are checked. It is twice as fast with literals and `| 0` as with the bundle's variables.
+ */
+function skipWords(bytes: Buffer, words: DataView, from: number): number {
+  const isShortEscape = IS_SHORT_ESCAPE;
+  const last = (bytes.length - 5) | 0;
+  let at = from | 0;
+  while (at <= last) {
+    const word = words.getInt32(at, true);
+    // A control, a quote or a backslash borrows in one of the subtractions, which sets its high bit.
+    const marks = (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
+    if (marks === 0) {
+      at = (at + 4) | 0;
+      continue;
+    }
+    at = (at + ((31 - Math.clz32(marks & -marks)) >> 3)) | 0;
+    if (bytes[at] !== 0x5c || !isShortEscape[bytes[at + 1] as number]) break;
+    at = (at + 2) | 0;
+  }
+  return at;
 }
 
 /** Whole, or cut short by the end of the bytes. */

@@ -21,7 +21,7 @@ export async function watchAndCheck(
     for (let selection = first; !signal.aborted; ) {
       const report = await reportOn(selection, options, signal);
       if (signal.aborted) break;
-      status = showReport(report, options);
+      status = await showReport(report, options);
       process.stderr.write('\nWaiting for the source or the entry to be saved. Ctrl-C stops.\n\n');
       selection = await nextChange(selection, signal);
     }

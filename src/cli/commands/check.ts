@@ -10,7 +10,7 @@ import { placed } from '../../hosts/config/mistakes.js';
 import { entryNamer } from '../../hosts/config/naming.js';
 import { repositoryOf } from '../../hosts/config/repository.js';
 import { targetOfCommand, targetOfEntry, targetOfUrl } from '../../hosts/config/target.js';
-import { render } from '../../render/render.js';
+
 import { type DiagnosedRun, exitStatusOf, hasFailed, type Report } from '../../render/report.js';
 import { currentView, interruptible, startProgress } from '../../terminal.js';
 import { capitalize } from '../../text/format.js';
@@ -30,7 +30,10 @@ export interface Selection {
 
 export async function check(names: string[], server: string[] | undefined, options: CheckFlags): Promise<number> {
   const selection = await select(names, server, options);
-  return showReport(await interruptible((signal) => reportOn(selection, options, signal)), options);
+  return showReport(
+    interruptible((signal) => reportOn(selection, options, signal)),
+    options,
+  );
 }
 
 export async function select(names: string[], server: string[] | undefined, options: CheckFlags): Promise<Selection> {
@@ -78,7 +81,9 @@ export async function reportOn(
   return { ...rest, runs, repository: repositoryOf(process.cwd()) };
 }
 
-export function showReport(report: Report, { format }: CheckFlags): number {
+/** The renderers are slow to load, so they load while the servers run. */
+export async function showReport(coming: Report | Promise<Report>, { format }: CheckFlags): Promise<number> {
+  const [report, { render }] = await Promise.all([coming, import('../../render/render.js')]);
   process.stdout.write(render(report, format, currentView()));
   return exitStatusOf(report);
 }

@@ -2,7 +2,7 @@ import { CLIENTS, capOf, clientOf } from '../../hosts/index.js';
 import { TYPESCRIPT_SDK } from '../../hosts/sdks.js';
 import type { EventOf } from '../../model/events.js';
 import type { History } from '../../record/history.js';
-import { formatSize, listed } from '../../text/format.js';
+import { formatCount, formatSize, listed } from '../../text/format.js';
 import { MAX_LINE_BYTES } from '../../wire/limits.js';
 import { isReply } from '../../wire/message.js';
 import { type Candidate, type Rule, type RuleGroup, raise } from './rule.js';
@@ -26,7 +26,7 @@ const oversizedMessage: Rule<Oversized> = {
     return {
       headline: `${messageName(message)} is ${size}, ${who}`,
       message: `These hang up on a message of that size: ${failing.join(', ')}.`,
-      evidence: `${message.size.toLocaleString('en')} bytes on one line`,
+      evidence: `${formatCount(message.size)} bytes on one line`,
       effectNote: 'MCP error -32000: Connection closed. The client hangs up; the server did not crash.',
     };
   },
