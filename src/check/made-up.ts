@@ -1,5 +1,6 @@
+import { createRequire } from 'node:module';
 import { runInNewContext } from 'node:vm';
-import { sample } from 'openapi-sampler';
+import type * as Sampler from 'openapi-sampler';
 import { subschemas } from '../conformance/subschemas.js';
 import { PATIENCE } from '../model/timing.js';
 import { isObject, type JsonObject, valueAt } from '../wire/message.js';
@@ -13,6 +14,8 @@ const HUGE = /"min(?:Items|Length|Properties)":(?:\d{5}|[\d.]+e)|\{\d{5}/;
 export function madeUp(inputSchema: unknown): JsonObject {
   try {
     if (!isObject(inputSchema) || HUGE.test(JSON.stringify(inputSchema))) return {};
+    // Most checks make nothing up, and need not wait for it to load.
+    const { sample }: typeof Sampler = createRequire(import.meta.url)('openapi-sampler');
     const schema = structuredClone(inputSchema);
     for (const [, part] of subschemas(schema)) simplify(part);
     // A server's pattern can take for ever, and only a script can be stopped.

@@ -34,9 +34,7 @@ export class ProcessGroup {
       all.some((one) => one.pid === pid && this.descendants.get(pid) === one.startedAt);
     for (const { pid, parent, group, startedAt } of all.sort((a, b) => a.startedAt - b.startedAt || a.pid - b.pid))
       if (group === this.leader || isKnown(parent)) this.descendants.set(pid, startedAt);
-    return [
-      ...new Set([...[...this.descendants.keys()].filter(isKnown), ...processesMarked(this.mark, this.startedAt)]),
-    ];
+    return [...new Set([...[...this.descendants.keys()].filter(isKnown), ...processesMarked(this.mark, all)])];
   }
 
   /** Ends what the server left behind. Gives the processes that would not end. */

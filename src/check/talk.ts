@@ -44,6 +44,7 @@ export async function talk(
     const opening = new AbortController();
     const watching = stopWaitingOnceSettled(session, target.launch, opening.signal);
     session.hasOpened = await (history.start.isSecondEra ? conversation.initialize() : conversation.open());
+    let stirredAt = session.now;
     opening.abort();
     await watching;
     if (session.hasOpened) noteUnreadStderr(session, target);
@@ -67,8 +68,9 @@ export async function talk(
       if (step.source === 'asked' && !isListed(step)) isGoing = await conversation.listAll();
       if (isGoing) await refuseIfWrong(step, session, conversation);
       isGoing &&= await conversation.take(step, callTimeout);
+      stirredAt = session.now;
     }
-    await (isGoing ? leave(session, conversation) : giveUp(session, conversation));
+    await (isGoing ? leave(session, conversation, stirredAt) : giveUp(session, conversation));
     return steps;
   } finally {
     clearInterval(progress);
@@ -98,9 +100,10 @@ async function refuseIfWrong(step: Step, session: Session, { offers }: Conversat
   throw new UsageError(session.mask(problem));
 }
 
-async function leave(session: Session, conversation: Conversation): Promise<void> {
-  // The first start has shown what follows the last reply.
-  if (!session.history.start.isSecondEra) await session.pause(CHECK.settle);
+/** `stirredAt` is when the opening or the last call was answered, either of which may have left work to finish. */
+async function leave(session: Session, conversation: Conversation, stirredAt: number): Promise<void> {
+  // The first start has shown what follows the opening.
+  if (!session.history.start.isSecondEra) await session.pause(Math.max(0, stirredAt + CHECK.settle - session.now));
   session.hangUp('eof');
   await conversation.askOnTheWayOut();
   const wasSignalled = await session.close('eof', SHUTDOWN.longestGrace);

@@ -77,7 +77,7 @@ export const CHECK = {
   patientHostTimeout: 60_000,
   /** Claude Code's wait for server/discover, the shortest of the probing clients. */
   probe: 3000,
-  /** Output that follows the last reply this closely belongs to the conversation, not to the shutdown. */
+  /** Output that follows the opening or a call this closely belongs to the conversation, not to the shutdown. */
   settle: 100,
   /** A further start gets several times what a good one took, within these bounds. */
   shortestTrial: 2000,

@@ -48,19 +48,17 @@ export function listProcesses(): ProcessStat[] {
     : [];
 }
 
-/** The ids of the processes whose environment holds this text. `since` spares Linux the reading of older ones. */
-export function processesMarked(mark: string, since: number): number[] {
+/** The ids of the processes whose environment holds this text. Linux reads only those given, and macOS all. */
+export function processesMarked(mark: string, among: ProcessStat[]): number[] {
   if (process.platform !== 'darwin')
-    return listProcesses().flatMap(({ pid, startedAt }) =>
-      startedAt >= since && readProcessFile(pid, 'environ').includes(mark) ? [pid] : [],
-    );
+    return among.flatMap(({ pid }) => (readProcessFile(pid, 'environ').includes(mark) ? [pid] : []));
   const { stdout } = spawnSync('/bin/ps', ['-xEww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: 64 * MIB });
   return (stdout ?? '').split('\n').flatMap((line) => (line.includes(mark) ? [Number.parseInt(line, 10)] : []));
 }
 
 function readProcessFile(pid: number, name: string): string {
   try {
-    return readFileSync(`/proc/${pid}/${name}`, 'latin1');
+    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
   } catch {
     return '';
   }

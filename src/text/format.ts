@@ -47,7 +47,7 @@ export function listed(words: string[]): string {
   return words.length < 2 ? words.join('') : `${words.slice(0, -1).join(', ')} and ${words.at(-1)}`;
 }
 
-/** With commas between the thousands. Intl would cost a proxy 15 ms and 2 MB for the same. */
+/** With commas between the thousands. Intl would cost a proxy 15 ms for the same. */
 export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
 }
