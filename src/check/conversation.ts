@@ -190,5 +190,5 @@ function clientInfo(): JsonObject {
 }
 
 function errorOf({ body }: Message): string {
-  return `${valueAt(body, 'error', 'code') ?? ''} ${textAt(body, 'error', 'message') ?? 'no usable result'}`.trim();
+  return `${valueAt(body, 'error', 'code') || ''} ${textAt(body, 'error', 'message') ?? 'no usable result'}`.trim();
 }

@@ -7,7 +7,7 @@ import { diffLine, labelled, labelledLines, paragraphs, statusMark, wrapText } f
 import { exercisedOf } from '../render/phrases.js';
 import type { DiagnosedRun, View } from '../render/report.js';
 import { renderRun, titleLines } from '../render/text.js';
-import { clip, plural, shortenHome } from '../text/format.js';
+import { clip, listed, plural, shortenHome } from '../text/format.js';
 import { type Mask, maskCommand } from '../text/secrets.js';
 import { shellLine, shellSettings } from '../text/shell.js';
 import { visible } from '../text/visible.js';
@@ -81,6 +81,18 @@ export function showResult(result: FixResult, view: View): string {
   const tried = steps.flatMap((step) => labelled('Also needed', step, view.width));
   const lead = steps.length > 0 ? 'With that done, this is left, and needs you:' : 'This needs you:';
   return `${paragraphs(title(false, `${name} could not be fixed. ${state}.`), [...tried, ...notes], [lead])}\n${renderRun(after, view)}`;
+}
+
+/** The last line of a fix of several servers, whose earlier results have scrolled away. */
+export function showTally(results: FixResult[]): string {
+  const broken = results.flatMap(({ outcome, before }) =>
+    outcome === 'works' || outcome === 'fixed' ? [] : before.diagnosis.name,
+  );
+  const text =
+    broken.length === 0
+      ? `These ${results.length} servers start and list their tools.`
+      : `Still broken: ${listed(broken)}.`;
+  return `\n${statusMark(broken.length === 0)} ${chalk.bold(visible(text))}\n`;
 }
 
 export function resultJson({ outcome, before, after, files, steps, notes, subject }: FixResult): object {

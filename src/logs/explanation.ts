@@ -31,7 +31,7 @@ const CHARACTERS_READ = 1_000_000;
 /** What --tell-client puts in a client's error. */
 const TOLD = /mcp-doctor: ([^\n]{1,450}?)\. More: mcp-doctor report/;
 const OVER_HTTP =
-  /https?:\/\/\S{1,300}\/(?:mcp|sse)\b(?!-)|\b(?:HTTP|status(?: code)?)\W{1,3}[45]\d\d\b|\b[45]\d\d (?:Unauthorized|Forbidden|Not Found|Method Not|Bad )|\bfetch failed|\bURL\b|streamable[-_ ]?http|\bsse(?:_client|\.py|\.js)|httpx\./i;
+  /https?:\/\/\S{1,300}\/(?:mcp|sse)\b(?!-)|\b(?:HTTP|status(?: code)?)\W{1,3}[45]\d\d\b|\b[45]\d\d (?:Unauthorized|Forbidden|Not Found|Method Not|Bad )|\bMethod not allowed|\bfetch failed|\bURL\b|streamable[-_ ]?http|\bsse(?:_client|\.py|\.js)|httpx\./i;
 const NAMES_A_TOOL =
   /(?:call(?:ing)?|execut(?:e|ing)) (?:MCP )?tool:? ["'`]?(?!call\b)([\w.-]+)|tool call failed for `(?:[\w-]+\/)?([\w.-]+)|\b[Tt]ool ["'`]([\w.-]+)["'`] (?:failed|timed)/;
 const NAMES_A_SERVER = /(?:MCP server|MCP client for|for server|start extension) ["'`]([\w@][\w @/.:-]{0,79})["'`]/g;
@@ -116,8 +116,13 @@ export function explanationOf(pasted: string): Explained {
       meaning: told,
       fix: 'Run mcp-doctor report, which has the evidence and the fix.',
     };
-  const quote = clip(findComplaint(others)?.line ?? '', 300) || undefined;
-  if (isHttp && !isBeside) return { ...about, kind: 'client-error', error: REMOTE, quote };
+  // Later errors often only follow from the one that names the request.
+  const quote = searchable(
+    findComplaint(isHttp || error === REMOTE ? others.filter((line) => OVER_HTTP.test(line)) : []) ??
+      findComplaint(others),
+  );
+  const showsFailure = quote !== undefined || error !== undefined || /\b[45]\d\d\b/.test(words);
+  if (isHttp && showsFailure && !isBeside) return { ...about, kind: 'client-error', error: REMOTE, quote };
   const logged = runs.filter(({ attempt }) => attempt.host);
   const settled = logged.length > 0 && !isBeside ? settle(logged, error, unlogged) : undefined;
   if (settled) return { ...about, ...settled };
@@ -127,8 +132,16 @@ export function explanationOf(pasted: string): Explained {
       ? undefined
       : QUOTES_A_PRINT.exec(words)?.slice(1).find(Boolean);
   const program = error.about === 'spawn' ? NAMES_A_PROGRAM.exec(words)?.[0] : undefined;
-  const unexplained = error.about === 'vague' || error.kind === 'answer' ? quote : findComplaint(unclaimed)?.line;
-  return { ...about, kind: 'client-error', error, printed, program, quote: unexplained && clip(unexplained, 300) };
+  const unexplained =
+    error.about === 'vague' || error.kind === 'answer' || error === REMOTE
+      ? quote
+      : searchable(findComplaint(unclaimed));
+  return { ...about, kind: 'client-error', error, printed, program, quote: unexplained };
+}
+
+/** A time would keep a search from finding anyone else's report. */
+function searchable(complaint: { line: string } | undefined): string | undefined {
+  return complaint && clip(complaint.line.replace(/^\d{4}-\d\d-\d\d[T ][\d:.,]+Z? +(?:\[\w+\] +)?/, ''), 300);
 }
 
 /** Any text ends in some last line. An error of no known kind only counts if it is known to be the server's. */

@@ -7,6 +7,8 @@ const STDERR_MARK =
   /\bstderr(?:_detail)?(?: \([^)]{1,100}\))?(?:\]:?|"? ?[:=]) ?"?|StdioProcessError\("|Stdio process error: /i;
 const HOST_RESUMES =
   /(?:\b[A-Z][a-z ]{1,60}: )?(?:McpError: )?MCP error -32|⚠ MCP|Error during discovery|"(?:,"\w+":|, source:|\)\) \}|\}[\s"}]*$)|^"[\s,}]*$|\{ metadata: /;
+/** A host may put the server's last words and its own error on one line, with nothing between them. */
+const BEFORE_CLIENTS_ERROR = /(?<=.{30}[^\s:\]]) +(?=MCP error -3200[01]: )/;
 const CLIENT_CODE =
   /mcp[/\\]client[/\\]|@modelcontextprotocol[/\\](?:client|sdk[/\\]dist[/\\](?:\w+[/\\])?client)[/\\]|\b\w*(?:MCP|Mcp)Client\w*[.:]|mcp[-_]adapters/;
 
@@ -22,7 +24,7 @@ export function voicesIn(text: string[]): Voices {
   const voices: Voices = { server: [], others: [] };
   const unmarked: string[] = [];
   let isMarked = false;
-  for (const line of text.flatMap(unfold)) {
+  for (const line of text.flatMap(unfold).flatMap((one) => one.split(BEFORE_CLIENTS_ERROR))) {
     const [before = '', ...after] = line.split(STDERR_MARK);
     if (after.length > 0 && !isMarked) unmarked.push(before);
     isMarked = after.length > 0 || (isMarked && (HOST_RESUMES.test(line) || !isClientsLine(line)));

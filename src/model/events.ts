@@ -287,7 +287,13 @@ export interface Installation {
   /** What a settings class puts before its fields' names. */
   variablePrefix?: string;
   /** Words of the command that name no file as they stand, with what was likely meant. */
-  badPaths?: { at: number; why?: 'tilde' | 'quotes' | 'variable' | 'relative'; meant?: string }[];
+  badPaths?: {
+    at: number;
+    why?: 'tilde' | 'quotes' | 'variable' | 'relative';
+    meant?: string;
+    /** A file beside it whose name is nearly the same. */
+    similar?: string;
+  }[];
   /** The same for variables that the error points to. */
   badVariables?: { name: string; why: 'tilde' | 'quotes' | 'variable'; meant: string }[];
   /** Where the program is that the script, or its first line, did not find on the PATH. */

@@ -110,7 +110,7 @@ export function explanationJson(found: Explained, known?: KnownServer): Explanat
   const { error, program } = found;
   const detail = program
     ? ` ${program}`
-    : quote && (error.about === 'vague' || error === REMOTE)
+    : quote && (error.about === 'vague' || error.kind === 'answer' || error === REMOTE)
       ? `. The text says: ${clip(quote, 160)}`
       : '';
   return {

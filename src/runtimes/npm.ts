@@ -27,6 +27,8 @@ export const npm: Runtime = {
     'lock-held': ({ code }) => code === 'EBUSY',
   },
   advice: {
+    'lock-held':
+      'npm could not replace a file that another process has open, likely a running copy of this server. Quit every host that starts it, and run its command once in a terminal.',
     'launcher-failed':
       'npx reads the package.json of the folder that it starts in, and that file stopped it. Mend that file, or keep npx away from it with --prefix and a folder that has none',
   },

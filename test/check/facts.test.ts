@@ -44,6 +44,21 @@ describe.concurrent('a server that does not say why it ends', () => {
     expect(findings[0].location).toMatchObject(markedPlace({ [file]: source }));
   });
 
+  test('an argument that leads nowhere is named, with the folder that a new database needs', async () => {
+    const source = `try { require('node:fs').readFileSync(process.argv[2]); } catch { process.exit(1); }`;
+    const server = await checkEntry(source, { args: ['server.js', '/srv/old/tides.db'] });
+    expect(server.summary).toContain('there is nothing at /srv/old/tides.db');
+    expect(server.fix).toContain('its folder /srv/old must exist');
+  });
+
+  test.for([
+    ['sevrer.js', true],
+    ['client.js', false],
+  ])('for the missing script %s, a similar name is offered: %s', async ([script, isOffered]) => {
+    const { fix } = await checkEntry('', { args: [script] });
+    expect(fix.includes('Its folder has server.js')).toBe(isOffered);
+  });
+
   test('a placeholder is named', async () => {
     const server = await checkEntry('new URL(process.env.TIDE_URL);', { env: { TIDE_URL: '<your-url>' } });
     expect([codes(server)[0], server.fix]).toEqual(['placeholder', expect.stringContaining('TIDE_URL')]);

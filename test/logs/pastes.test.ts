@@ -194,11 +194,32 @@ test.for(Object.keys(MANGLINGS))('an error that the server got over is no cause,
 });
 
 test.for([
-  ['{"jsonrpc":"2.0","error":{"code":-32000,"message":"Method not allowed."},"id":null}', 'answer'],
+  ['{"jsonrpc":"2.0","error":{"code":-32000,"message":"Method not allowed."},"id":null}', 'remote'],
+  ['{"jsonrpc":"2.0","error":{"code":-32000,"message":"No tide today"},"id":4}', 'answer'],
+  ['[info] Connected to the streamable HTTP server\n[info] Found 2 tools', 'unknown'],
   ['{"code":-32000,"message":"Connection closed"}', 'closed'],
   ['Could not open the client: MCP error -32000: Connection close', 'closed'],
   ['[API Error: { "code": 400, "message": "Request contains an invalid argument." }]', 'unknown'],
   ['TypeError: fetch failed', 'remote'],
 ])('who speaks in %s', ([text, expected]) => {
   expect(gist(text)).toBe(expected);
+});
+
+test('a cause is found on the same line as the error of the client', () => {
+  expect(gist(`${TRACE.replace(/\s+/g, ' ')} MCP error -32000: Connection closed`)).toContain('missing-module');
+});
+
+test.for([
+  [
+    'Error sending message to https://tides.example/mcp: fetch failed\nFailed to set the level: Canceled',
+    'Error sending message to https://tides.example/mcp: fetch failed',
+  ],
+  ['2026-01-02T10:00:00.000Z [error] Cannot find the tide', 'Cannot find the tide'],
+])('what to search for in %s', ([text, quote]) => {
+  expect(explanationOf(text).quote).toBe(quote);
+});
+
+test("a file that npm cannot replace is not taken for the server's own lock", () => {
+  const { cause } = explanationOf('npm error code EBUSY\nnpm error EBUSY: resource busy or locked');
+  expect(cause.fix.text).toContain('npm could not replace');
 });

@@ -78,7 +78,11 @@ export function badPathsIn(launch: Launch, mask: Mask, home = launch.cwd): BadPa
   const found = launch.command.flatMap((word, at) =>
     at === 0 && !/^[~$%"']/.test(word) ? [] : badPath(word, at, launch, home),
   );
-  return found.map((bad) => ({ ...bad, meant: bad.meant && mask(bad.meant) }));
+  return found.map((bad) => ({
+    ...bad,
+    meant: bad.meant && mask(bad.meant),
+    similar: bad.similar && mask(bad.similar),
+  }));
 }
 
 function variablesInQuestion(run: History): string[] {

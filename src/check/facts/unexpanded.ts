@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
-import { delimiter, dirname, extname, isAbsolute, resolve } from 'node:path';
+import { basename, delimiter, dirname, extname, isAbsolute, resolve } from 'node:path';
+import { closest, distance } from 'fastest-levenshtein';
 import type { BadPath } from '../../diagnose/rules/bad-paths.js';
 import type { Installation } from '../../model/events.js';
 import type { Launch } from '../../platform/child.js';
@@ -45,5 +46,11 @@ export function badPath(word: string, at: number, { cwd, env }: Launch, home: st
     : [resolve(cwd, expanded), resolve(home, expanded)].find((path) => disk.realPath(path));
   const isPath = /^(?:[/~]|\.\.?[/\\]|[A-Z]:\\)/.test(unquoted) || languageOfFile(unquoted) !== undefined;
   if (meant && (why !== 'relative' || isPath || /[/\\.]/.test(written))) return [{ at, why, meant: option + meant }];
-  return isPath ? [{ at }] : [];
+  return isPath ? [{ at, similar: similarName(resolve(cwd, expanded)) }] : [];
+}
+
+function similarName(path: string): string | undefined {
+  const name = basename(path);
+  const nearest: string | undefined = closest(name, disk.list(dirname(path)));
+  return nearest && nearest !== name && distance(name, nearest) <= Math.min(2, name.length / 3) ? nearest : undefined;
 }

@@ -8,7 +8,7 @@ import { Journal } from '../../fix/journal.js';
 import { exclusively } from '../../fix/lock.js';
 import { type FixDriver, type FixResult, fixServer } from '../../fix/loop.js';
 import { patchOf } from '../../fix/patch.js';
-import { maskOf, resultJson, showPlan, showResult } from '../../fix/show.js';
+import { maskOf, resultJson, showPlan, showResult, showTally } from '../../fix/show.js';
 import { commandSubject, entrySubject, type FixSubject, projectOf } from '../../fix/subject.js';
 import { currentPlace, findEntries } from '../../hosts/config/discover.js';
 import type { Entry } from '../../hosts/config/entries.js';
@@ -71,6 +71,7 @@ export async function fixChosen(
       else if (options.format !== 'json') printPatch(result);
     }
   });
+  if (results.length > 1 && !options.dryRun) out.write(showTally(results));
   for (const note of notesOf({ runs: [], skipped, problems })) out.write(`${visible(note)}\n`);
   if (options.format === 'json')
     process.stdout.write(toJson({ schemaVersion: 1, servers: results.map(resultJson), skipped, problems }));

@@ -107,7 +107,7 @@ const fatalError: Rule<Failure> = {
         nextStepInEntry(failure) ??
         (context.isAuthor
           ? undefined
-          : `Check the entry's arguments and variables against that message. If they are right, try an earlier version, and send this report to ${authorOf(context)}.`)),
+          : `Check the entry's arguments and variables against that message. If they are right, try an earlier version, and send this report to ${authorOf({ ...context, location: undefined })}.`)),
 };
 
 const unexplainedExit: Rule<Failure> = {

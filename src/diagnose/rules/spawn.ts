@@ -33,7 +33,8 @@ function spawnRule<Kind extends SpawnProblem['kind'] & Code>(
 const RULES = [
   spawnRule('command-not-found', {
     meaning: 'The program is not on the PATH that the client uses.',
-    remedy: 'Install it, or put its full path in the command.',
+    remedy:
+      "Install it as the server's README says, since its package may have another name. If it is installed, put its full path in the command.",
     says: ({ program, path }) => [
       `${program || 'the program'} is not on the PATH`,
       path ? `PATH=${clip(path, 600)}` : `spawn ${program} ENOENT`,

@@ -8,7 +8,7 @@ import { askForStdio } from '../stdio-mode.js';
 import { commandAfter } from '../wording.js';
 import type { Failure } from './cause.js';
 import { type Cause, cause, mentions, says } from './cause.js';
-import { blamedPath, fixMissingPath } from './entry-values.js';
+import { blamedPath, describeMissingPath, fixMissingPath } from './entry-values.js';
 
 // The server's own message says what is wrong with its arguments.
 
@@ -47,6 +47,10 @@ export const ARGUMENT_CAUSES: Cause[] = [
     shownBy: (failure) => absentPathIn(failure) !== undefined,
     suggestedBy: (failure) =>
       !REJECTS.test(failure.error.line) && !refusedOption(failure) && refusedIn(failure) !== undefined,
+    reason(failure) {
+      const setting = absentPathIn(failure);
+      return setting && describeMissingPath(setting);
+    },
     fix: fixRefused,
   }),
   cause({

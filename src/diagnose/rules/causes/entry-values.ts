@@ -52,6 +52,11 @@ export function blamedPath(failure: Failure): Setting | undefined {
       );
 }
 
+export function describeMissingPath(setting: Setting): string {
+  const name = fieldName(setting.field);
+  return `there is nothing at ${setting.value}, which ${name && name.length > 2 ? name : 'an argument'} names`;
+}
+
 export function fixMissingPath(setting: Setting, { run, installation }: Failure): Fix {
   const { value, field } = setting;
   const isInHome = value.startsWith('~');
@@ -64,10 +69,13 @@ export function fixMissingPath(setting: Setting, { run, installation }: Failure)
       ? ''
       : ` A relative path is looked up from ${run.start.cwd}, so give an absolute path.`;
   const isFolder = extname(value) === '';
-  const text = `Replace ${value}${where} in the entry with ${isFolder ? `a folder that exists, or create ${path}` : 'the place where that file is'}.${hint}`;
-  const asking = askFor(text + packageSays([fieldName(field)], installation), [setting]);
   // A database or a log is made by its server, once its folder is there.
   const folder = isFolder ? path : /\.(?:db|sqlite3?|duckdb|log|jsonl)$/.test(value) ? dirname(path) : undefined;
+  const what = isFolder
+    ? `a folder that exists, or create ${path}`
+    : `the place where that file is${folder ? `. For a new file, its folder ${folder} must exist` : ''}`;
+  const text = `Replace ${value}${where} in the entry with ${what}.${hint}`;
+  const asking = askFor(text + packageSays([fieldName(field)], installation), [setting]);
   return folder && isAbsolute(value)
     ? { ...asking, changes: [{ kind: 'make-folder', folder }, ...asking.changes] }
     : asking;

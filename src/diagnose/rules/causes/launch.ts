@@ -177,7 +177,7 @@ export const LAUNCH_CAUSES: Cause[] = [
     code: 'inner-command-not-found',
     explains: ['missing-path'],
     stage: 'loading',
-    meaning: "The command started, but a program that it runs is not on the server's PATH.",
+    meaning: 'The command started, but could not find a program that it runs.',
     remedy: 'Install that program, or add its folder to PATH under "env" in the server\'s entry.',
     shownBy: says(/\bcommand not found|as an internal or external command|executable file not found/),
     fix: ({ installation: { interpreter }, error }) =>

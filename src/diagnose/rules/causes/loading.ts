@@ -220,6 +220,8 @@ function replaceMissingScript({
     ? undefined
     : argumentsOf(command).find(({ field }) => 'at' in field && field.at === badPaths[0]?.at);
   if (!path) return undefined;
+  const similar = badPaths[0]?.similar;
+  if (similar) return askFor(`Correct ${path.value} under "args" in the entry. Its folder has ${similar}.`, [path]);
   const hint = isAbsolute(path.value)
     ? ''
     : ` A relative path is looked up from ${run.start.cwd}, so give an absolute path.`;

@@ -5,7 +5,7 @@ import { baseName } from '../../../text/format.js';
 import { utf8Fix } from '../rule.js';
 import type { Cause, Failure } from './cause.js';
 import { cause, hasErrno, mentions, says } from './cause.js';
-import { askFor, blamedPath, fixMissingPath } from './entry-values.js';
+import { askFor, blamedPath, describeMissingPath, fixMissingPath } from './entry-values.js';
 import { variableOffered } from './variables.js';
 
 // The server ran, and could not get something that it needs from this machine.
@@ -30,6 +30,7 @@ export const RESOURCE_CAUSES: Cause[] = [
       /\b(?:could not|cannot|failed to|unable to) (?:set|acquire|obtain|get|take) .{0,40}\block\b|\block(?:file)?\b.{0,60}(?:is held|already held|already exists|being held)/i,
       /\banother (?:instance|process|copy)\b|\b(?:instance|server|daemon|process)\b.{0,30}\balready running|\balready running\W{1,4}(?:with |as )?pid/i,
     ),
+    fix: ({ error }) => error.runtime?.advice?.['lock-held'],
   }),
   cause({
     code: 'encoding-error',
@@ -81,7 +82,7 @@ export const RESOURCE_CAUSES: Cause[] = [
     isInferred: ({ error }) => error.line === '',
     reason(failure) {
       const setting = blamedPath(failure);
-      return setting && `there is nothing at ${setting.value}, which ${settingLabel(setting)} names`;
+      return setting && describeMissingPath(setting);
     },
     fix(failure, { isAuthor }) {
       const setting = blamedPath(failure);

@@ -30,7 +30,7 @@ export const noReply = silenceRule({
         `it is ${location.certainty === 'likely' ? 'likely ' : ''}stuck at ${location.file.replace(/^.*[/\\]/, '')}:${location.line}`,
       message: location
         ? 'The process was alive. Asked for its stacks, it was on the line below, which never ends or takes too long.'
-        : `The process was alive, and nothing shows why it did not answer.${idle ?? ''}${tried}`,
+        : `${run.start.client === 'text' ? 'The log shows no ending' : 'The process was alive'}, and nothing shows why it did not answer.${idle ?? ''}${tried}`,
       ...lastSignOfLife(silence),
     };
   },
@@ -38,6 +38,8 @@ export const noReply = silenceRule({
     if (context.use?.isNeverFlushed) return fixWith('Flush this writer after each message.', editFor(context, 'flush'));
     const placeholders = placeholdersIn({ settings: context.run.latest('settings')?.settings ?? [] });
     if (placeholders.length > 0) return `${placeholderFix(placeholders)} Then check again.`;
+    if (context.run.start.client === 'text' && !context.location)
+      return 'Run mcp-doctor check, which shows what it waits for. A first start may only be slow, while it downloads.';
     return !context.isAuthor
       ? `Check that each service in the entry can be reached, and look in the server's README for a stdio option. If both are right, send this report to ${authorOf(context)}.`
       : context.location && 'Find why this line never finishes, and give what it waits for a time limit.';
