@@ -93,12 +93,12 @@ function isExplained({ basis, isFallback, rule }: Candidate): boolean {
   return basis !== 'phrase' && !isFallback && rule.code !== 'error-without-reply';
 }
 
-function experimentsFor({ verdict, rule, run, needsLine, isFallback }: Candidate): Experiment[] {
+function experimentsFor({ verdict, rule, run, needsLine }: Candidate): Experiment[] {
   const mayBePython =
     run.all('attempt').some(({ runtime }) => runtime === 'python') || languageOf(run.start.command)?.id === 'python';
   const unbuffered: Experiment[] = mayBePython ? ['unbuffered'] : [];
   if (rule.code === 'reply-not-flushed') return unbuffered;
-  if (verdict === 'server-exited') return isFallback || rule.code === 'dies-on-probe' ? ['no-probe'] : [];
+  if (verdict === 'server-exited') return ['no-probe'];
   if (rule.code === 'waiting-at-prompt' || verdict !== 'no-response') return [];
   return needsLine ? ['no-probe'] : ['no-probe', ...unbuffered, 'content-length'];
 }

@@ -53,6 +53,8 @@ export interface Site {
   writer?: Origin;
   /** Text to look for in the source, where nothing gives an exact line. */
   clue?: string;
+  /** The clue is an error's message, which the code in the stacks wrote. The same words elsewhere are chance. */
+  isThrown?: boolean;
   /** What kind of code to look for. */
   seeks?: 'stray' | 'transport';
   /** A line of a config file or a script, known for certain. */

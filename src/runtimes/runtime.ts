@@ -134,6 +134,8 @@ export interface StdoutUse {
   looksLikeTransport: boolean;
   /** A logger with its library's defaults, which another file may well have changed. */
   isDefault?: boolean;
+  /** The variable that holds it, if it is an object through which a program may also print its results. */
+  variable?: string;
   /** Where it starts in its file's syntax tree. */
   offset?: number;
   /** It only runs when its file is the program. */

@@ -87,6 +87,17 @@ describe.concurrent('an ordinary bug stays one', () => {
   });
 });
 
+test("a library's error is not placed on like words in the project", async () => {
+  const cwd = scratch({
+    'package.json': '{}',
+    'demo.js': 'console.error("the tide table has no valid rows today");',
+    'node_modules/tables/index.js': 'setTimeout(() => {\n  throw new Error("the tide table has no valid rows");\n});',
+    'server.js': 'require("tables");',
+  });
+  const { findings } = await json(['check', '--', NODE, 'server.js'], { cwd });
+  expect(findings[0].location).toMatchObject({ package: 'tables', line: 2 });
+});
+
 test('a placeholder in a server that starts is a warning', async () => {
   const server = await checkEntry(nodeServer(), { env: { TIDE_API_KEY: 'YOUR_API_KEY' } });
   expect([server.verdict, codes(server)]).toEqual(['healthy', ['placeholder']]);

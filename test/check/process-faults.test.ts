@@ -125,6 +125,14 @@ checkCases('server-exited', [
   ],
   ['the probe, with a TypeError', js({ each: 'if (!result && id !== undefined) result.x; // HERE' }), 'dies-on-probe'],
   [
+    'the probe, after a warning about a variable',
+    js({
+      top: 'if (!process.env.TIDE_DATABASE) console.error("warning: TIDE_DATABASE is not set");',
+      each: 'if (!result && id !== undefined) throw new Error("a field is required"); // HERE',
+    }),
+    'dies-on-probe',
+  ],
+  [
     'the fatal error after a caught one',
     py({
       top: 'import traceback\ntry: import speedups\nexcept ImportError: traceback.print_exc()\nraise ValueError("bad region")  # HERE',

@@ -116,6 +116,32 @@ describe.concurrent('an edit breaks nothing else', () => {
     expect(notes.join()).toContain(`also the output of ${place}`);
   });
 
+  test("a console that prints another command's results is not moved", async (context) => {
+    const shared = 'from rich.console import Console\nconsole = Console()\n';
+    const cwd = scratch({
+      'common.py': shared,
+      'export.py': 'from common import console\nconsole.print("id")\n',
+      'server.py': pythonServer({ top: 'from common import console\nconsole.print("ready")' }),
+      'site-packages/rich/__init__.py': '',
+      'site-packages/rich/console.py': 'class Console:\n    def print(self, text):\n        print(text, flush=True)\n',
+    });
+    const words = ['--env', 'PYTHONPATH=site-packages', '--', pythonOf(context), 'server.py'];
+    const { notes } = await json(['fix', '--yes', ...words], { cwd });
+    expect(read(cwd, 'common.py')).toBe(shared);
+    expect(notes.join()).toContain('also the output of export.py:2');
+  });
+
+  test("another program's logger is not taken for the server's", async (context) => {
+    const setUp = 'import logging, sys\nlogging.basicConfig(stream=sys.stdout, level=10)\n';
+    const cwd = scratch({
+      'audit.py': setUp,
+      'tide_log.py': setUp,
+      'server.py': pythonServer({ top: 'import logging, tide_log\nlogging.info("ready")' }),
+    });
+    await cli(['fix', '--yes', '--', pythonOf(context), 'server.py'], { cwd });
+    expect([read(cwd, 'audit.py'), read(cwd, 'tide_log.py')]).toEqual([setUp, setUp.replace('stdout', 'stderr')]);
+  });
+
   test('a helper that only the server and its tests use is edited', async (context) => {
     const files = { 'common.py': helper, 'test_common.py': 'import common\ncommon.emit("id")\n' };
     const cwd = scratch({ ...files, 'server.py': pythonServer({ top: 'import common\ncommon.emit("ready")' }) });

@@ -45,7 +45,8 @@ export class Callers {
   /** The place where this write is someone's output: another program, another command, or code that captures it. */
   async otherUseOf(use: FileUse): Promise<Frame | undefined> {
     const scope = use.kind === 'write' || use.kind === 'child' ? await this.scopeOf(use) : undefined;
-    const names = new Set(scope?.owner ? [scope.owner] : []);
+    const first = use.variable ?? scope?.owner;
+    const names = new Set(first ? [first] : []);
     for (const name of names) {
       if (name === 'main' || (await this.serves({ names: [name], serves: false }))) continue;
       for (const mention of await this.mentionsOf(name)) {

@@ -79,7 +79,8 @@ export class Locator {
     if (site.line) return { ...site.line, certainty: 'exact', isOwn: true };
     const { project } = this;
     const place = placeOfStacks(site, project, this.surveyed?.package);
-    const isSettled = place?.certainty === 'exact' || (place && !site.isGuess && (place.isOwn || site.writer));
+    const isSettled =
+      place?.certainty === 'exact' || (place && !site.isGuess && (place.isOwn || site.writer || site.isThrown));
     const match = search && !isSettled && site.clue?.trim() ? findLiteral(site.clue, project.files()) : undefined;
     const line = match && (originalOf(match, project) ?? match);
     return line ? { file: line.file, line: line.line, certainty: 'likely', isOwn: true } : place;

@@ -1,3 +1,4 @@
+import { sep } from 'node:path';
 import type { Site } from '../../model/finding.js';
 import { languageOfFile } from '../../runtimes/index.js';
 import type { StdoutUse } from '../../runtimes/runtime.js';
@@ -5,6 +6,7 @@ import type { SourcePlace } from './frames.js';
 import { usesIn } from './parser.js';
 import { isMinified, type Project, type SourceFile } from './project.js';
 import { findLiteral } from './search.js';
+import { importedBy } from './server-files.js';
 
 export type FileUse = StdoutUse & { file: string };
 
@@ -34,7 +36,7 @@ export class Uses {
     const others = (await this.all()).filter(({ looksLikeTransport }) => !looksLikeTransport);
     const setUps = others.filter(({ kind, isDefault }) => kind === 'logger' && !isDefault);
     const loggers = setUps.length > 0 ? setUps : others.filter(({ isDefault }) => isDefault);
-    const logger = loggers.find(({ file }) => file === place?.file) ?? loggers[0];
+    const logger = await this.nearest(loggers, place?.isOwn ? place.file : (this.project.script ?? ''));
     const isLogged =
       site.writer?.via === 'logging' || LOG_CALL.test(source) || (!place?.isOwn && LOG_LINE.test(site.clue ?? ''));
     if (isSeen) return isLogged ? logger : undefined;
@@ -58,6 +60,16 @@ export class Uses {
       this.byFile.get(file.path) ?? usesIn(file).then((found) => found.map((use) => ({ ...use, file: file.path })));
     this.byFile.set(file.path, uses);
     return uses;
+  }
+
+  /** A repository may hold several loggers. The likeliest is in the same file, then in one that it imports, then close by. */
+  private async nearest(loggers: FileUse[], path: string): Promise<FileUse | undefined> {
+    const text = loggers.length > 1 ? this.project.read(path) : undefined;
+    const imported = text === undefined ? [] : await importedBy({ path, text }, path, this.project);
+    const isKnown = ({ file }: FileUse): boolean => file === path || imported.some((one) => one.path === file);
+    return (loggers.some(isKnown) ? loggers.filter(isKnown) : loggers).toSorted(
+      (a, b) => sharedSteps(b.file, path) - sharedSteps(a.file, path),
+    )[0];
   }
 
   private async at({ file, line }: SourcePlace): Promise<FileUse | undefined> {
@@ -112,4 +124,11 @@ export class Uses {
         .join('\n') ?? ''
     );
   }
+}
+
+/** How many leading parts two paths have in common. */
+function sharedSteps(one: string, other: string): number {
+  const [ones = [], others = []] = [one, other].map((path) => path.split(sep));
+  const parting = ones.findIndex((part, at) => part !== others[at]);
+  return parting === -1 ? ones.length : parting;
 }

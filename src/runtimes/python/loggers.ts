@@ -7,8 +7,13 @@ import type { Call, Module } from './module.js';
 const TAKES_STREAM = /Handler$|\.setStream$|basicConfig$|Logger(?:Factory)?$|logger\.add$|Console$|tqdm$/;
 
 export function loggerUse(call: Call): StdoutUse | undefined {
-  const { node, name, stream } = call;
-  if (!stream || !TAKES_STREAM.test(name)) return defaultLoggerUse(call);
+  const use = call.stream && TAKES_STREAM.test(call.name) ? givenStdout(call, call.stream) : defaultLoggerUse(call);
+  const variable = call.name.endsWith('Console') ? field(call.node.parent, 'left')?.text.split('.').at(-1) : undefined;
+  return use && { ...use, variable };
+}
+
+function givenStdout(call: Call, stream: Node): StdoutUse {
+  const { node, name } = call;
   const keyword = /(?:Handler|basicConfig)$/.test(name) ? 'stream=' : '';
   return useAt(node, 'logger', `Give ${name.split('.').at(-1)} ${keyword}sys.stderr, in place of stdout.`, {
     'to-stderr': call.withSys(replace(stream, 'sys.stderr')),

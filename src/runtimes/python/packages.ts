@@ -27,13 +27,20 @@ function isConsoleScript(file: string, disk: Disk): boolean {
   return text.length < 1000 && /exit\([\w.]+\(\)\)/.test(text);
 }
 
+function moduleRunBy(consoleScript: string, disk: Disk): string | undefined {
+  return /^from (\w+)/m.exec(disk.read(consoleScript) ?? '')?.[1];
+}
+
 export function survey(input: SurveyInput): Installation {
   const { error, disk, script } = input;
   const frames = error?.frames ?? [];
   const site = sitePackagesOf(input);
   const installed = site ? new Packages(site, disk) : undefined;
-  const server = frames.map(({ file }) => installed?.owning(IN_PACKAGES.exec(file)?.[2])).findLast(Boolean);
   const isInstalled = script !== undefined && isConsoleScript(script, disk);
+  // A trace from another task or thread may hold only the frames of libraries.
+  const server =
+    installed?.owning(isInstalled ? moduleRunBy(script, disk) : undefined) ??
+    frames.map(({ file }) => installed?.owning(IN_PACKAGES.exec(file)?.[2])).findLast(Boolean);
   const needs = isInstalled && server ? installed?.header(server, 'Requires-Python')[0] : undefined;
   const has = /python(\d\.\d+)/.exec(site ?? '')?.[1];
   return {
@@ -72,7 +79,7 @@ export function projectCommands(folder: string, disk: Disk): { install?: string[
 export function documentsOf(input: SurveyInput): string[] {
   const { script = '', disk } = input;
   const site = isConsoleScript(script, disk) ? sitePackagesOf(input) : undefined;
-  const own = site && new Packages(site, disk).owning(/^from (\w+)/m.exec(disk.read(script) ?? '')?.[1]);
+  const own = site && new Packages(site, disk).owning(moduleRunBy(script, disk));
   return own ? [join(own.folder, 'METADATA')] : ['server.json', 'README.md'].map((name) => join(dirname(script), name));
 }
 

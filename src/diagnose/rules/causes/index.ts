@@ -77,6 +77,7 @@ export function siteOfFailure({ run, error, exit }: Failure): Site {
     runtime: error.runtime?.id,
     ...printed,
     clue: name ?? file ?? (isLaunchers ? undefined : error.line),
+    isThrown: !name && !file,
   };
 }
 
