@@ -65,6 +65,16 @@ describe.concurrent('a server that does not say why it ends', () => {
   });
 });
 
+test.concurrent.for([
+  ['connection to the server on socket "/run/tides/.s.5432" failed: No such file or directory', 'connection-failed'],
+  ["could not connect: No such file or directory: 'tides.json'", 'missing-path'],
+  ["No module named 'tide_tables'", 'missing-module'],
+])('an error that a Python server only logs is read: %s', async ([text, code], context) => {
+  const source = `import sys\nprint(${JSON.stringify(`ERROR:tides:Server failed: ${text}`)}, file=sys.stderr)\nsys.exit(1)`;
+  const server = await json(['check', '--', pythonOf(context), 'server.py'], { cwd: scratch({ 'server.py': source }) });
+  expect(codes(server)[0]).toBe(code);
+});
+
 describe.concurrent('an ordinary bug stays one', () => {
   test.for([
     ['words that sound like a variable', "throw new RangeError('TIDE_TABLE must be filled');"],

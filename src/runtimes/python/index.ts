@@ -30,7 +30,7 @@ export const python: Runtime = {
       (type === 'SyntaxError' && (NEWER_SYNTAX.test(source) || message.startsWith('future feature'))),
     'missing-file': ({ message }) => message.startsWith("can't open file"),
     'missing-module': ({ type, message }) =>
-      /^(?:ModuleNotFound|Import|PackageNotFound)Error$/.test(type ?? '') || message.startsWith('No module named'),
+      /^(?:ModuleNotFound|Import|PackageNotFound)Error$/.test(type ?? '') || /(?:^|: )No module named /.test(message),
     'lock-held': ({ type, source = '' }) => type === 'BlockingIOError' && /lock/i.test(source),
     'encoding-error': ({ type }) => type === 'UnicodeEncodeError' || type === 'UnicodeDecodeError',
     'out-of-memory': ({ type }) => type === 'MemoryError',

@@ -41,13 +41,15 @@ export const connectionFailed = cause({
   meaning: 'The server could not reach a database or service that it depends on.',
   remedy: 'Start that service, or correct its address in the entry.',
   shownBy: (failure) =>
-    failedConnections(failure).length > 0 || (failure.error.isError && isNetworkError(failure.error)),
+    failedConnections(failure).length > 0 ||
+    (failure.error.isError && (isNetworkError(failure.error) || isMissingSocket(failure.error))),
   suggestedBy: (failure) => says(...CANNOT_CONNECT)(failure) && !saysItGoesOnWithout(failure),
   // A driver in native code connects unseen, and then names its address.
   requires: ({ attempts, error }) =>
     !attempts.isWatched ||
     attempts.connections.length > 0 ||
     ADDRESS.test(error.message) ||
+    isMissingSocket(error) ||
     error.frames.some(({ file }) => /site-packages|node_modules/.test(file)),
   isInferred: ({ error }) => !ABOUT_NETWORK.test(error.message) && !errnoOf(error),
   reason(failure) {
@@ -177,4 +179,9 @@ function saysItGoesOnWithout({ error }: Failure): boolean {
 
 export function isNetworkError(error: ServerError): boolean {
   return NETWORK_ERRORS.includes(errnoOf(error) ?? '');
+}
+
+/** A local service that is not running has no socket file, which nobody should create by hand. */
+export function isMissingSocket(error: ServerError): boolean {
+  return errnoOf(error) === 'ENOENT' && /\bconnect.{0,80}(?:\bsock|\\pipe\\)/i.test(error.message);
 }

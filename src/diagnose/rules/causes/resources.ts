@@ -6,6 +6,7 @@ import { utf8Fix } from '../rule.js';
 import type { Cause, Failure } from './cause.js';
 import { cause, hasErrno, mentions, says } from './cause.js';
 import { askFor, blamedPath, describeMissingPath, fixMissingPath } from './entry-values.js';
+import { isMissingSocket } from './network.js';
 import { variableOffered } from './variables.js';
 
 // The server ran, and could not get something that it needs from this machine.
@@ -75,10 +76,13 @@ export const RESOURCE_CAUSES: Cause[] = [
     remedy:
       "Create it, or correct the path. A relative one depends on the folder that the client starts in, so build it from the script's own location.",
     shownBy: (failure) =>
-      hasErrno('ENOENT')(failure) || blamedPath(failure) !== undefined || quotedFiles(failure).length > 0,
+      (hasErrno('ENOENT')(failure) && !isMissingSocket(failure.error)) ||
+      blamedPath(failure) !== undefined ||
+      quotedFiles(failure).length > 0,
     suggestedBy: says(
       /\bNo such file|cannot find the (?:file|path)|\b(?:file|directory|folder|path)\b.{0,100}(?:does not exist|not found)/i,
     ),
+    requires: ({ error }) => !isMissingSocket(error),
     isInferred: ({ error }) => error.line === '',
     reason(failure) {
       const setting = blamedPath(failure);
