@@ -59,6 +59,17 @@ describe.concurrent('a server that does not say why it ends', () => {
     expect(fix.includes('Its folder has server.js')).toBe(isOffered);
   });
 
+  test("a missing file inside a database's address is named", async () => {
+    const source = `try { require('node:fs').readFileSync(process.env.TIDE_DB.slice(10)); } catch { process.exit(1); }`;
+    const { fix } = await checkEntry(source, { env: { TIDE_DB: 'sqlite:////srv/old/tides.db' } });
+    expect(fix).toContain('Replace /srv/old/tides.db in TIDE_DB');
+  });
+
+  test('an option that was taken for a path is named', async () => {
+    const source = "console.error('Error: Not a directory: ' + process.argv[2]); process.exit(1);";
+    expect((await checkEntry(source, { args: ['server.js', '--quiet'] })).fix).toContain('Remove --quiet');
+  });
+
   test('a placeholder is named', async () => {
     const server = await checkEntry('new URL(process.env.TIDE_URL);', { env: { TIDE_URL: '<your-url>' } });
     expect([codes(server)[0], server.fix]).toEqual(['placeholder', expect.stringContaining('TIDE_URL')]);

@@ -130,8 +130,9 @@ function needlessStdio(complaint: string, context: FindingContext<unknown>): Fix
 
 /** An option of the entry that the server took for a value, as in `Unknown transport: --transport`. */
 function refusedOption({ error, run }: Failure): string | undefined {
-  const refused = /\b(?:unknown|invalid|unsupported) \w+:? ['"]?(--[\w-]+)['"]?$/im.exec(
-    [error.message, ...error.quote].join('\n'),
+  const refusals = [error.message, ...error.quote].filter((line) => !ASKS.test(line));
+  const refused = /\b(?:unknown|invalid|unsupported|not an?) [\w ]{1,60}:? ['"]?(--[\w-]+)['"]?$/im.exec(
+    refusals.join('\n'),
   )?.[1];
   return run.start.command.find((word) => word === refused);
 }

@@ -48,8 +48,15 @@ export function blamedPath(failure: Failure): Setting | undefined {
   return isBug(error)
     ? undefined
     : settings.find(
-        (one) => isAbsent(one) && (isQuoted(one.value) || isNamed(one) || (isAboutFiles && wasTried(one.value))),
+        (one) =>
+          (isAbsent(one) && (isQuoted(one.value) || isNamed(one) || (isAboutFiles && wasTried(one.value)))) ||
+          (isAboutFiles && triedFileIn(one.value, failure) !== undefined),
       );
+}
+
+/** The missing file that an address such as `sqlite:////data/app.db` ends in, if the server tried to open it. */
+function triedFileIn(address: string, { attempts }: Failure): string | undefined {
+  return address.includes('://') ? attempts.missingFiles.find((file) => address.endsWith(file)) : undefined;
 }
 
 export function describeMissingPath(setting: Setting): string {
@@ -57,8 +64,10 @@ export function describeMissingPath(setting: Setting): string {
   return `there is nothing at ${setting.value}, which ${name && name.length > 2 ? name : 'an argument'} names`;
 }
 
-export function fixMissingPath(setting: Setting, { run, installation }: Failure): Fix {
-  const { value, field } = setting;
+export function fixMissingPath(setting: Setting, failure: Failure): Fix {
+  const { run, installation } = failure;
+  const { field } = setting;
+  const value = triedFileIn(setting.value, failure) ?? setting.value;
   const isInHome = value.startsWith('~');
   const path = isInHome ? value : resolve(run.start.cwd, value);
   const where = settingLabel(setting).endsWith(value)
