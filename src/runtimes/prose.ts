@@ -5,7 +5,7 @@ import type { ServerError } from './runtime.js';
 // Errors in a program's own words, which have no format to parse.
 
 const ERROR_WORDS =
-  /error|fatal|critical|panic|exception|fail|missing|\brequire[sd]\b|cannot|can't|could not|couldn't|unable|\bmust\b|invalid|denied|refused|not (?:set|found|defined|an? |recognized|supported|provided|configured|allowed|specified|enough)|no such|unknown|unsupported|unbound|already|in use|locked|abort|expired|unauthori[sz]ed|please (?:set|provide|specify|install|run)|^no(?:ne)? \w|does not exist|^\s{0,8}usage(?::| of |$)/i;
+  /error|fatal|critical|panic|exception|fail|missing|\brequire[sd]\b|cannot|can't|could not|couldn't|unable|\bmust\b|invalid|denied|refused|not (?:set|found|defined|an? |recognized|supported|provided|configured|allowed|specified|enough)|no such|unknown|unsupported|unbound|already|in use|locked|abort|expired|unauthori[sz]ed|please (?:set|provide|specify|install|run)|^no(?:ne)? \w|does not exist|^\s{0,8}(?:usage(?::| of |$)|commands:$)/i;
 const USAGE = /^\s{0,8}(?:usage(?::| of |$)|commands:$)/i;
 const LOW_LEVEL = /^(?:\S{1,30} ){0,3}[[(]?(?:WARN(?:ING)?|INFO|DEBUG|TRACE|[Ww]arn(?:ing)?:)(?:\b|\s)|Warning: /;
 /** Says only that the server has ended, or where to turn. */

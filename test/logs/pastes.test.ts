@@ -223,3 +223,40 @@ test("a file that npm cannot replace is not taken for the server's own lock", ()
   const { cause } = explanationOf('npm error code EBUSY\nnpm error EBUSY: resource busy or locked');
   expect(cause.fix.text).toContain('npm could not replace');
 });
+
+test.for([
+  ['Wrote 16 MB to stdout without a JSON-RPC message boundary', 'too-large'],
+  ["Windows requires 'cmd /c' wrapper to execute npx", 'spawn-batch'],
+  ['Ignoring non-JSON line on stdout', 'not-json'],
+  ["Couldn't start shop for Cowork and Code sessions", 'second-copy'],
+  ['Invalid MCP settings schema', 'config'],
+  ['MCP process error: it did not start', 'spawn'],
+  ['Invalid MCP response from shop', 'not-json'],
+  ['tools/list: Unexpected response type', 'not-mcp'],
+  ['Run `codex mcp login shop`', 'remote'],
+  ['MCP startup incomplete (failed: mcpServers)', 'nested-key'],
+  ['Failed to parse block: shop.yaml', 'config'],
+  ['The negotiation did not complete within 30000 ms', 'timeout'],
+  ['expect initialized result, but received: None', 'not-mcp'],
+  ['Error in /home/ana/.gemini/settings.json', 'config'],
+  ['Invalid configuration: missing httpUrl, url or command', 'no-command'],
+  ['Client is not connected', 'not-connected'],
+  ['Servers are off because this folder is untrusted', 'not-approved'],
+  ['Skipping malformed extension config', 'config'],
+  ['Could not run extension command (`shop`)', 'spawn'],
+  ['MCP servers should no longer be configured in user settings', 'config'],
+  ["Failed to read envFile '.env'", 'env-file'],
+  ['failed to spawn command shop', 'spawn'],
+  ['Unhandled JSON from context_server', 'not-json'],
+  ['{"received": "string", "path": ["params", "arguments"]}', 'arguments-as-text'],
+  ['Unexpected non-whitespace character after JSON', 'trailing-text'],
+  ['trailing characters at line 1 column 9', 'trailing-text'],
+  ['Unsupported protocol version: 1999', 'version'],
+  ['3 validation errors for JSONRPCMessage', 'not-mcp'],
+  ['anyio.BrokenResourceError', 'closed'],
+  ['Failed to initialize server session', 'timeout'],
+  ['Cannot run program "npx": CreateProcess error=2', 'spawn'],
+  ["invalid character 's' looking for beginning of value", 'not-json'],
+])("a client's words are known: %s", ([text, expected]) => {
+  expect(gist(text)).toBe(expected);
+});

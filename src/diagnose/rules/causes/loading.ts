@@ -180,7 +180,7 @@ export const LOADING_CAUSES: Cause[] = [
   }),
   cause({
     code: 'missing-module',
-    explains: ['syntax-error'],
+    explains: ['syntax-error', 'compile-error'],
     stage: 'loading',
     meaning: 'The server imports something that its runtime does not have.',
     remedy: 'Install the dependency, in the version that the server expects, for the runtime that the client starts.',
