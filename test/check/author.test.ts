@@ -75,3 +75,13 @@ test('--watch checks again after a save, and ends on Ctrl-C', async () => {
   watcher.child.kill('SIGINT');
   expect((await watcher.done).signal).toBeNull();
 });
+
+test('--scan passes over the other subcommands of a command-line library', async (context) => {
+  const top = [
+    'class app:\n    command = staticmethod(lambda function: function)',
+    "@app.command\ndef export():\n    print('3 books')",
+  ].join('\n');
+  const files = { 'pyproject.toml': '', 'server.py': pythonServer({ top, call: "print('adding')  # HERE" }) };
+  const server = await json(['check', '--scan', '--', pythonOf(context), 'server.py'], { cwd: scratch(files) });
+  expect(placesOf(server)).toEqual([markedPlace(files)]);
+});

@@ -1,3 +1,5 @@
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { answer, listen } from '../support/http-servers.js';
 import { codes, configOf, json, NODE, pythonOf, scratch } from '../support/run.js';
@@ -136,4 +138,33 @@ process.on('exit', () => fs.rmSync('lock'));`;
   });
   const { report } = await json(['check', '--yes'], { cwd });
   expect(report.servers.map(({ verdict }) => verdict)).toEqual(['healthy', 'healthy']);
+});
+
+test.concurrent.for([
+  ['README.md', '| Variable | Use |\n| `TIDE_API_KEY` | The key from the harbour office |\n'],
+  [
+    'server.json',
+    '{"packages":[{"environmentVariables":[{"name":"TIDE_API_KEY","description":"The key from the harbour office"}]}]}',
+  ],
+])("a package's %s is quoted for the variable that it needs", async ([file, text]) => {
+  const cwd = scratch({
+    'node_modules/tides/package.json': '{"name":"tides"}',
+    'node_modules/tides/index.js': nodeServer({ top: `if (!process.env.TIDE_API_KEY) ${DIE}` }),
+    [`node_modules/tides/${file}`]: text,
+  });
+  const { fix } = await json(['check', '--', NODE, 'node_modules/tides/index.js'], { cwd });
+  expect(fix).toContain(`${file} says of TIDE_API_KEY: "The key from the harbour office"`);
+});
+
+test('variables that only work together are found with values of their kind', async () => {
+  const isSound = '/^\\d+$/.test(process.env.TIDE_PORT) & /^[\\d.]+$/.test(process.env.TIDE_HOST)';
+  const { fix } = await checkEntry(nodeServer({ top: `if (!(${isSound})) ${DIE}` }));
+  expect(fix).toMatch(/Set (?=.*TIDE_PORT)(?=.*TIDE_HOST)/);
+});
+
+test("a launcher's missing folder is not the server's fault", async () => {
+  const cwd = scratch({ uv: '#!/bin/sh\necho "error: No such file or directory (os error 2)" >&2\nexit 2\n' });
+  chmodSync(join(cwd, 'uv'), 0o755);
+  const server = await json(['check', '--', './uv', '--directory', '/srv/old/tides', 'run', 'tides'], { cwd });
+  expect([codes(server)[0], server.fix]).toEqual(['launcher-failed', expect.stringContaining('/srv/old/tides')]);
 });

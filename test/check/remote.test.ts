@@ -142,3 +142,25 @@ test('a bridge that dies is explained by its address', async () => {
   });
   expect(server.summary).toContain('HTTP 503: down for repairs');
 });
+
+test('an error page is quoted by its title', async () => {
+  const page = answer(503, '<html><title>Harbour sign-in</title>', { 'content-type': 'text/html' });
+  expect(JSON.stringify((await check(await at(page))).findings[0])).toContain('Harbour sign-in');
+});
+
+test.for([
+  ['is used', {}, 'unreachable'],
+  ['is passed by for an exempt host', { NO_PROXY: 'tides.example, 127.0.0.1' }, 'healthy'],
+])('a proxy that the environment names %s', async ([, more, verdict]) => {
+  const env = { HTTP_PROXY: new URL((await closedPort()).url).origin, ...more };
+  const server = await json(['check', '--url', (await at(streamable())).url], { env });
+  expect(server.verdict).toBe(verdict);
+});
+
+test('a bridge is tried with the header that its entry gives it', async () => {
+  const { origin, requests } = await listen(answer(403));
+  const args = ['bridge.js', `${origin}/api`, '--header', 'Authorization: Bearer ${TIDE_TOKEN}'];
+  const cwd = scratch({ 'bridge.js': 'process.exit(1);' });
+  const server = await json(['check', '--env', `TIDE_TOKEN=${TOKEN}`, '--', NODE, ...args], { cwd });
+  expect([requests[0].headers.authorization, server.summary.includes('403')]).toEqual([`Bearer ${TOKEN}`, true]);
+});

@@ -226,6 +226,10 @@ describe('a stream in Ruby', () => {
   edits('a.rb', 'to-stderr', ['«$stdout→$stderr» << "up now" << "\\n"\nrows << "up now"\n']);
 });
 
+describe('C#', () => {
+  edits('a.cs', 'to-stderr', ['Console.«→Error.»WriteLine("up now");\nlog.WriteLine("up now");\n']);
+});
+
 describe('PHP', () => {
   edits('a.php', 'newline', ['<?php\nfwrite(STDOUT, json_encode($m)«→ . "\\n"»);\n']);
   edits('a.php', 'compact', ['<?php\necho json_encode($m, JSON_HEX_TAG« | JSON_PRETTY_PRINT→»);\n']);

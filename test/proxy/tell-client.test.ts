@@ -129,3 +129,12 @@ test('a slow server with stray lines is passed on byte for byte', async () => {
   expect(flagged.stdout).toBe(plain.stdout);
   expect(plain.stdout).toContain('"result"');
 });
+
+test('a reply of many chunks is passed on whole, and once', async () => {
+  const proxy = told({ call: "result.content = [{ type: 'text', text: 'tide \\\"x\\\"\\n'.repeat(200_000) }];" });
+  await replyTo(proxy, INITIALIZE);
+  const { result } = await replyTo(proxy, CALL);
+  proxy.child.stdin.end();
+  await proxy.done;
+  expect([result.content[0].text === 'tide "x"\n'.repeat(200_000), proxy.messages().length]).toEqual([true, 2]);
+});

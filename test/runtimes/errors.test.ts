@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { crashed } from '../diagnose/runs.js';
+import { diagnose } from '../../src/diagnose/diagnose.js';
+import { crashed, diskOf } from '../diagnose/runs.js';
 
 // These texts follow each runtime's format, and were not taken from runs.
 
@@ -83,6 +84,14 @@ describe('Python', () =>
       ['Error: Python 3.12 or later is required', 'runtime-too-old'],
     ],
   ));
+
+test('an accented path that a Windows code page has spelt as bytes is found on the disk', () => {
+  const stderr = traceback('open_shop()', 'ValueError: no such shelf', '/project/B\\xfccher/server.py').join('\n');
+  const disk = diskOf({ 'Bücher/server.py': '' });
+  const { history } = crashed(stderr, { command: ['python3', 'Bücher/server.py'] });
+  const [{ location }] = diagnose(history, { source: { disk, mask: (text) => text } }).findings;
+  expect(location.file).toBe('Bücher/server.py');
+});
 
 describe('Node', () =>
   reads(

@@ -21,6 +21,15 @@ describe.concurrent('a secret whose value we can know is not shown', () => {
     }
   });
 
+  test('from a file that an option names', async () => {
+    const cwd = scratch({
+      'keys/live.txt': `WEATHER_KEY=${SECRET}\n`,
+      'server.js': `console.error('error: nobody knows ${SECRET}'); process.exit(1);`,
+    });
+    const { stdout } = await cli(['check', '--', NODE, 'server.js', '--env-file', 'keys/live.txt'], { cwd });
+    expect(stdout).toContain('nobody knows ***');
+  });
+
   test("from a call's arguments", async () => {
     const cwd = scratch({
       'server.js': nodeServer({
