@@ -102,6 +102,8 @@ async function refuseIfWrong(step: Step, session: Session, { offers }: Conversat
 
 /** `stirredAt` is when the opening or the last call was answered, either of which may have left work to finish. */
 async function leave(session: Session, conversation: Conversation, stirredAt: number): Promise<void> {
+  // The renderers are slow to load, and a check has nothing else to do during this wait.
+  void import('../render/render.js');
   // The first start has shown what follows the opening.
   if (!session.history.start.isSecondEra) await session.pause(Math.max(0, stirredAt + CHECK.settle - session.now));
   session.hangUp('eof');

@@ -30,10 +30,7 @@ export interface Selection {
 
 export async function check(names: string[], server: string[] | undefined, options: CheckFlags): Promise<number> {
   const selection = await select(names, server, options);
-  return showReport(
-    interruptible((signal) => reportOn(selection, options, signal)),
-    options,
-  );
+  return showReport(await interruptible((signal) => reportOn(selection, options, signal)), options);
 }
 
 export async function select(names: string[], server: string[] | undefined, options: CheckFlags): Promise<Selection> {
@@ -81,9 +78,8 @@ export async function reportOn(
   return { ...rest, runs, repository: repositoryOf(process.cwd()) };
 }
 
-/** The renderers are slow to load, so they load while the servers run. */
-export async function showReport(coming: Report | Promise<Report>, { format }: CheckFlags): Promise<number> {
-  const [report, { render }] = await Promise.all([coming, import('../../render/render.js')]);
+export async function showReport(report: Report, { format }: CheckFlags): Promise<number> {
+  const { render } = await import('../../render/render.js');
   process.stdout.write(render(report, format, currentView()));
   return exitStatusOf(report);
 }
