@@ -8,5 +8,5 @@ const server = split === -1 ? undefined : words.slice(split + 1);
 const proxyOptions = server?.length ? readProxyFlags(own) : undefined;
 
 // A client is waiting, so a well-formed proxy call starts its server before anything else is loaded.
-if (server && proxyOptions) await (await import('./cli/commands/proxy.js')).proxy(server, proxyOptions);
-else await (await import('./cli/main.js')).main(own, server);
+if (server && proxyOptions) void import('./cli/commands/proxy.js').then(({ proxy }) => proxy(server, proxyOptions));
+else void import('./cli/main.js').then(({ main }) => main(own, server));

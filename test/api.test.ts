@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import * as api from '../dist/api.js';
+import * as api from '../dist/api.mjs';
 import { bareEnvironment, cli, json, line, NODE, scratch } from './support/run.js';
 import { CALL, INITIALIZE, markedPlace, nodeServer } from './support/servers.js';
 

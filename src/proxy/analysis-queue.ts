@@ -84,6 +84,8 @@ export class AnalysisQueue implements Clock {
   }
 
   private load(): Promise<void> {
+    // V8 would take the loaded code for a busy program's, and keep a larger young heap for as long as the server runs.
+    if (!this.loading) process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1');
     this.loading ??= import('./live-analysis.js')
       .then(({ LiveAnalysis }) => {
         this.analysis = new LiveAnalysis(this.run, this);
