@@ -162,3 +162,9 @@ test('quotes inside a path are named', () => {
   const stderr = nodeError(`Error: Cannot find module '/app/"/shop/index.js"'`);
   expect(crashed(stderr).diagnosis().fix).toMatch(/quotes/);
 });
+
+test("a local service's missing socket is not blamed on a machine that is offline", () => {
+  const run = crashed('error: connection to the socket "/run/tides.sock" failed: No such file or directory');
+  const { findings } = run.event({ type: 'settings', settings: [], isOffline: true }).diagnosis();
+  expect(findings[0].code).toBe('connection-failed');
+});

@@ -90,7 +90,7 @@ const noNetwork = cause({
     const address = addressOf(failure);
     const outcome = failedConnections(failure)[0]?.outcome ?? errnoOf(failure.error) ?? '';
     const isOffline = failure.run.latest('settings')?.isOffline && outcome !== '';
-    const isRemote = address ? !isOnThisMachine(address) : outcome !== 'ECONNREFUSED';
+    const isRemote = address ? !isOnThisMachine(address) : outcome !== 'ECONNREFUSED' && outcome !== 'ENOENT';
     return (
       isRemote &&
       connectionFailed.shownBy?.(failure) === true &&
