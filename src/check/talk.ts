@@ -16,6 +16,8 @@ export interface CallPlan {
   exercise?: boolean;
   /** No made-up call begins after this time. */
   deadline?: number;
+  /** Stdin stays open until the server is this old, in milliseconds. */
+  holdUntil?: number;
 }
 
 /** One start of the server, from its handshake to its exit. Gives the steps after the one that it failed on. */
@@ -70,6 +72,7 @@ export async function talk(
       isGoing &&= await conversation.take(step, callTimeout);
       stirredAt = session.now;
     }
+    if (isGoing && plan.holdUntil) await session.pause(Math.max(0, plan.holdUntil - session.now));
     await (isGoing ? leave(session, conversation, stirredAt) : giveUp(session, conversation));
     return steps;
   } finally {

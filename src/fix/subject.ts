@@ -13,6 +13,7 @@ import type { Field } from '../model/events.js';
 import { fieldName, wordWith } from '../model/fields.js';
 import type { Change, SetUpStep } from '../model/finding.js';
 import { REAL_DISK } from '../platform/disk.js';
+import { serverNameOf } from '../record/files/server-name.js';
 import type { Environment } from '../text/secrets.js';
 import { MASKED } from '../text/secrets.js';
 import { textAt } from '../wire/message.js';
@@ -138,6 +139,7 @@ export function commandSubject(target: CheckTarget, variables: Environment = {},
 export function behindRepair({ launch, ...target }: CheckTarget): CheckTarget {
   return {
     ...target,
+    name: target.name ?? serverNameOf(launch.command),
     launch: { ...launch, command: [...ownCommand(), 'proxy', '--repair', '--no-log', '--', ...launch.command] },
   };
 }

@@ -296,6 +296,8 @@ export interface Installation {
   }[];
   /** The same for variables that the error points to. */
   badVariables?: { name: string; why: 'tilde' | 'quotes' | 'variable'; meant: string }[];
+  /** The project's folder that holds the module which an import did not find. */
+  moduleRoot?: string;
   /** Where the program is that the script, or its first line, did not find on the PATH. */
   interpreter?: string;
   /** What the package's own documents say of the variables in question. */

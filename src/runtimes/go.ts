@@ -31,9 +31,16 @@ export const go: Runtime = {
   signs: {
     'missing-module': ({ message }) => /^no required module provides|^missing go\.sum entry/.test(message),
     'compile-error': ({ type }) => type === 'compile',
+    'launcher-failed': ({ message }) => message.includes('go.mod file not found'),
     'runtime-too-old': ({ message }) => /requires go >= /.test(message),
   },
-  advice: { 'missing-module': "Run `go mod tidy` in the server's folder." },
+  advice: {
+    'missing-module': "Run `go mod tidy` in the server's folder.",
+    'compile-error':
+      'Correct that line. If another file defines what it lacks, give go run the folder, and not one file.',
+    'launcher-failed':
+      "Go looks for go.mod from the folder that it starts in. Give it the module's folder, as in `go -C FOLDER run .`",
+  },
   language: {
     sources: /\.go$/,
     manifests: ['go.mod'],

@@ -7,6 +7,26 @@ const COMPLAINT = /^(?<file>[^\s:][^:]{0,500}): (?:line )?(?<line>\d+): (.*)/;
 const SILENT =
   /^(?:exec|cd|set|export|unset|test|\[|:|true|false|exit|return|shift|trap|read|wait|sleep|mkdir|rm|cp|mv|touch|chmod|ln|umask|ulimit|local|eval)$/;
 
+const UNSET = /: (?:unbound variable|parameter (?:null or )?not set)/;
+const POSITIONAL = /(?:^|: )\$?\d+: (?:unbound variable|parameter (?:null or )?not set)/;
+
+/** What people take for programs, though only a shell has them. */
+export const SHELL_WORDS = new Map([
+  [
+    'source',
+    'source is a word of bash, and no program. Use it in a script that bash runs, or write a dot in its place.',
+  ],
+  [
+    'cd',
+    'cd is a word of the shell, and no program. Give the server by its full path, or put the whole line after sh -c.',
+  ],
+  ['export', 'export is a word of the shell, and no program. Put the variable under "env" in the entry.'],
+  [
+    'nvm',
+    "nvm is a function of your own shell, which a host does not load. Give that version's node by its full path.",
+  ],
+]);
+
 export const shell: Runtime = {
   id: 'shell',
   programs: /^(?:ba|z|da)?sh$/,
@@ -23,7 +43,11 @@ export const shell: Runtime = {
     'inner-command-not-found': ({ type, message }) =>
       /: (?:command )?not found$/.test(message) || (type === 'env' && message.includes('No such file')),
     'missing-file': ({ message }) => message.startsWith('cannot open '),
-    'missing-variable': ({ message }) => /: (?:unbound variable|parameter (?:null or )?not set)/.test(message),
+    'missing-variable': ({ message }) => UNSET.test(message) && !POSITIONAL.test(message),
+    'missing-argument': ({ message }) => POSITIONAL.test(message),
+  },
+  advice: {
+    'missing-argument': 'The script reads an argument that it was not given. Add it under "args" in the entry.',
   },
   language: {
     sources: /\.(?:ba|z)?sh$/,

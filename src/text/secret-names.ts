@@ -6,7 +6,7 @@ import { isNameOrVersion, isPlaceholderOrPath, looksGenerated } from './secret-v
 export const NOT_A_SECRET_KEY = 'primary|foreign|sort|partition|cache|project|public';
 
 const SECRET_WORD = new RegExp(
-  `token(?!iz)|secret|passw|passphrase|credential|apikey|cookie|authorization|webhook|(?:^|(?<!${NOT_A_SECRET_KEY})_)keys?(?:_|$)|(?:^|_)(?:pass|pw|pat|auth|dsn|sig|signature|bearer|jwt)(?:_|$)|_pwd$|(?:db|user|admin)pass$`,
+  `token(?!iz)|secret|passw|passphrase|mnemonic|seed_?phrase|credential|apikey|cookie|authorization|webhook|(?:^|(?<!${NOT_A_SECRET_KEY})_)keys?(?:_|$)|(?:^|_)(?:pass|pw|creds?|t?otp|pat|auth|dsn|sig|signature|bearer|jwt)(?:_|$)|_pwd$|(?:db|pg|user|admin)pass$|wallet_seed`,
   'i',
 );
 const NAMES_A_PLACE = /_(?:file|path|dir|sock|mode|type|method|name|port)$/i;

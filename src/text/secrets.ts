@@ -2,7 +2,7 @@ import { KnownSecrets } from './known-secrets.js';
 import { secretIn } from './secret-arguments.js';
 import { isSecretField, isSecretUnder } from './secret-names.js';
 import { findSecretShapes, type Span } from './secret-shapes.js';
-import { isBareToken, looksGenerated } from './secret-values.js';
+import { isPlaceholderOrPath, looksGenerated, looksRandom } from './secret-values.js';
 import { splitWords } from './shell.js';
 import { unescapeOnce } from './unescape.js';
 
@@ -45,14 +45,24 @@ export function createMask(env: Environment, command: readonly string[] = [], mo
 
 export function secretsIn(env: Environment, command: readonly string[] = []): string[] {
   const fromEnv = Object.entries(env).flatMap(([name, value = '']) => [
-    ...(isSecretUnder(name, value) || isBareToken(value) ? [value] : []),
+    ...(isSecretUnder(name, value) || (/^[\w+=-]+$/.test(value) && looksRandom(value)) ? [value] : []),
+    ...passwordIn(value),
     ...shapesIn(value),
   ]);
   // A word may be a whole command line, as after `sh -c`.
   const fromCommand = [command, command.flatMap((word) => splitWords(word) ?? word.split(' '))].flatMap((words) =>
     words.flatMap((word, at) => [secretIn(words, at), ...shapesIn(word)]),
   );
-  return [...fromEnv, ...fromCommand];
+  return [...fromEnv, ...fromCommand, ...command.flatMap(passwordIn)];
+}
+
+/** People seldom escape a password. In a value that is one whole address, it runs to the last `@` before the query. */
+function passwordIn(value: string): string[] {
+  const [address = ''] = value.split(/\?\w+=/, 1);
+  const password = /^[\w=+:.-]{1,80}:\/\/[^\s:/@]{0,128}:(?!\d{1,5}\/\S*?(?<=\/)@)(.{1,256})@[^\s@]*$/.exec(
+    address,
+  )?.[1];
+  return password && !isPlaceholderOrPath(password) ? [password] : [];
 }
 
 /** The texts that stand under secret-looking keys, at any depth of a JSON value. */

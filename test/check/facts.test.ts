@@ -168,3 +168,15 @@ test("a launcher's missing folder is not the server's fault", async () => {
   const server = await json(['check', '--', './uv', '--directory', '/srv/old/tides', 'run', 'tides'], { cwd });
   expect([codes(server)[0], server.fix]).toEqual(['launcher-failed', expect.stringContaining('/srv/old/tides')]);
 });
+
+describe.concurrent('a server that fails just after the check has hung up', () => {
+  test('has crashed, if it also does so with its stdin open', async () => {
+    const top = "setTimeout(() => { throw new RangeError('no tide'); }, 900);";
+    expect((await checkEntry(nodeServer({ top }))).verdict).toBe('server-exited');
+  });
+
+  test('only gets a warning, if the end of its stdin is why', async () => {
+    const server = await checkEntry(nodeServer({ top: "process.stdin.on('end', () => null.tides);" }));
+    expect([server.verdict, codes(server)]).toEqual(['healthy', ['error-at-shutdown']]);
+  });
+});

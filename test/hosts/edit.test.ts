@@ -123,3 +123,8 @@ test.for([
   const inFile = (fields) => `{"mcpServers": {"a": {${fields}}}}`;
   expect(edited('cursor', inFile(before), UNWRAP)).toBe(inFile(after));
 });
+
+test('a command that is a block of YAML text is wrapped and unwrapped', () => {
+  const text = 'mcpServers:\n  - name: tides\n    command: >-\n      node\n    args:\n      - server.js\n';
+  expect(edited('continue', edited('continue', text, WRAP), UNWRAP)).toBe(text.replace('>-\n      node', '"node"'));
+});

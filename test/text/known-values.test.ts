@@ -102,3 +102,26 @@ test.for([
   expect(mask(text)).toBe(text);
   expect(maskCommand(command, mask)).toEqual(command);
 });
+
+test.for(["Xk9'Lm7pQw", 'Ab3@Pp9r/y6z', '1234/lm7pqw', 'Xk9 Lm7pQw'])(
+  'the unescaped password %s is masked whole',
+  (password) => {
+    const address = `postgresql://ana:${password}@db.example:5432/tides?user=a@b`;
+    const shown = 'postgresql://ana:***@db.example:5432/tides?user=a@b';
+    expect([createMask({ TIDES: address })(address), createMask({}, [address])(address)]).toEqual([shown, shown]);
+  },
+);
+
+test.for(['https://npm.example:8080/@tides/server', 'https://tides.example:8080/find?mail=ana@tides.example'])(
+  '%s has no password',
+  (address) => expect(createMask({ TIDES: address })(address)).toBe(address),
+);
+
+test.for([
+  ['APP_CREDS', 'hunter-two'],
+  ['PGPASS', 'hunter-two'],
+  ['MNEMONIC', 'grape hotel india juliet'],
+  ['ANY_NAME', 'Aa1bQ9zx83kdLw0p'],
+])('the value of %s is masked', ([name, value]) => {
+  expect(createMask({ [name]: value })(`got ${value}`)).toBe('got ***');
+});

@@ -65,6 +65,10 @@ export function surveyInstallation(run: History, launch: Launch, mask: Mask, hom
       text: mask(one.text),
     })),
     project: isForeign && script ? undefined : projectAround(script ?? missingScript(launch)),
+    moduleRoot:
+      script && !isForeign
+        ? folderHolding(error?.message ?? '', [cwd, dirname(script), resolve(script, '../..')])
+        : undefined,
     lacksShebang:
       (text !== undefined && script === disk.realPath(program ?? '') && !text.startsWith('#!')) || undefined,
     isCrlfScript: (language?.id === 'shell' && text?.includes('\r\n')) || undefined,
@@ -93,6 +97,14 @@ function variablesInQuestion(run: History): string[] {
     .flatMap(({ text }) => text.match(/\b[A-Z][A-Z\d]*_\w+/g) ?? []);
   const unset = run.all('attempt').flatMap(({ kind, subject }) => (kind === 'variable' ? [subject] : []));
   return [...new Set([...given, ...said, ...unset])].slice(0, NAMES_LOOKED_UP);
+}
+
+function folderHolding(importError: string, folders: string[]): string | undefined {
+  const name = /^(?:No module named|Cannot find (?:module|package)) '(\w+)['/]/.exec(importError)?.[1];
+  const holds = (folder: string): boolean =>
+    disk.realPath(join(folder, `${name}.py`)) !== undefined ||
+    disk.list(join(folder, `${name}`)).some((file) => languageOfFile(file)?.language?.syntax?.findImports);
+  return name && folders.find(holds);
 }
 
 function missingScript({ command, cwd }: Launch): string | undefined {

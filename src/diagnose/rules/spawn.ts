@@ -2,8 +2,9 @@ import { isAbsolute } from 'node:path';
 import type { Code } from '../../model/codes.js';
 import type { SpawnProblem } from '../../model/events.js';
 import type { Fix } from '../../model/finding.js';
-import { runtimesOf } from '../../runtimes/index.js';
+import { languageOfFile, runtimesOf } from '../../runtimes/index.js';
 import { NODE_INSTALL } from '../../runtimes/npm.js';
+import { SHELL_WORDS } from '../../runtimes/shell.js';
 import { baseName, clip, listed } from '../../text/format.js';
 import { MASKED } from '../../text/secrets.js';
 import { shellLine, shellWord, splitWords } from '../../text/shell.js';
@@ -47,7 +48,10 @@ const RULES = [
             remove: 1,
             insert: [nearby],
           })
-        : (moveAssignments(context.command) ?? mendPath(context) ?? installing(program, context)),
+        : (moveAssignments(context.command) ??
+          mendPath(context) ??
+          notAProgram(program, context) ??
+          installing(program, context)),
   }),
   spawnRule('program-missing', {
     meaning: 'There is no file at the path that the command gives.',
@@ -86,15 +90,17 @@ const RULES = [
     fix: ({ file, isFolder }) =>
       isFolder
         ? 'Name the program or script inside it.'
-        : /\.ps1$/i.test(file)
-          ? fixWith(
-              'No host starts a PowerShell script by itself. Make powershell the command, with -NoLogo -NoProfile -File before the script.',
-              { kind: 'words', at: 0, remove: 0, insert: ['powershell', '-NoLogo', '-NoProfile', '-File'] },
-            )
-          : fixWith(`Run ${shellLine(['chmod', '+x', file])}, or start it through its interpreter.`, {
-              kind: 'executable',
-              file,
-            }),
+        : languageOfFile(file)?.language?.isCompiled
+          ? 'That file is no program by itself. Build it and name the result, or start it through its own launcher.'
+          : /\.ps1$/i.test(file)
+            ? fixWith(
+                'No host starts a PowerShell script by itself. Make powershell the command, with -NoLogo -NoProfile -File before the script.',
+                { kind: 'words', at: 0, remove: 0, insert: ['powershell', '-NoLogo', '-NoProfile', '-File'] },
+              )
+            : fixWith(`Run ${shellLine(['chmod', '+x', file])}, or start it through its interpreter.`, {
+                kind: 'executable',
+                file,
+              }),
   }),
   spawnRule('bad-shebang', {
     meaning: "The interpreter on the script's first line does not exist.",
@@ -130,6 +136,20 @@ const missingScript: Rule<Problem<'missing-script'>> = {
   word: ({ script }, { run }) => ({ headline: `its script ${script} does not exist, seen from ${run.start.cwd}` }),
   fix: (_problem, context) => fixMissingScript(context),
 };
+
+function notAProgram(program: string, { run }: FindingContext<unknown>): Fix | string | undefined {
+  if (program.trim() !== program)
+    return fixWith('Remove the space around the name in "command".', {
+      kind: 'words',
+      at: 0,
+      remove: 1,
+      insert: [program.trim()],
+    });
+  const isWindowsEntry = program === 'cmd' && /^(?:linux|darwin)/.test(run.start.versions.platform);
+  return isWindowsEntry
+    ? 'This entry is written for Windows. Take cmd and /c out, and make the next word the command.'
+    : SHELL_WORDS.get(program);
+}
 
 function installing(program: string, { run }: FindingContext<unknown>): string | undefined {
   const install = /^node(?:js)?$/.test(program) ? NODE_INSTALL : runtimesOf([program])[0]?.install;

@@ -13,7 +13,14 @@ export function parseYaml(text: string): Node {
     // What has an anchor is shared, so it is read whole and never edited in part.
     if (yaml.isSeq(node) && !node.anchor)
       return { kind: 'array', items: node.items.map((item) => convert(item as ParsedNode)), start, end };
-    if (!yaml.isMap(node)) return { kind: 'scalar', value: node?.toJS(document) ?? null, start, end };
+    // The range of a block of text takes in its last line break.
+    if (!yaml.isMap(node))
+      return {
+        kind: 'scalar',
+        value: node?.toJS(document) ?? null,
+        start,
+        end: start + text.slice(start, end).trimEnd().length,
+      };
     const members = node.items.map(({ key, value }): Member => {
       const [at] = key.range;
       return { key: String(key), value: convert(value), start: at, keyStart: at, endsWithLine: !node.flow };

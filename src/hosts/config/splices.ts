@@ -28,7 +28,12 @@ export function wrapping({ file: { document }, program, args }: Entry, words: st
   const literals = words.map((word) => JSON.stringify(word));
   if (!program) return [];
   if (program.value.kind === 'array') return [prepend(document, program.value, literals)];
-  const [first = '', ...rest] = [...literals, document.slice(program.value)];
+  const written = document.slice(program.value);
+  // Text over several lines only keeps its meaning where it stands.
+  const [first = '', ...rest] = [
+    ...literals,
+    written.includes('\n') ? JSON.stringify(plainValue(program.value)) : written,
+  ];
   const command = { start: program.value.start, end: program.value.end, text: first };
   return [
     command,

@@ -4,6 +4,7 @@ import { fieldName, settingLabel } from '../../../model/fields.js';
 import type { Change } from '../../../model/finding.js';
 import { showsSign } from '../../../runtimes/fatal-error.js';
 import { languageOf, languageOfFile, launcherOf } from '../../../runtimes/index.js';
+import { SHELL_WORDS } from '../../../runtimes/shell.js';
 import { shellLine, splitWords } from '../../../text/shell.js';
 import { mendPath, mendVariables } from '../bad-paths.js';
 import { adviceFor, fixWith } from '../rule.js';
@@ -183,11 +184,12 @@ export const LAUNCH_CAUSES: Cause[] = [
     fix: ({ installation: { interpreter }, error }) =>
       /not found: \/|(?:^|: )\/\S*: command not found/.test(error.line.replace(/^\S+sh: /, ''))
         ? 'Correct that path: nothing is there. If it was cut at a space, quote it.'
-        : interpreter &&
-          fixWith(`That program is at ${interpreter}. Add its folder to PATH under "env" in the entry.`, {
-            kind: 'path-entry',
-            folder: dirname(interpreter),
-          }),
+        : (SHELL_WORDS.get(/(\w+): (?:command )?not found$/.exec(error.line)?.[1] ?? '') ??
+          (interpreter &&
+            fixWith(`That program is at ${interpreter}. Add its folder to PATH under "env" in the entry.`, {
+              kind: 'path-entry',
+              folder: dirname(interpreter),
+            }))),
   }),
 ];
 

@@ -2,6 +2,8 @@ import { basename, dirname, isAbsolute } from 'node:path';
 import { argumentsOf } from '../../../model/fields.js';
 import type { Change, Fix } from '../../../model/finding.js';
 import { isBug } from '../../../runtimes/fatal-error.js';
+import { languageOfFile } from '../../../runtimes/index.js';
+import type { ServerError } from '../../../runtimes/runtime.js';
 import { lowestOf } from '../../../runtimes/versions.js';
 import { capitalize } from '../../../text/format.js';
 import { shellLine } from '../../../text/shell.js';
@@ -33,6 +35,7 @@ const PYPI_NAMES = new Map(
 );
 
 /** A log has no package metadata to go by, and this is by far the commonest case. */
+const ONE_SYSTEMS_MODULE = /^No module named '(?:winreg|msvcrt|winsound|fcntl|termios|pwd|grp|resource)'/;
 const MOVED_IN_SDK = /^No module named 'mcp\.server\.fastmcp|^cannot import name '(?:McpError|FastMCP)' from 'mcp\b/;
 
 /** The errors that the use of a missing feature gives. */
@@ -164,8 +167,7 @@ export const LOADING_CAUSES: Cause[] = [
     code: 'missing-file',
     explains: ['missing-module'],
     stage: 'loading',
-    meaning:
-      'A file that the server needs is not there. A relative path depends on the folder that the client starts in.',
+    meaning: 'A file that the server needs is not there.',
     remedy: 'Use an absolute path. If the file is build output, build it first.',
     fix: ({ run, error }, context) =>
       fixMissingScript(context) ??
@@ -174,7 +176,7 @@ export const LOADING_CAUSES: Cause[] = [
         : undefined) ??
       (/^Cannot find module '\.|imported from/.test(error.message)
         ? context.isAuthor
-          ? 'Correct that import. If the file is build output, build it first.'
+          ? `Correct that import${error.message.includes('imported from') ? ", which in an ES module needs the file's extension" : ''}. If the file is build output, build it first.`
           : `Install the server again. If the file is still missing, pin an earlier version, and tell ${authorOf(context)}.`
         : `Use an absolute path: a relative one is looked up from ${run.start.cwd || 'the folder that the host starts in'}. If the file is build output, build it first.`),
   }),
@@ -192,10 +194,15 @@ export const LOADING_CAUSES: Cause[] = [
     meaning: 'The runtime could not parse the source.',
     remedy:
       'Correct that line. If it runs in your terminal, the client is starting an older runtime: give the full path of the right one.',
-    fix: (_failure, { isAuthor }) =>
-      isAuthor
+    fix({ error, installation: { script = '' } }, { isAuthor }) {
+      const written = languageOfFile(script);
+      const isInScript = basename(error.frames[0]?.file ?? '') === basename(script);
+      if (isInScript && written?.language?.interpreter && error.runtime?.language && error.runtime !== written)
+        return `${basename(script)} is not in the language of the program that starts it. Make ${written.language.interpreter} the command.`;
+      return isAuthor
         ? undefined
-        : 'Run it on a newer runtime: published code that does not parse is most often newer than the runtime that the client found.',
+        : 'Run it on a newer runtime: published code that does not parse is most often newer than the runtime that the client found.';
+    },
   }),
 ];
 
@@ -261,6 +268,8 @@ function fixMissingModule(
   if (/is not a package|partially initialized module/.test(error.message))
     return 'A file of yours likely has the same name as that package, and hides it. Rename the file.';
   if (error.message.startsWith('attempted relative import')) return runAsModule(context);
+  const ownImport = fixOwnImport(error, context);
+  if (ownImport) return ownImport;
   const { ownInterpreter } = installation;
   if (ownInterpreter && /python[\d.]*(?:\.exe)?$/.test(context.command[0] ?? '')) {
     const change: Change = { kind: 'words', at: 0, remove: 1, insert: [ownInterpreter] };
@@ -290,6 +299,26 @@ function fixMissingModule(
       ? " Or put the full path of your virtual environment's python in the command."
       : '';
   return `Add the package that provides ${module}: ${text}.${otherwise}${forAuthor}`;
+}
+
+/** No installation brings a module that is the project's own, or another system's. */
+function fixOwnImport(
+  { message }: ServerError,
+  { installation, run }: FindingContext<unknown>,
+): Fix | string | undefined {
+  const { moduleRoot } = installation;
+  if (ONE_SYSTEMS_MODULE.test(message))
+    return 'That module is part of Python on another operating system. Run the server there, or import it only there.';
+  if (/^Cannot find \w+ '[@~]\//.test(message))
+    return 'That is a path alias, which only a compiler or bundler knows. Make the import relative, or start it with tsx.';
+  if (!moduleRoot) return undefined;
+  if (!message.startsWith('No module named'))
+    return `That code is in ${moduleRoot}. Begin the import with ./ or ../, or Node takes it for a package.`;
+  const isSet = run.start.variables?.includes('PYTHONPATH');
+  return fixWith(
+    `That module is in ${moduleRoot}, where Python does not look. Put that folder in PYTHONPATH under "env" in the entry.`,
+    ...(isSet ? [] : [{ kind: 'variable' as const, name: 'PYTHONPATH', value: moduleRoot }]),
+  );
 }
 
 /** Python only knows a file's package when it is started with -m. */
