@@ -8,6 +8,9 @@ const MATRICES = [
   'test/check/silence.test.ts',
   'test/check/process-faults.test.ts',
   'test/check/python-sdks.test.ts',
+  'test/check/remote.test.ts',
+  'test/check/everyday.test.ts',
+  'test/runtimes/ruby.test.ts',
   'test/diagnose/hangs.test.ts',
   'test/demo/scenarios.test.ts',
 ];
