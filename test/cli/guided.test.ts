@@ -36,6 +36,7 @@ describe('plain mcp-doctor', () => {
     expect(run.screen()).toContain('left-out');
     await run.answer('[y/N]', 'y');
     expect((await run.done).status).toBe(1);
+    expect(run.screen()).toContain('Left for you, as advised above: crash.');
     expect(read(run.cwd, 'noisy.js')).toContain("process.stderr.write('loading')");
   });
 });

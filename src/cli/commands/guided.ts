@@ -1,4 +1,4 @@
-import { fit, LABEL_COLUMNS, labelled, labelledLines, paragraphs } from '../../render/layout.js';
+import { fit, LABEL_COLUMNS, labelled, labelledLines, paragraphs, statusMark } from '../../render/layout.js';
 import { exitStatusOf, hasFailed } from '../../render/report.js';
 import { overview } from '../../render/text.js';
 import { ask, currentView, interruptible } from '../../terminal.js';
@@ -40,5 +40,8 @@ export async function guided(): Promise<number> {
   );
   process.stdout.write('\n');
   const status = await fixChosen({ entries }, undefined, [], OPTIONS);
-  return Math.max(status, exitStatusOf({ ...report, runs: report.runs.filter((run) => !fixable.includes(run)) }));
+  const others = report.runs.filter((run) => !fixable.includes(run));
+  const left = visible(listed(others.filter(hasFailed).map(({ diagnosis }) => diagnosis.name)));
+  if (left) process.stdout.write(`${statusMark(false)} Left for you, as advised above: ${left}.\n`);
+  return Math.max(status, exitStatusOf({ ...report, runs: others }));
 }
