@@ -35,7 +35,10 @@ export async function tryMadeUpValues(
     const changed = some.reduce((one, field) => withValue(one, field, madeUpValue(fieldName(field) ?? '')), launch);
     return (await tryHandshake(changed, timeout, conditions)) === 'answered';
   };
-  if (fields.length === 0 || !(await works(fields)) || (await works([]))) return undefined;
-  const needed = await neededOf(fields, works);
+  // A server may read dozens of variables, and its placeholders are far likelier to matter.
+  const likeliest = fields.slice(0, placeholders.length);
+  const isEnough = likeliest.length > 0 && likeliest.length < fields.length && (await works(likeliest));
+  if (fields.length === 0 || !(isEnough || (await works(fields))) || (await works([]))) return undefined;
+  const needed = await neededOf(isEnough ? likeliest : fields, works);
   return conditions.signal.aborted ? undefined : needed;
 }
