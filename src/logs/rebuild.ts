@@ -47,12 +47,8 @@ export function rebuildRun(
     tellClient: false,
   });
   const builder = new RunBuilder(history, mask, known.explainSpawn);
-  for (const note of withLastStderr(attempt).notes) builder.take(note);
+  // The reason for an ending is near the end, and reading all of a flood would take minutes.
+  const surplus = new Set(notes.filter(({ sign }) => sign === 'stderr').slice(0, -STDERR_LINES));
+  for (const note of notes) if (!surplus.has(note)) builder.take(note);
   return builder.finish({ isFollowed: attempt.isFollowed, isOwnNode: notes.some(({ sign }) => sign === 'own-node') });
-}
-
-/** The reason for an ending is near the end, and reading all of a flood would take minutes. */
-function withLastStderr(attempt: HostAttempt): HostAttempt {
-  const surplus = new Set(attempt.notes.filter(({ sign }) => sign === 'stderr').slice(0, -STDERR_LINES));
-  return { ...attempt, notes: attempt.notes.filter((note) => !surplus.has(note)) };
 }

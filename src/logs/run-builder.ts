@@ -1,6 +1,6 @@
 import { isWholeCommandLine } from '../hosts/common.js';
 import { parseJson } from '../hosts/log.js';
-import type { EventBody, Excerpt, LogOutcome, RunEvent, SpawnProblem, Violation } from '../model/events.js';
+import type { EventBody, EventOf, Excerpt, LogOutcome, RunEvent, SpawnProblem, Violation } from '../model/events.js';
 import type { History } from '../record/history.js';
 import { findFatalError, readAllErrors } from '../runtimes/fatal-error.js';
 import { clip } from '../text/format.js';
@@ -96,15 +96,7 @@ export class RunBuilder {
       this.record({ type: 'entry-mistake', code: 'missing-env-file', problem: said, file: '', line: 0, fatal: true });
     } else if (sign === 'refused') {
       const error = { code: Number(details?.code), message: said };
-      this.record({
-        type: 'message',
-        from: 'server',
-        kind: 'error',
-        id: this.opening(),
-        method: INITIALIZE,
-        error,
-        size: 0,
-      });
+      this.message({ from: 'server', kind: 'error', id: this.opening(), method: INITIALIZE, error });
     } else if (sign === 'bad-opening') {
       this.violate('malformed-result', this.opening(), INITIALIZE, said.replace(/\s+/g, ' '));
     } else if (sign === 'bad-version') {
@@ -116,7 +108,7 @@ export class RunBuilder {
       this.timeOut(this.opening());
     } else if (sign === 'quit') {
       for (const { id } of this.open)
-        this.record({ type: 'message', from: 'client', kind: 'notification', method: CANCELLED, about: id, size: 0 });
+        this.message({ from: 'client', kind: 'notification', method: CANCELLED, about: id });
       this.record({ type: 'hang-up', how: 'eof' });
     } else if (
       (sign === 'closed' || (!hasConnected && this.seemsToHaveDied())) &&
@@ -230,8 +222,7 @@ export class RunBuilder {
   /** The id of the handshake, which most logs do not show. */
   private opening(): Id {
     const known = this.history.exchange.opening(INITIALIZE)?.id;
-    if (known === undefined)
-      this.record({ type: 'message', from: 'client', kind: 'request', id: 0, method: INITIALIZE, size: 0 }, 0);
+    if (known === undefined) this.message({ from: 'client', kind: 'request', id: 0, method: INITIALIZE }, 0);
     return known ?? 0;
   }
 
@@ -239,27 +230,18 @@ export class RunBuilder {
     // The handshake may lie before the part of the log that was read.
     if (!this.hasConnected && /^(?:tools|resources|prompts)\//.test(method)) this.onConnected();
     this.suspect = undefined;
-    this.record({ type: 'message', from: 'client', kind: 'request', id, method, tool, size: 0 });
+    this.message({ from: 'client', kind: 'request', id, method, tool });
   }
 
   private reply(id: Id | undefined): void {
     const method = this.history.exchange.requests.client.find(id)?.method;
-    if (method) this.record({ type: 'message', from: 'server', kind: 'result', id, method, size: 0 });
+    if (method) this.message({ from: 'server', kind: 'result', id, method });
   }
 
   private timeOut(id: Id | undefined): void {
     if (!this.open.some((request) => request.id === id)) return;
     if (this.suspect) this.lose({ before: '', marked: this.suspect, after: '' }, id);
-    else
-      this.record({
-        type: 'message',
-        from: 'client',
-        kind: 'notification',
-        method: CANCELLED,
-        about: id,
-        timedOut: true,
-        size: 0,
-      });
+    else this.message({ from: 'client', kind: 'notification', method: CANCELLED, about: id, timedOut: true });
   }
 
   private lose({ marked, after }: Excerpt, id: Id | undefined): void {
@@ -274,6 +256,11 @@ export class RunBuilder {
       foreign: 'before',
       recoverable: true,
     });
+  }
+
+  /** A log does not give a message's size. */
+  private message(parts: Omit<EventOf<'message'>, 'type' | 'size' | 't'>, t = this.t): void {
+    this.record({ type: 'message', ...parts, size: 0 }, t);
   }
 
   private record(body: EventBody, t = this.t): void {
