@@ -31,7 +31,7 @@ const CHARACTERS_READ = 1_000_000;
 /** What --tell-client puts in a client's error. */
 const TOLD = /mcp-doctor: ([^\n]{1,450}?)\. More: mcp-doctor report/;
 const OVER_HTTP =
-  /https?:\/\/\S{1,300}\/(?:mcp|sse)\b(?!-)|\b(?:HTTP|status(?: code)?)\W{1,3}[45]\d\d\b|\b[45]\d\d (?:Unauthorized|Forbidden|Not Found|Method Not|Bad )|\bMethod not allowed|\bfetch failed|\bURL\b|streamable[-_ ]?http|\bsse(?:_client|\.py|\.js)|httpx\./i;
+  /https?:\/\/\S{1,300}\/(?:mcp|sse)\b(?!-)|\b(?:HTTP|status(?: code)?)\W{1,3}[45]\d\d\b|\b[45]\d\d (?:Unauthorized|Forbidden|Not Found|Method Not|Bad )|\bMethod not allowed\.?"\}, ?"id": ?null|\bfetch failed|\bURL\b|streamable[-_ ]?http|\bsse(?:_client|\.py|\.js)|httpx\./i;
 const NAMES_A_TOOL =
   /(?:call(?:ing)?|execut(?:e|ing)) (?:MCP )?tool:? ["'`]?(?!call\b)([\w.-]+)|tool call failed for `(?:[\w-]+\/)?([\w.-]+)|\b[Tt]ool ["'`]([\w.-]+)["'`] (?:failed|timed)/;
 const NAMES_A_SERVER = /(?:MCP server|MCP client for|for server|start extension) ["'`]([\w@][\w @/.:-]{0,79})["'`]/g;

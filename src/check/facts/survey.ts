@@ -14,7 +14,7 @@ import { findNearby } from '../../platform/spawn-problem.js';
 import type { History } from '../../record/history.js';
 import { languageOf, languageOfFile } from '../../runtimes/index.js';
 import { isLaunchersOwn } from '../../runtimes/npm.js';
-import type { SurveyInput } from '../../runtimes/runtime.js';
+import type { ServerError, SurveyInput } from '../../runtimes/runtime.js';
 import type { Mask } from '../../text/secrets.js';
 import { describeVariables } from './documents.js';
 import { badPath, badVariables } from './unexpanded.js';
@@ -65,10 +65,7 @@ export function surveyInstallation(run: History, launch: Launch, mask: Mask, hom
       text: mask(one.text),
     })),
     project: isForeign && script ? undefined : projectAround(script ?? missingScript(launch)),
-    moduleRoot:
-      script && !isForeign
-        ? folderHolding(error?.message ?? '', [cwd, dirname(script), resolve(script, '../..')])
-        : undefined,
+    moduleRoot: script && error && !isForeign ? folderHolding(error, script, cwd) : undefined,
     lacksShebang:
       (text !== undefined && script === disk.realPath(program ?? '') && !text.startsWith('#!')) || undefined,
     isCrlfScript: (language?.id === 'shell' && text?.includes('\r\n')) || undefined,
@@ -99,12 +96,17 @@ function variablesInQuestion(run: History): string[] {
   return [...new Set([...given, ...said, ...unset])].slice(0, NAMES_LOOKED_UP);
 }
 
-function folderHolding(importError: string, folders: string[]): string | undefined {
-  const name = /^(?:No module named|Cannot find (?:module|package)) '(\w+)['/]/.exec(importError)?.[1];
-  const holds = (folder: string): boolean =>
-    disk.realPath(join(folder, `${name}.py`)) !== undefined ||
-    disk.list(join(folder, `${name}`)).some((file) => languageOfFile(file)?.language?.syntax?.findImports);
-  return name && folders.find(holds);
+/** A project's folder is often named after a package that it needs, so the whole imported path must lead to another file. */
+function folderHolding({ message, source = '' }: ServerError, script: string, cwd: string): string | undefined {
+  const isPython = message.startsWith('No module named');
+  const path = isPython
+    ? /^(?:from|import) ([\w.]+)/.exec(source)?.[1]?.replaceAll('.', '/')
+    : /^Cannot find module '(\w+\/[^']+)'/.exec(message)?.[1];
+  if (!path || !message.includes(`'${path.split('/')[0]}${isPython ? "'" : '/'}`)) return undefined;
+  const files = (isPython ? ['.py'] : ['', '.js', '.cjs', '.ts']).map((ending) => path + ending);
+  return [cwd, dirname(script), resolve(script, '../..')].find((folder) =>
+    files.some((file) => (disk.realPath(join(folder, file)) ?? script) !== script),
+  );
 }
 
 function missingScript({ command, cwd }: Launch): string | undefined {

@@ -184,7 +184,7 @@ export const LAUNCH_CAUSES: Cause[] = [
     fix: ({ installation: { interpreter }, error }) =>
       /not found: \/|(?:^|: )\/\S*: command not found/.test(error.line.replace(/^\S+sh: /, ''))
         ? 'Correct that path: nothing is there. If it was cut at a space, quote it.'
-        : (SHELL_WORDS.get(/(\w+): (?:command )?not found$/.exec(error.line)?.[1] ?? '') ??
+        : (SHELL_WORDS.get(/(\S+): (?:command )?not found$/.exec(error.line)?.[1] ?? '') ??
           (interpreter &&
             fixWith(`That program is at ${interpreter}. Add its folder to PATH under "env" in the entry.`, {
               kind: 'path-entry',
