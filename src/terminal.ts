@@ -4,7 +4,6 @@ import { Writable } from 'node:stream';
 import chalk from 'chalk';
 import yoctoSpinner from 'yocto-spinner';
 import { POLL } from './model/timing.js';
-
 import type { View } from './render/report.js';
 import { clip } from './text/format.js';
 import { visible } from './text/visible.js';

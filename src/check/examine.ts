@@ -54,8 +54,8 @@ export async function observe(target: CheckTarget, options: ExamineOptions): Pro
   if (target.isUnstartable) await session.close('eof', 0);
   let steps = target.isUnstartable ? [] : await talk(session, target, { ...options, deadline }, onProgress);
   if (locate && (await diedOfHooks(session, target, signal))) return observe(target, { ...options, locate: false });
-  const { exit, hangUp, firstSignal } = history.life;
-  const diedAfterwards = session.hasOpened && exit?.code && hangUp?.how === 'eof' && !firstSignal;
+  const { exit, failedAfterEof } = history.life;
+  const diedAfterwards = session.hasOpened && exit && failedAfterEof;
   // Only a start whose stdin stays open shows whether it dies anyway. The user's own calls are never repeated.
   if (diedAfterwards && !options.holdUntil && options.steps.length === 0 && !signal.aborted)
     return observe(target, { ...options, holdUntil: 1.5 * exit.t + CHECK.shortWait });

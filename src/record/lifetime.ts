@@ -23,6 +23,11 @@ export class Lifetime {
   private hasClientLeft = false;
   private hasExited = false;
 
+  /** It ended with an error status once its stdin had closed, and no signal made it. */
+  get failedAfterEof(): boolean {
+    return Boolean(this.exit?.code) && this.hangUp?.how === 'eof' && !this.firstSignal;
+  }
+
   apply(event: RunEvent, exchange: Exchange): void {
     switch (event.type) {
       case 'message':

@@ -5,7 +5,7 @@ import type { ServerError } from './runtime.js';
 // Errors in a program's own words, which have no format to parse.
 
 const ERROR_WORDS =
-  /error|fatal|critical|panic|exception|fail|missing|\brequire[sd]\b|cannot|can't|could not|couldn't|unable|\bmust\b|invalid|denied|refused|not (?:set|found|defined|an? |recognized|supported|provided|configured|allowed|specified|enough)|no such|unknown|unsupported|unbound|already|in use|locked|abort|expired|unauthori[sz]ed|please (?:set|provide|specify|install|run)|^no(?:ne)? \w|does not exist|^\s{0,8}(?:usage(?::| of |$)|commands:$)/i;
+  /error|fatal|critical|panic|exception|fail|missing|\brequire[sd]\b|cannot|can't|could not|couldn't|unable|\bmust\b|invalid|denied|refused|not (?:set|found|defined|an? |recognized|supported|provided|configured|allowed|specified|enough)|no such|unknown|unsupported|unbound|already|in use|locked|abort|expired|unauthori[sz]ed|please (?:set|provide|specify|install|run)|^no(?:ne)? \w|does not exist/i;
 const USAGE = /^\s{0,8}(?:usage(?::| of |$)|commands:$)/i;
 const LOW_LEVEL = /^(?:\S{1,30} ){0,3}[[(]?(?:WARN(?:ING)?|INFO|DEBUG|TRACE|[Ww]arn(?:ing)?:)(?:\b|\s)|Warning: /;
 /** Says only that the server has ended, or where to turn. */
@@ -37,7 +37,9 @@ export function findComplaint(output: string[], from = 0): ServerError | undefin
   const said = lines.flatMap((line, at) => (at >= from && isSaid(line) ? [at] : []));
   const text = (at: number | undefined): string => lines[at ?? -1] ?? '';
   const usage = said.find((at) => USAGE.test(text(at)));
-  const complaints = said.filter((at) => ERROR_WORDS.test(text(at)) && !isInUsage(at, usage, text(at)));
+  const complaints = said.filter(
+    (at) => (ERROR_WORDS.test(text(at)) || USAGE.test(text(at))) && !isInUsage(at, usage, text(at)),
+  );
   const weight = (at: number): number =>
     isEpilogue(text(at)) ? 0 : LOW_LEVEL.test(text(at)) ? 1 : at === usage ? 2 : /^\s/.test(text(at)) ? 3 : 4;
   const at = complaints.reduce<number | undefined>(

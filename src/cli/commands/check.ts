@@ -10,7 +10,6 @@ import { placed } from '../../hosts/config/mistakes.js';
 import { entryNamer } from '../../hosts/config/naming.js';
 import { repositoryOf } from '../../hosts/config/repository.js';
 import { targetOfCommand, targetOfEntry, targetOfUrl } from '../../hosts/config/target.js';
-
 import { type DiagnosedRun, exitStatusOf, hasFailed, type Report } from '../../render/report.js';
 import { currentView, interruptible, startProgress } from '../../terminal.js';
 import { capitalize } from '../../text/format.js';

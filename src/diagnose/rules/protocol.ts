@@ -5,7 +5,7 @@ import type { History } from '../../record/history.js';
 import { listed } from '../../text/format.js';
 import { DISCOVER, UNSUPPORTED_VERSION } from '../../wire/methods.js';
 import { affected } from './acceptance.js';
-import { adding } from './causes/loading.js';
+import { adding } from './causes/missing-module.js';
 import { type Candidate, type Rule, type RuleGroup, raise, utf8Fix } from './rule.js';
 import { messageName, quoted, requestOf } from './wording.js';
 

@@ -87,20 +87,20 @@ const RULES = [
       isFolder
         ? [`${program} is a folder, not a program`, file]
         : [`${program} is not executable`, `No permission to execute ${file}`],
-    fix: ({ file, isFolder }) =>
-      isFolder
-        ? 'Name the program or script inside it.'
-        : languageOfFile(file)?.language?.isCompiled
-          ? 'That file is no program by itself. Build it and name the result, or start it through its own launcher.'
-          : /\.ps1$/i.test(file)
-            ? fixWith(
-                'No host starts a PowerShell script by itself. Make powershell the command, with -NoLogo -NoProfile -File before the script.',
-                { kind: 'words', at: 0, remove: 0, insert: ['powershell', '-NoLogo', '-NoProfile', '-File'] },
-              )
-            : fixWith(`Run ${shellLine(['chmod', '+x', file])}, or start it through its interpreter.`, {
-                kind: 'executable',
-                file,
-              }),
+    fix({ file, isFolder }) {
+      if (isFolder) return 'Name the program or script inside it.';
+      if (languageOfFile(file)?.language?.isCompiled)
+        return 'That file is no program by itself. Build it and name the result, or start it through its own launcher.';
+      if (/\.ps1$/i.test(file))
+        return fixWith(
+          'No host starts a PowerShell script by itself. Make powershell the command, with -NoLogo -NoProfile -File before the script.',
+          { kind: 'words', at: 0, remove: 0, insert: ['powershell', '-NoLogo', '-NoProfile', '-File'] },
+        );
+      return fixWith(`Run ${shellLine(['chmod', '+x', file])}, or start it through its interpreter.`, {
+        kind: 'executable',
+        file,
+      });
+    },
   }),
   spawnRule('bad-shebang', {
     meaning: "The interpreter on the script's first line does not exist.",

@@ -93,7 +93,7 @@ function looseEnds(run: History, now: number): Candidate[] {
     found.push(
       raise(stillWaiting, run, { request, ms: (hangUp?.t ?? now) - request.at }, { request: requestOf(request) }),
     );
-  if (exit?.code && hangUp?.how === 'eof' && !life.firstSignal) {
+  if (exit && hangUp && life.failedAfterEof) {
     const error = findFatalError(stderr.lines().flatMap(({ t, text }) => (t >= hangUp.t ? [text] : [])));
     found.push(raise(errorAtShutdown, run, error?.line ?? `status ${exit.code}`));
   }
