@@ -55,8 +55,8 @@ export const PROXY = {
   /** A reader of stderr that takes nothing for this long is not reading. */
   stderrStall: 1000,
   stderrStallAtExit: 200,
-  /** A sentinel that does not answer in this time has been stopped. */
-  sentinel: 50,
+  /** A sentinel that does not answer in this time has been stopped. On a busy machine, less would repeat a signal. */
+  sentinel: 500,
 } as const;
 
 /** Ending a server. */

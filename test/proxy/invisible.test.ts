@@ -120,6 +120,8 @@ console.error(process.pid, worker.pid);`;
     const { child, worker, stderr } = await inOwnGroup();
     process.kill(-child.pid, 'SIGTERM');
     await expect.poll(() => isAlive(worker)).toBe(false);
+    // Two signals that wait together arrive in any order, so the mark is sent only once the first was handled.
+    await expect.poll(stderr).toContain('term');
     child.kill('SIGUSR2');
     await expect.poll(stderr).toContain('mark');
     expect(stderr()).toBe('term\nmark\n');
