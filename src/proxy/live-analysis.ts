@@ -50,7 +50,7 @@ export class LiveAnalysis {
       mask,
       keepPayloads: options.logPayloads,
       onEvent: (event) => this.onEvent(event),
-      onReading: (reading) => this.wasSent || this.intervention?.take(reading),
+      onReading: (reading) => (this.wasSent ? this.observer.recycle(reading) : this.intervention?.take(reading)),
     });
     this.record = new RunRecord(run, this.observer.history);
     if (repair || tellClient) this.intervention = new Intervention(run, clock, this.observer, mask, this.explain);

@@ -1,6 +1,6 @@
 import { KIB, MIB } from '../text/format.js';
 import { CLOSE_BRACE, LINE_FEED, OPEN_BRACE, skipSpace } from '../wire/bytes.js';
-import { readMessage } from '../wire/message.js';
+import { isPlainResult, readMessage } from '../wire/message.js';
 import { isUnfinishedObject } from '../wire/recover.js';
 
 /** A longer line is judged by its two ends here, since parsing it would double its round trip. */
@@ -31,6 +31,12 @@ export class Shortcut {
     this.hasOwnFraming =
       end === -1 ? readMessage(opening) !== undefined : !line.includes('"jsonrpc"') || isUnfinishedObject(line);
     this.clientOpening = end === -1 && opening.length < PARSED_BYTES ? opening : undefined;
+  }
+
+  /** Whether a chunk is just one short result, as nearly all are. `route` would clear it too, but more slowly. */
+  isPlain(chunk: Buffer): boolean {
+    const isOneLine = this.heldBytes === 0 && chunk[0] === OPEN_BRACE && chunk.indexOf(LINE_FEED) === chunk.length - 1;
+    return isOneLine && isPlainResult(chunk);
   }
 
   /** Gives nothing while it holds the start of a long line. */

@@ -74,6 +74,11 @@ export class Observer {
     this.framer.push(chunk, this.reader.isFlooded);
   }
 
+  /** Takes back the bytes of a reading that nobody will read again. */
+  recycle({ bytes }: Reading): void {
+    this.framer.recycle(bytes);
+  }
+
   serverErrors(chunk: Buffer, t: number): void {
     this.stderr.push(chunk, t);
   }

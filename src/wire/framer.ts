@@ -51,6 +51,11 @@ export class Framer {
     else this.splitter.push(chunk);
   }
 
+  /** Takes back the bytes of a frame that nobody will read again. */
+  recycle(bytes: Buffer): void {
+    this.splitter.recycle(bytes);
+  }
+
   private pushFlood(chunk: Buffer): void {
     const start = chunk.indexOf(LINE_FEED) + 1;
     const lines = chunk.subarray(start, chunk.lastIndexOf(LINE_FEED) + 1);

@@ -1,3 +1,4 @@
+import { KIB, MIB } from '../text/format.js';
 import { LINE_FEED } from './bytes.js';
 import { MAX_LINE_BYTES } from './limits.js';
 
@@ -10,6 +11,9 @@ export interface LineSink {
 
 /** Small chunks each pin a buffer, so a line that arrives in many is joined now and then. */
 const MAX_LOOSE_CHUNKS = 1024;
+const MIN_RECYCLED_BYTES = MIB;
+/** The slack lets a slightly longer line use the same memory. */
+const SLACK_BYTES = 64 * KIB;
 
 /** Cuts chunks into lines, without copying a line that lies within one chunk. */
 export class LineSplitter {
@@ -17,6 +21,8 @@ export class LineSplitter {
   private held: Buffer[] = [];
   private looseChunks = 0;
   private overflowing = false;
+  private joined: WeakRef<Buffer> | undefined;
+  private spare: WeakRef<ArrayBufferLike> | undefined;
 
   constructor(private readonly sink: LineSink) {}
 
@@ -31,7 +37,7 @@ export class LineSplitter {
 
   /** The start of a line whose newline has not come. */
   peek(): Buffer {
-    if (this.held.length !== 1) this.held = [Buffer.concat(this.held)];
+    if (this.held.length !== 1) this.held = [this.joinHeld()];
     this.looseChunks = 0;
     return this.held[0] as Buffer;
   }
@@ -40,6 +46,23 @@ export class LineSplitter {
     const bytes = this.peek();
     this.release();
     return bytes;
+  }
+
+  /** Lets the next long line overwrite this one. Fresh memory for 4 MB costs as much as checking it. */
+  recycle(line: Buffer): void {
+    if (line.length >= MIN_RECYCLED_BYTES && line === this.joined?.deref()) this.spare = new WeakRef(line.buffer);
+  }
+
+  private joinHeld(): Buffer {
+    if (this.heldBytes < MIN_RECYCLED_BYTES) return Buffer.concat(this.held);
+    const spare = this.spare?.deref();
+    const memory = spare && spare.byteLength >= this.heldBytes ? spare : new ArrayBuffer(this.heldBytes + SLACK_BYTES);
+    const line = Buffer.from(memory, 0, this.heldBytes);
+    let at = 0;
+    for (const part of this.held) at += part.copy(line, at);
+    this.spare = undefined;
+    this.joined = new WeakRef(line);
+    return line;
   }
 
   private add(part: Buffer, endsLine: boolean): void {

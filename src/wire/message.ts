@@ -39,6 +39,12 @@ export function readMessage(bytes: Buffer): Message | undefined {
   return { kind, id: idOf(body, bytes), method, body, shallow, flaw: flawOf(body, kind) };
 }
 
+/** Whether the bytes are one flawless result. It runs before each reply is forwarded, so it does the least it can. */
+export function isPlainResult(bytes: Buffer): boolean {
+  const body = parseWhole(bytes);
+  return body?.jsonrpc === '2.0' && body.id !== undefined && isObject(body.result) && Object.keys(body).length === 3;
+}
+
 export function isReply({ kind }: { kind: MessageKind }): boolean {
   return kind === 'result' || kind === 'error';
 }

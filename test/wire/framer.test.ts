@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Framer } from '../../src/wire/framer.js';
 import { JsonScanner } from '../../src/wire/json-scanner.js';
+import { isPlainResult, readMessage } from '../../src/wire/message.js';
 import { chunked, pipeline, seeded } from '../support/pipeline.js';
 import { CALL, INITIALIZE } from '../support/servers.js';
 
@@ -83,4 +84,47 @@ test.for([
 ])('a line of %s leaves the next message readable', ([, text]) => {
   const run = pipeline({ repair: true }).client(CALL).server(`${text}\n`).server({ method: 'notifications/message' });
   expect(run.exit().delivered()).toMatch(/\{"jsonrpc":"2.0","method":"notifications\/message"\}\n$/);
+});
+
+test('a long line reuses the memory of one that was recycled, and never of one that was kept', () => {
+  const lines = [3, 2, 2, 4, 1.5, 1.5].map((size, id) =>
+    Buffer.from(`${JSON.stringify({ jsonrpc: '2.0', id, result: { text: String(id).repeat(size * 2 ** 20) } })}\n`),
+  );
+  const frames = [];
+  const framer = new Framer((frame) => {
+    expect(frame.bytes.equals(lines[frames.length])).toBe(true);
+    frames.push(frame);
+    if (frame.message.id % 2 === 0) framer.recycle(frame.bytes);
+  });
+  for (const chunk of chunked(Buffer.concat(lines), [65536])) framer.push(chunk);
+  const firstUserOfMemory = frames.map((frame) => frames.findIndex(({ bytes }) => bytes.buffer === frame.bytes.buffer));
+  expect(firstUserOfMemory).toEqual([0, 0, 2, 3, 4, 4]);
+  for (const id of [1, 3, 5]) expect(frames[id].bytes.equals(lines[id])).toBe(true);
+});
+
+test('a line that lay within one chunk is never overwritten, since the chunk may be on its way to the client', () => {
+  const line = (letter) => Buffer.from(`${letter.repeat(2 ** 21)}\n`);
+  const whole = line('a');
+  const framer = new Framer((frame) => framer.recycle(frame.bytes));
+  for (const chunk of [whole, ...chunked(line('b'), [65536])]) framer.push(chunk);
+  expect(whole.equals(line('a'))).toBe(true);
+});
+
+test('the quick test for a plain result clears only what the full reading finds flawless', () => {
+  const value = fc.constantFrom('2.0', '1.0', 1, null, {}, [], { a: 1 });
+  const odd = fc.dictionary(fc.constantFrom('jsonrpc', 'id', 'result', 'error', 'method', 'level'), value, {
+    maxKeys: 2,
+  });
+  const dropped = fc.constantFrom('jsonrpc', 'id', 'result', 'none', 'none');
+  let cleared = 0;
+  fc.assert(
+    fc.property(odd, dropped, (members, key) => {
+      const bytes = Buffer.from(JSON.stringify({ jsonrpc: '2.0', id: 1, result: {}, [key]: undefined, ...members }));
+      if (!isPlainResult(bytes)) return;
+      cleared++;
+      expect(readMessage(bytes)).toMatchObject({ kind: 'result', flaw: undefined });
+    }),
+    seeded(500),
+  );
+  expect(cleared).toBeGreaterThan(20);
 });
