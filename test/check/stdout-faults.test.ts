@@ -1,5 +1,7 @@
+import { expect, test } from 'vitest';
 import { checkCases, js, py, run, sh } from '../support/cases.js';
-import { nodeServer } from '../support/servers.js';
+import { cli, codes, json, pythonOf, scratch } from '../support/run.js';
+import { markedPlace, nodeServer } from '../support/servers.js';
 
 const write = (expression) => ({ send: `process.stdout.write(${expression});` });
 const onCall = (statement) => ({
@@ -325,3 +327,25 @@ checkCases(
   ],
   ['--timeout', '4s'],
 );
+
+test.concurrent.for([
+  ['merged-line', 'API key: '],
+  ['first-request-lost', 'API key:\\n'],
+])('a prompt is not taken for a print: %s', async ([code, prompt], context) => {
+  const { files } = py({ top: `key = input("${prompt}")  # HERE` });
+  const { status, stdout } = await cli(['check', '--', pythonOf(context), 'server.py'], { cwd: scratch(files) });
+  const server = await json(['check', '--', pythonOf(context), 'server.py'], { cwd: scratch(files) });
+  expect([status, codes(server)]).toEqual([1, [code]]);
+  expect(server.findings[0].location).toMatchObject(markedPlace(files));
+  expect(server.fix).toContain('takes a request as the answer');
+  expect(stdout).not.toContain('--repair');
+});
+
+checkCases('line-merge', [
+  [
+    'a prompt that is answered from another stream is only a print',
+    py({ top: 'import io\nsys.stdin = io.StringIO("y")\ninput("Go? ")  # HERE\nsys.stdin = sys.__stdin__' }),
+    'merged-line',
+    'stderr',
+  ],
+]);

@@ -6,7 +6,7 @@ import { RUNTIMES, runtimesOf } from '../../runtimes/index.js';
 import { insertAfter } from '../../runtimes/reading.js';
 import type { Runtime } from '../../runtimes/runtime.js';
 import { nameWord, shellLine } from '../../text/shell.js';
-import { helperSharing, writerOf } from './origins.js';
+import { helperSharing, isPrompt, writerOf } from './origins.js';
 import { adviceFor, editFor, type FindingContext, fixWith } from './rule.js';
 import { authorOf, commandAfter } from './wording.js';
 
@@ -45,6 +45,7 @@ export function fixForText(text: string, code: Code, context: FindingContext<unk
   const launcher = launcherBehind(run, text);
   if (launcher) return silence(launcher, context);
   const writer = writerOf(run, text);
+  if (isPrompt(run, text)) return fixForPrompt(context);
   if (isDotenvBanner(text) && writer?.package && !editFor(context, 'to-stderr')) {
     const quiet = { kind: 'variable', name: 'DOTENV_CONFIG_QUIET', value: 'true' } as const;
     return fixWith('Set DOTENV_CONFIG_QUIET=true under "env" in the entry, which keeps dotenv quiet.', quiet);
@@ -72,6 +73,15 @@ export function fixForText(text: string, code: Code, context: FindingContext<unk
   if (!writer && isHooked)
     return 'Write it to stderr. For native code, point descriptor 1 at stderr around the call (dup2).';
   return `Write it to stderr${language?.language ? `: ${language.language.printToStderr}` : ''}.`;
+}
+
+/** Moving a prompt to stderr is no cure, since the call would still take a request as its answer. */
+export function fixForPrompt({ isAuthor, location }: FindingContext<unknown>): Fix {
+  const text =
+    isAuthor && !location?.package
+      ? 'This line asks a question, and takes a request as the answer. Get the value from a variable or an argument. If the line is meant to read the requests, leave out its prompt.'
+      : 'The server asks a question, and takes a request as the answer. Give it the value in its entry, or run it once in a terminal to answer.';
+  return { ...fixWith(text), isForUser: true };
 }
 
 function isEchoedBy(command: string[], text: string): boolean {

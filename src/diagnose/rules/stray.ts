@@ -7,7 +7,7 @@ import { lineShapeOf } from '../../record/stdout-record.js';
 import { framesIn } from '../../runtimes/reading.js';
 import { clip, plural } from '../../text/format.js';
 import { fixForText, isDotenvBanner, isInstallerOutput, launcherBehind, TO_STDERR } from './foreign-text.js';
-import { placesByLine, siteOfText, writerOf } from './origins.js';
+import { isPrompt, placesByLine, siteOfText, writerOf } from './origins.js';
 import { type Candidate, type FindingContext, type Rule, type RuleGroup, raise, type Words } from './rule.js';
 import { quoted } from './wording.js';
 
@@ -130,12 +130,14 @@ function detect(run: History): Candidate[] {
     const banner = launcherBehind(run, text)?.launcher?.banner;
     // A runtime's warning may name the line that it is about.
     const frames = banner ? framesIn([text], banner.pattern) : [];
-    return { text, count, at: line?.t ?? 0, site: banner ? { stacks: [frames] } : siteOfText(run, text) };
+    const site = banner ? { stacks: [frames] } : siteOfText(run, text);
+    // A prompt is no bystander: the failure that it causes tells of it.
+    const asks = isPrompt(run, text);
+    return { text, count, at: line?.t ?? 0, site, repairable: !asks, isLooseEnd: asks };
   };
   const fault = {
     verdict: 'stray-output',
     effect: 'skipped-line',
-    repairable: true,
     repaired: run.start.repair,
   } as const;
   return [

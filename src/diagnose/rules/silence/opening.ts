@@ -2,6 +2,7 @@ import type { Origin } from '../../../model/events.js';
 import type { History } from '../../../record/history.js';
 import { DISCOVER, INITIALIZE } from '../../../wire/methods.js';
 import { helped, outcomeOf, proved } from '../experiments.js';
+import { fixForPrompt } from '../foreign-text.js';
 import { helperSharing, siteOfOrigin } from '../origins.js';
 import { type Candidate, type Rule, raise } from '../rule.js';
 import { ONLY_PROBING_CLIENTS } from '../wording.js';
@@ -26,18 +27,18 @@ const stallsOnProbe = silenceRule({
 const ONLY_PROBERS_CONNECT =
   'MCP error -32001: Request timed out. A client that probes first loses only its probe, and connects late.';
 
-const firstLineLost: Rule<{ child: Origin | undefined }> = {
+const firstLineLost: Rule<{ prompt?: Origin; child?: Origin }> = {
   code: 'first-request-lost',
   meaning:
     'Something takes the first line on stdin before the server reads it, and most clients send initialize only once.',
   remedy: 'Let nothing read or resume stdin before the transport does: no prompt, no child process, no early listener.',
   needsAuthor: true,
-  word: ({ child }) => ({
-    headline: `the first request on stdin is swallowed${child ? ', likely by a child process' : ''}`,
+  word: ({ prompt, child }) => ({
+    headline: `the first request on stdin is swallowed${prompt ? ' by a prompt' : child ? ', likely by a child process' : ''}`,
     evidence: 'Sent first, initialize got no reply. Sent again to the same process, it was answered.',
     effectNote: ONLY_PROBERS_CONNECT,
   }),
-  fix: ({ child }, context) => child && keepChildOffStdin(context),
+  fix: ({ prompt, child }, context) => (prompt ? fixForPrompt(context) : child && keepChildOffStdin(context)),
 };
 
 const idZeroIgnored: Rule<undefined> = {
@@ -74,6 +75,8 @@ export function detectLostProbe(run: History): Candidate[] {
   const fault = { basis: 'experiment', verdict: 'no-response', at: probe.at, effect: 'timeout', stops: true } as const;
   if (outcomeOf(run, 'id-zero') === false) return [raise(idZeroIgnored, run, undefined, fault)];
   if (outcomeOf(run, 'initialize-first') === false) {
+    const prompt = run.all('origin').find(({ via }) => via === 'prompt');
+    if (prompt) return [raise(firstLineLost, run, { prompt }, { ...fault, site: siteOfOrigin(prompt) })];
     const child = helperSharing(run, 'sharesStdin');
     return [raise(firstLineLost, run, { child }, { ...fault, site: { ...siteOfOrigin(child), isGuess: true } })];
   }

@@ -129,7 +129,9 @@ def record_write(data: "str | bytes") -> None:
     latest.update(site=site, line="" if text.endswith("\n") else line)
     if before and not text.strip():
         return
-    if not is_message(line):
+    if latest.pop("prompt", None) == text:
+        record("prompt", text=line)
+    elif not is_message(line):
         record("write", text=line)
     elif counted("messages") <= MESSAGES_RECORDED:
         record("message", text="")
@@ -191,6 +193,8 @@ def on_audit(event: str, args: "tuple[object, ...]") -> None:
         quietly(record_child, event)
     elif event == "cpython.run_file" and "MCP_DOCTOR_ASKS" in os.environ:
         quietly(append, {"via": "start", "runtime": "python", "file": os.path.abspath(str(args[0]))})
+    elif event == "builtins.input" and isinstance(args[0], str) and args[0] and sys.stdin is sys.__stdin__:
+        latest["prompt"] = args[0][:TEXT_CHARACTERS]
     elif event == "import" and "logging" not in latest and "logging" in sys.modules:
         quietly(watch_handlers)
 
