@@ -82,3 +82,14 @@ test.for([
   const { stdout } = await cli(['completion-server', '--', ...typed.split(' ')], { cwd, env });
   expect(stdout.trim().split('\n')).toEqual(offers);
 });
+
+test.for(['mcp-doctor check --config som', 'mcp-doctor explain som'])(
+  'completion in fish offers files for a half-typed path: %s',
+  async (typed) => {
+    // Fish's script counts the words from 1, and adds a space to the line.
+    const words = typed.split(' ');
+    const env = { SHELL: 'fish', COMP_LINE: `${typed} `, COMP_POINT: `${typed.length}`, COMP_CWORD: `${words.length}` };
+    const { stdout } = await cli(['completion-server', '--', ...words], { env });
+    expect(stdout.trim()).toBe('__tabtab_complete_files__');
+  },
+);

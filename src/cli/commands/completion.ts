@@ -13,10 +13,12 @@ export async function printCompletionScript(shell: CompletionShell): Promise<voi
 
 /** Answers the shell's script: commands, options, their choices and server names, or else files. */
 export function complete(program: Command): void {
-  const { partial, lastPartial, prev } = tabtab.parseEnv(process.env);
+  const { partial, lastPartial } = tabtab.parseEnv(process.env);
   const words = partial.split(/\s+/).slice(1, -1);
   const command = program.commands.find((one) => one.name() === words[0]);
-  const option = command?.options.find(({ long, required }) => long === prev && required);
+  // The library's own `prev` is one word late in fish, whose script adds a space to the line.
+  const option = command?.options.find(({ long, required }) => long === words.at(-1) && required);
+  const [argument] = command?.registeredArguments ?? [];
   const offer = (choices: string[]): void => tabtab.log(choices, tabtab.getShellFromEnv(process.env));
   if (words.includes('--') || (option && !option.argChoices)) tabtab.logFiles();
   else if (option?.argChoices) offer(option.argChoices);
@@ -28,8 +30,8 @@ export function complete(program: Command): void {
         .map((one) => one.name()),
     );
   else if (lastPartial.startsWith('-')) offer(command.options.flatMap(({ long }) => long ?? []));
-  else if (!command.registeredArguments[0]?.name().startsWith('NAME'))
-    offer(command.registeredArguments[0]?.argChoices ?? []);
+  else if (argument?.name() === 'TEXT') tabtab.logFiles();
+  else if (!argument?.name().startsWith('NAME')) offer(argument?.argChoices ?? []);
   else
     offer(
       [...new Set(findEntries({ withUserFiles: true }, currentPlace()).entries.map(({ name }) => name))].filter(
