@@ -31,6 +31,9 @@ test.for([
   ],
   ['MCP error -32603: database query timed out', 'JSON-RPC error'],
   ['MCP error -32000: Rate limit exceeded', 'JSON-RPC error'],
+  ["error: { code: -32000, message: 'Rate limit exceeded' }", 'JSON-RPC error'],
+  ["ErrorData(code=-32001, message='Unknown account')", 'JSON-RPC error'],
+  ["ErrorData(code=-32000, message='Connection closed')", '-32000 Connection closed'],
   [
     'Failed to parse message: "INFO got {\\"jsonrpc\\":\\"2.0\\",\\"id\\":1,\\"method\\":\\"initialize\\"}"',
     'not a JSON-RPC message',

@@ -261,3 +261,14 @@ test.for([
 ])("a client's words are known: %s", ([text, expected]) => {
   expect(gist(text)).toBe(expected);
 });
+
+test.for([
+  ['error: No such file or directory (os error 2)', 'does not name the path'],
+  ["Error: ENOENT: no such file or directory, open 'data/stock.json'", 'a relative path'],
+])('a relative path is blamed only where the error shows one: %s', ([said, advice]) => {
+  const host = (words) => `2026-01-01T10:00:00.000Z [shop] [info] ${words}`;
+  const { cause } = explanationOf(
+    [host('Initializing server...'), said, host('Server transport closed unexpectedly')].join('\n'),
+  );
+  expect(cause.fix.text).toContain(advice);
+});

@@ -88,7 +88,7 @@ export const RESOURCE_CAUSES: Cause[] = [
       const setting = blamedPath(failure);
       return setting && describeMissingPath(setting);
     },
-    fix(failure, { isAuthor }) {
+    fix(failure, { isAuthor, location }) {
       const setting = blamedPath(failure);
       if (setting) return fixMissingPath(setting, failure);
       const name = variableOffered(failure);
@@ -98,6 +98,8 @@ export const RESOURCE_CAUSES: Cause[] = [
       const cwd = failure.run.start.cwd || 'the folder that the host starts in';
       if (places.length > 0 && places.every(isAbsolute))
         return `Put the file or folder that it needs at ${places.slice(-2).join(' or at ')}.`;
+      if (places.length === 0 && !location && !/[/\\.]\w/.test(failure.error.message))
+        return 'Its message does not name the path. See first that each path in its entry exists, and is absolute.';
       return isAuthor
         ? `Build the path from the script's own location, or pass an absolute one: a relative path is looked up from ${cwd}.`
         : `Create ${quoted ?? 'what its message names'}, or start the server in the folder that has it: a relative path is looked up from ${cwd}.`;
