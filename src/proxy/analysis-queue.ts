@@ -5,6 +5,7 @@ import { MIB } from '../text/format.js';
 import { messageOf } from '../usage-error.js';
 import type { ByteSource, Clock, Happening, ProxyRun } from './context.js';
 import type { LiveAnalysis } from './live-analysis.js';
+import { tuneEngine } from './tune-engine.js';
 
 const BATCH_BYTES = MIB;
 const MAX_QUEUED_BYTES = 8 * MIB;
@@ -24,6 +25,7 @@ export class AnalysisQueue implements Clock {
   private loading: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private hasFailed = false;
+  private noteBatch: ((chunks: number) => void) | undefined;
 
   constructor(private readonly run: ProxyRun) {
     // --repair passes nothing without the analysis.
@@ -84,8 +86,7 @@ export class AnalysisQueue implements Clock {
   }
 
   private load(): Promise<void> {
-    // V8 would take the loaded code for a busy program's, and keep a larger young heap for as long as the server runs.
-    if (!this.loading) process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1');
+    this.noteBatch ??= tuneEngine();
     this.loading ??= import('./live-analysis.js')
       .then(({ LiveAnalysis }) => {
         this.analysis = new LiveAnalysis(this.run, this);
@@ -99,6 +100,7 @@ export class AnalysisQueue implements Clock {
     clearTimeout(this.timer);
     this.timer = undefined;
     const happenings = this.queue;
+    this.noteBatch?.(happenings.length);
     this.queue = [];
     this.queuedBytes = 0;
     this.hasUnsent = false;

@@ -35,8 +35,9 @@ export class Shortcut {
 
   /** Whether a chunk is just one short result, as nearly all are. `route` would clear it too, but more slowly. */
   isPlain(chunk: Buffer): boolean {
-    const isOneLine = this.heldBytes === 0 && chunk[0] === OPEN_BRACE && chunk.indexOf(LINE_FEED) === chunk.length - 1;
-    return isOneLine && isPlainResult(chunk);
+    if (this.heldBytes > 0 || chunk[0] !== OPEN_BRACE || chunk[chunk.length - 1] !== LINE_FEED) return false;
+    const text = chunk.toString();
+    return text.indexOf('\n') === text.length - 1 && isPlainResult(text);
   }
 
   /** Gives nothing while it holds the start of a long line. */

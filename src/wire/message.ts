@@ -32,16 +32,16 @@ export function readMessage(bytes: Buffer): Message | undefined {
   const start = skipSpace(bytes);
   if (bytes[start] !== OPEN_BRACE || bytes[contentEnd(bytes) - 1] !== CLOSE_BRACE) return undefined;
   const shallow = bytes.length > MAX_PARSED_BYTES;
-  const body = shallow ? parseOutline(bytes, start) : parseWhole(bytes);
+  const body = shallow ? parseOutline(bytes, start) : parseWhole(bytes.toString());
   if (!body || !claimsToBeMessage(body)) return undefined;
   const kind = kindOf(body);
   const method = typeof body.method === 'string' ? body.method : undefined;
   return { kind, id: idOf(body, bytes), method, body, shallow, flaw: flawOf(body, kind) };
 }
 
-/** Whether the bytes are one flawless result. It runs before each reply is forwarded, so it does the least it can. */
-export function isPlainResult(bytes: Buffer): boolean {
-  const body = parseWhole(bytes);
+/** Whether the text is one flawless result. It runs before each reply is forwarded, so it does the least it can. */
+export function isPlainResult(text: string): boolean {
+  const body = parseWhole(text);
   return body?.jsonrpc === '2.0' && body.id !== undefined && isObject(body.result) && Object.keys(body).length === 3;
 }
 
@@ -91,9 +91,9 @@ export function idFromJson(json: string): Id {
   return /^-?\d+$/.test(json) && !Number.isSafeInteger(id) ? `${json}n` : id;
 }
 
-function parseWhole(bytes: Buffer): JsonObject | undefined {
+function parseWhole(text: string): JsonObject | undefined {
   try {
-    return JSON.parse(bytes.toString());
+    return JSON.parse(text);
   } catch {
     return undefined;
   }

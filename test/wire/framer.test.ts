@@ -120,7 +120,7 @@ test('the quick test for a plain result clears only what the full reading finds 
   fc.assert(
     fc.property(odd, dropped, (members, key) => {
       const bytes = Buffer.from(JSON.stringify({ jsonrpc: '2.0', id: 1, result: {}, [key]: undefined, ...members }));
-      if (!isPlainResult(bytes)) return;
+      if (!isPlainResult(bytes.toString())) return;
       cleared++;
       expect(readMessage(bytes)).toMatchObject({ kind: 'result', flaw: undefined });
     }),
