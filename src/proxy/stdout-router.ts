@@ -31,11 +31,11 @@ export class StdoutRouter {
   /** A promise to wait for before reading on, if the analysis is behind. */
   take(chunk: Buffer): Promise<void> | undefined {
     this.hasOutput = true;
-    if (this.shortcut ? this.queue.isFilterIdle && this.shortcut.isPlain(chunk) : !this.options.repair) {
+    if (this.options.repair) return this.queue.bytes('unsent', chunk);
+    if (!this.shortcut || (this.queue.isFilterIdle && this.shortcut.isPlain(chunk))) {
       this.client.write(chunk);
       return this.queue.bytes('stdout', chunk);
     }
-    if (!this.shortcut) return this.queue.bytes('unsent', chunk);
     const routed = this.shortcut.route(chunk, this.queue.isFilterIdle);
     if (routed) return this.send(routed);
     this.pause ??= setTimeout(() => this.flush(), PROXY.idleLine);

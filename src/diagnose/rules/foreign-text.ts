@@ -45,7 +45,7 @@ export function fixForText(text: string, code: Code, context: FindingContext<unk
   const launcher = launcherBehind(run, text);
   if (launcher) return silence(launcher, context);
   const writer = writerOf(run, text);
-  if (isPrompt(run, text)) return fixForPrompt(context);
+  if (isPrompt(writer)) return fixForPrompt(context);
   if (isDotenvBanner(text) && writer?.package && !editFor(context, 'to-stderr')) {
     const quiet = { kind: 'variable', name: 'DOTENV_CONFIG_QUIET', value: 'true' } as const;
     return fixWith('Set DOTENV_CONFIG_QUIET=true under "env" in the entry, which keeps dotenv quiet.', quiet);

@@ -3,7 +3,7 @@ import { clip, formatSize, KIB } from '../../text/format.js';
 import { isReply } from '../../wire/message.js';
 import { type Broken, brokenLines, consequences, exhibited, lostIn } from './broken-line.js';
 import { fixForText, TO_STDERR } from './foreign-text.js';
-import { isPrompt, siteOfText } from './origins.js';
+import { isPrompt, siteOfText, writerOf } from './origins.js';
 import { type Candidate, editFor, fixWith, type Rule, type RuleGroup, raise } from './rule.js';
 import { messageName } from './wording.js';
 
@@ -33,7 +33,7 @@ const mergedLine: Rule<Merge> = {
       : 'other text came before the newline.';
     return {
       ...words,
-      headline: `${run.start.client === 'text' ? 'likely a line merge: ' : ''}a ${isPrompt(run, broken.excerpt.marked) ? 'prompt' : 'print'} ${run.start.repair && broken.recoverable ? 'merged with' : 'destroyed'} ${messageName(lostIn(broken))}`,
+      headline: `${run.start.client === 'text' ? 'likely a line merge: ' : ''}a ${isPrompt(writerOf(run, broken.excerpt.marked)) ? 'prompt' : 'print'} ${run.start.repair && broken.recoverable ? 'merged with' : 'destroyed'} ${messageName(lostIn(broken))}`,
       message: `${sent(broken)}, but ${how}`,
       evidence: whole ? `${whole}\n${words.evidence}` : words.evidence,
     };
@@ -75,7 +75,7 @@ export function detectMerge(run: History, broken: Broken): Candidate {
   const text = whole ?? broken.excerpt.marked;
   const isSplit = broken.breakage === 'split-message';
   const details = { ...consequences(run, broken), site: siteOfText(run, text), text, likely: isSplit || undefined };
-  if (isPrompt(run, text)) details.repairable = false;
+  if (isPrompt(details.site.writer)) details.repairable = false;
   return raise(isSplit ? splitMessage : mergedLine, run, { broken, whole }, { ...details, verdict: 'line-merge' });
 }
 

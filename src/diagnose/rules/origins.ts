@@ -28,9 +28,9 @@ export function writerOf(run: History, text: string): Origin | undefined {
   );
 }
 
-/** Whether this text is the prompt of a call that went on to read stdin, and so took a request as its answer. */
-export function isPrompt(run: History, text: string): boolean {
-  return writerOf(run, text)?.via === 'prompt';
+/** Whether this write is the prompt of a call that went on to read stdin, and so took a request as its answer. */
+export function isPrompt(writer: Origin | undefined): boolean {
+  return writer?.via === 'prompt';
 }
 
 /** Each whole line that a hook saw written, with the first place that wrote it. */

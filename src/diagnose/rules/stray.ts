@@ -132,7 +132,7 @@ function detect(run: History): Candidate[] {
     const frames = banner ? framesIn([text], banner.pattern) : [];
     const site = banner ? { stacks: [frames] } : siteOfText(run, text);
     // A prompt is no bystander: the failure that it causes tells of it.
-    const asks = isPrompt(run, text);
+    const asks = isPrompt(site.writer);
     return { text, count, at: line?.t ?? 0, site, repairable: !asks, isLooseEnd: asks };
   };
   const fault = {

@@ -3,7 +3,7 @@ import type { History } from '../../../record/history.js';
 import { DISCOVER, INITIALIZE } from '../../../wire/methods.js';
 import { helped, outcomeOf, proved } from '../experiments.js';
 import { fixForPrompt } from '../foreign-text.js';
-import { helperSharing, siteOfOrigin } from '../origins.js';
+import { helperSharing, isPrompt, siteOfOrigin } from '../origins.js';
 import { type Candidate, type Rule, raise } from '../rule.js';
 import { ONLY_PROBING_CLIENTS } from '../wording.js';
 import { because, type Detector, silenceOf, silenceRule } from './silence.js';
@@ -75,7 +75,7 @@ export function detectLostProbe(run: History): Candidate[] {
   const fault = { basis: 'experiment', verdict: 'no-response', at: probe.at, effect: 'timeout', stops: true } as const;
   if (outcomeOf(run, 'id-zero') === false) return [raise(idZeroIgnored, run, undefined, fault)];
   if (outcomeOf(run, 'initialize-first') === false) {
-    const prompt = run.all('origin').find(({ via }) => via === 'prompt');
+    const prompt = run.all('origin').find(isPrompt);
     if (prompt) return [raise(firstLineLost, run, { prompt }, { ...fault, site: siteOfOrigin(prompt) })];
     const child = helperSharing(run, 'sharesStdin');
     return [raise(firstLineLost, run, { child }, { ...fault, site: { ...siteOfOrigin(child), isGuess: true } })];
