@@ -33,6 +33,9 @@ test.for([
   ['MCP error -32000: Rate limit exceeded', 'JSON-RPC error'],
   ["error: { code: -32000, message: 'Rate limit exceeded' }", 'JSON-RPC error'],
   ["ErrorData(code=-32001, message='Unknown account')", 'JSON-RPC error'],
+  [`ErrorData(code=-32001, message="Request 'tools/call' timed out")`, '-32001 Request timed out'],
+  [`ErrorData(code=-32001, message="Timed out after 5s waiting for 'tools/call'")`, '-32001 Request timed out'],
+  ["code: -32001, message: 'Timed out while waiting for response'", '-32001 Request timed out'],
   ["ErrorData(code=-32000, message='Connection closed')", '-32000 Connection closed'],
   [
     'Failed to parse message: "INFO got {\\"jsonrpc\\":\\"2.0\\",\\"id\\":1,\\"method\\":\\"initialize\\"}"',

@@ -349,7 +349,7 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
 
 /** One pasted line whose code, and not its words, says that the server sent it. */
 const SERVERS_OWN =
-  /^.{0,200}(?:MCP error |\bcode['"]?[:=] ?)-32(?:700|60[0-3]|002|00[01](?:: |\W{1,3}message\W{1,4})(?!Connection clos|Request time|Maximum total)\w).*$/i;
+  /^.{0,200}(?:MCP error |\bcode['"]?[:=] ?)-32(?:700|60[0-3]|002|00[01](?:: |\W{1,3}message\W{1,4})(?!Connection clos|Request (?:\S+ )?time|Timed out (?:after \S+|while) waiting|Maximum total)\w).*$/i;
 
 export function matchClientError(text: string): ClientErrorFacts | undefined {
   const matches = CLIENT_ERROR_TEXTS.filter(({ about }) => firstAt(text, about) !== Infinity);
