@@ -17,6 +17,7 @@ const MATRICES = [
 
 export default defineConfig({
   test: {
+    chaiConfig: { truncateThreshold: 400 },
     // Generous, because no test measures time: these only end a test that hangs.
     testTimeout: 120_000,
     hookTimeout: 120_000,

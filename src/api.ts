@@ -1,4 +1,4 @@
-import { examine } from './check/examine.js';
+import { checkServer } from './check/check-server.js';
 import { callStep } from './check/steps.js';
 import { diagnoseWithSyntax } from './diagnose/diagnose.js';
 import { currentPlace } from './hosts/config/discover.js';
@@ -21,7 +21,7 @@ export async function check(command: string[], options: CheckOptions = {}): Prom
   const target = targetOfCommand(command, undefined, currentPlace(), options);
   const steps = calls.map((call) => callStep(call.name, call.arguments));
   return serverJson(
-    (await examine(target, { steps, exercise, scan, locate: true, signal, onProgress: () => {} })).diagnosis,
+    (await checkServer(target, { steps, exercise, scan, locate: true, signal, onProgress: () => {} })).diagnosis,
   );
 }
 

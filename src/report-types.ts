@@ -10,6 +10,7 @@ export type Verdict =
   | 'server-exited'
   | 'no-response'
   | 'spawn-failed'
+  | 'tool-failed'
   | 'unreachable'
   | 'http-error'
   | 'needs-sign-in'

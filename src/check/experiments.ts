@@ -3,15 +3,16 @@ import { CHECK, SHUTDOWN } from '../model/timing.js';
 import type { Launch } from '../platform/child.js';
 import { holdsReplyTo } from '../record/breakage.js';
 import { DISCOVER, INITIALIZE, MODERN_VERSION } from '../wire/methods.js';
-import { Conversation, discoverParams, initializeParams } from './conversation.js';
+import { discoverParams, initializeParams, McpClient } from './mcp-client.js';
 import type { SessionOptions } from './session.js';
-import { Session } from './session.js';
+import type { Starts } from './starts.js';
 
-export type StartOutcome = 'answered' | 'silent' | 'ended';
+export type StartOutcome = 'answered' | 'silent' | 'ended' | 'not-tried';
 export type Outcomes = Partial<Record<Experiment, boolean>>;
 
 /** What every further start shares with the first, our hooks included. */
 export interface Conditions extends Pick<SessionOptions, 'signal' | 'locate'> {
+  starts: Starts;
   /** How long the first start lived. A start that answers and then dies as soon has not done any better. */
   outlive?: number;
 }
@@ -24,12 +25,16 @@ export async function runExperiments(
   conditions: Conditions,
 ): Promise<Outcomes> {
   const outcomes: Outcomes = {};
-  const answers = async (experiment: Experiment): Promise<boolean> =>
-    (await tryHandshake(launch, timeout, conditions, experiment)) === 'answered';
+  const run = async (experiment: Experiment): Promise<boolean> => {
+    const outcome = await tryHandshake(launch, timeout, conditions, experiment);
+    if (outcome !== 'not-tried') outcomes[experiment] = outcome === 'answered';
+    return outcome === 'answered';
+  };
   for (const experiment of experiments) {
-    outcomes[experiment] = await answers(experiment);
-    if (outcomes[experiment]) outcomes.unchanged = await answers('unchanged');
-    if (outcomes[experiment] || conditions.signal.aborted) break;
+    if (!(await run(experiment))) continue;
+    // Where the budget leaves no control, the further starts that failed before this one serve as that.
+    await run('unchanged');
+    break;
   }
   return conditions.signal.aborted ? {} : outcomes;
 }
@@ -43,13 +48,14 @@ export async function tryHandshake(
 ): Promise<StartOutcome> {
   const env = experiment === 'unbuffered' ? { ...launch.env, PYTHONUNBUFFERED: '1' } : launch.env;
   const withHeaders = experiment === 'content-length';
-  const session = new Session({ ...launch, env }, { ...conditions, withHeaders });
+  const session = conditions.starts.further({ ...launch, env }, { ...conditions, withHeaders });
+  if (!session) return 'not-tried';
   await session.start();
-  const conversation = new Conversation(session, timeout);
-  const opened = await (withHeaders || experiment === 'no-probe' ? conversation.initialize() : conversation.open());
-  const { request } = conversation;
+  const client = new McpClient(session, timeout);
+  const opened = await (withHeaders || experiment === 'no-probe' ? client.initialize() : client.open());
+  const { request } = client;
   if (opened && conditions.outlive !== undefined) {
-    await conversation.listAll();
+    await client.listAll();
     await session.pause(Math.max(CHECK.shortWait, 1.5 * conditions.outlive - session.now));
   }
   // A server that wants headers also sends them, and its reply then counts as lost.
@@ -60,24 +66,10 @@ export async function tryHandshake(
   return outcome;
 }
 
-/** Given that all the items work and none do not, finds a few that are enough, by halving. */
-export async function neededOf<Item>(
-  items: Item[],
-  works: (items: Item[]) => Promise<boolean>,
-  given: Item[] = [],
-): Promise<Item[]> {
-  if (items.length <= 1) return items;
-  const first = items.slice(0, Math.ceil(items.length / 2));
-  const second = items.slice(first.length);
-  if (await works([...given, ...first])) return neededOf(first, works, given);
-  if (await works([...given, ...second])) return neededOf(second, works, given);
-  const fromFirst = await neededOf(first, works, [...given, ...second]);
-  return [...fromFirst, ...(await neededOf(second, works, [...given, ...fromFirst]))];
-}
-
 /** An unanswered probe may hide a server that loses any first line, or the id 0. This opens as most clients do. */
 export async function openWithoutProbe(launch: Launch, startUp: number, conditions: Conditions): Promise<Outcomes> {
-  const session = new Session(launch, conditions);
+  const session = conditions.starts.further(launch, conditions);
+  if (!session) return {};
   await session.start();
   const isAnswered = async (method: string, id: number, wait: number): Promise<boolean> => {
     const deadline = session.now + wait;

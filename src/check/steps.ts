@@ -1,9 +1,11 @@
 import { closest } from 'fastest-levenshtein';
 import { compile, draftOf } from '../conformance/json-schema.js';
+import { listAt } from '../hosts/common.js';
+import type { TrialTool } from '../model/events.js';
 import { clip } from '../text/format.js';
 import { isObject, type JsonObject, textAt, valueAt } from '../wire/message.js';
 import { CALL_TOOL } from '../wire/methods.js';
-import { madeUp } from './made-up.js';
+import { sampleArguments } from './sample-arguments.js';
 
 /** One request that a check makes once it has listed. */
 export interface Step {
@@ -18,6 +20,7 @@ export type Offers = Partial<Record<string, JsonObject[]>>;
 
 const MAX_TOOLS = 200;
 const MAX_OTHERS = 20;
+const MAX_TRIAL_TOOLS = 9;
 
 export function callStep(name: string, values: JsonObject = {}): Step {
   return { method: CALL_TOOL, params: { name, arguments: values }, source: 'asked' };
@@ -40,7 +43,7 @@ export function whyWrong(step: Step, { tools }: Offers): string | undefined {
   const problem = typeof validate === 'string' ? undefined : validate(step.params.arguments, 'arguments');
   return (
     problem &&
-    `the call does not fit ${name}: ${problem}. For example: --args '${clip(JSON.stringify(madeUp(schema)), 300)}'`
+    `the call does not fit ${name}: ${problem}. For example: --args '${clip(JSON.stringify(sampleArguments(schema)), 300)}'`
   );
 }
 
@@ -48,9 +51,7 @@ export function whyWrong(step: Step, { tools }: Offers): string | undefined {
 export function exerciseSteps({ tools = [], resources = [], prompts = [] }: Offers, asked: Step[]): Step[] {
   const step = (method: string, params: JsonObject): Step => ({ method, params, source: 'made-up' });
   const isSafe = (tool: JsonObject): boolean =>
-    tools.every((other) => other.name !== tool.name || valueAt(other, 'annotations', 'readOnlyHint') === true) &&
-    valueAt(tool, 'execution', 'taskSupport') !== 'required' &&
-    !asked.some((one) => subjectOf(one) === tool.name);
+    onlyReads(tool, tools) && !asked.some((one) => subjectOf(one) === tool.name);
   const promptValues = (list: unknown): JsonObject =>
     Object.fromEntries(
       (Array.isArray(list) ? list : []).filter((one) => valueAt(one, 'required')).map((one) => [one.name, '1']),
@@ -59,10 +60,30 @@ export function exerciseSteps({ tools = [], resources = [], prompts = [] }: Offe
     ...tools
       .filter(isSafe)
       .slice(0, MAX_TOOLS)
-      .map(({ name, inputSchema }) => step(CALL_TOOL, { name, arguments: madeUp(inputSchema) })),
+      .map(({ name, inputSchema }) => step(CALL_TOOL, { name, arguments: sampleArguments(inputSchema) })),
     ...resources.slice(0, MAX_OTHERS).map(({ uri }) => step('resources/read', { uri })),
     ...prompts
       .slice(0, MAX_OTHERS)
       .map((prompt) => step('prompts/get', { name: prompt.name, arguments: promptValues(prompt.arguments) })),
   ];
+}
+
+/** A few tools with which a key can be tried. One that does not say that it stays on this machine is likelier to use it. */
+export function trialTools(tools: JsonObject[]): TrialTool[] {
+  const rank = (tool: JsonObject): number =>
+    2 * Number(!onlyReads(tool, tools)) + Number(valueAt(tool, 'annotations', 'openWorldHint') === false);
+  return tools
+    .slice(0, MAX_TOOLS)
+    .filter((tool) => listAt(tool, 'inputSchema', 'required').length === 0)
+    .sort((a, b) => rank(a) - rank(b))
+    .slice(0, MAX_TRIAL_TOOLS)
+    .map((tool) => ({ name: String(tool.name), onlyReads: onlyReads(tool, tools) }));
+}
+
+/** A name that stands twice has to be read-only both times. */
+function onlyReads(tool: JsonObject, all: JsonObject[]): boolean {
+  return (
+    all.every((other) => other.name !== tool.name || valueAt(other, 'annotations', 'readOnlyHint') === true) &&
+    valueAt(tool, 'execution', 'taskSupport') !== 'required'
+  );
 }

@@ -1,3 +1,4 @@
+import { isatty } from 'node:tty';
 import '../platform/index.js';
 
 import { CommanderError } from 'commander';
@@ -11,8 +12,9 @@ const ROOT_FLAGS = ['-h', '--help', '-V', '--version'];
 
 /** Runs one call. `server` holds the words after `--`, which are never ours to parse. */
 export async function main(own: string[], server: string[] | undefined): Promise<void> {
-  // A reader such as `head` may leave early.
-  process.stdout.on('error', () => {});
+  // A reader such as `head` may leave early, and a terminal may close.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  if (isatty(0)) process.stdin.on('error', () => {});
   const [first] = own;
   const meansProxy = first === undefined ? server !== undefined : first.startsWith('-') && !ROOT_FLAGS.includes(first);
   const words = meansProxy ? ['proxy', ...own] : own;

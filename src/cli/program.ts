@@ -94,6 +94,7 @@ function addCheck(program: Command, server: ServerWords): void {
 function addFix(program: Command, server: ServerWords): void {
   const command = serverCommand(program, 'fix', 'change the source or the entry, check again, and undo if that fails')
     .option('--build <COMMAND>', 'run this after each change to the source')
+    .option('--keep-partial', 'keep the changes that removed a fault, though another is left')
     .option('--dry-run', 'print the first change as a diff, and write nothing')
     .option('-y, --yes', 'start the servers and apply the changes without asking')
     .addOption(formatOption(['text', 'json']))

@@ -48,6 +48,7 @@ export function summarise(run: History, worded: Worded[], further: History[]): O
     protocol: exchange.protocol,
     offers: listed.map(({ what, count }) => plural(count, what)).join(', ') || undefined,
     tools: listed.find(({ what }) => what === 'tool')?.names,
+    trialTools: listed.find(({ what }) => what === 'tool')?.trials ?? [],
     outcomes: [run, ...further].flatMap((one) => one.all('tool-outcome')),
     isOutOfTime: [run, ...further].some((one) => one.remark('out-of-time')),
     eras: [...new Set([run, ...further].flatMap((one) => one.exchange.protocol ?? []))],

@@ -1,5 +1,7 @@
 import { exec } from 'node:child_process';
 import { clipStart, MIB } from '../text/format.js';
+import { BuildOutput } from './build-output.js';
+import type { FixSubject } from './subject.js';
 
 /** Runs the user's own build command through their shell. Gives the end of its output if it fails. */
 export function runBuild(command: string, cwd: string): Promise<string | undefined> {
@@ -9,4 +11,42 @@ export function runBuild(command: string, cwd: string): Promise<string | undefin
     );
     child.stdin?.end();
   });
+}
+
+/** Gives the output of a build that failed. */
+type Build = () => Promise<string | undefined>;
+
+/** The builds of one fix. Before the first, it copies what the server runs from. */
+export class Builds {
+  private output: BuildOutput | undefined;
+
+  constructor(private build: Build | undefined) {}
+
+  use(build: Build): void {
+    this.build = build;
+  }
+
+  /** Gives what went wrong, if anything. */
+  async run({ target, root }: FixSubject): Promise<string | undefined> {
+    if (!this.build) return undefined;
+    this.output ??= new BuildOutput(target.launch, root);
+    const output = await this.build();
+    return output && `The build failed: ${output}`;
+  }
+
+  async runOrRestore(subject: FixSubject): Promise<void> {
+    if (await this.run(subject)) this.output?.restoreMissing();
+  }
+
+  /** Builds the restored source, if anything was built from the edited one. */
+  async afterUndo(): Promise<'build' | 'failed-build' | undefined> {
+    if (!this.output) return undefined;
+    if (!(await this.build?.())) return 'build';
+    this.output.restoreMissing();
+    return 'failed-build';
+  }
+
+  discard(): void {
+    this.output?.discard();
+  }
 }

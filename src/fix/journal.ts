@@ -1,12 +1,11 @@
+import { createHash } from 'node:crypto';
 import { accessSync, constants, mkdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWithin } from '../hosts/common.js';
 import { parseJson } from '../hosts/log.js';
 import { REAL_DISK } from '../platform/disk.js';
 import { writeWholeFile } from '../platform/write-file.js';
 import { defaultLogFolder, isRunning } from '../record/files/log-folder.js';
 import { messageOf, UsageError } from '../usage-error.js';
-import { valueAt } from '../wire/message.js';
 
 /** A file as it was read. The bytes are held as Latin-1, which loses none. */
 export interface FileState {
@@ -22,12 +21,26 @@ export interface FileChange {
   after: FileState;
 }
 
+/** A file's original, with the hashes of what `fix` has made of it. A typed secret is thus never in the journal. */
+interface Original {
+  path: string;
+  before: FileState;
+  written: string[];
+}
+
 interface Stored {
   pid: number;
   /** The folder of the project whose fix wrote it. */
-  project?: string;
-  /** In the order in which they were made. */
-  changes: FileChange[];
+  project: string;
+  originals: Original[];
+}
+
+/** The changes that a killed `fix` left behind. */
+export interface AbandonedFix {
+  file: string;
+  paths: string[];
+  /** Gives the files that it had to leave. */
+  restore(): string[];
 }
 
 export function readState(path: string): FileState {
@@ -39,29 +52,10 @@ export class Journal {
   /** Changes that could not be taken back. Their originals exist nowhere else, so they stay in the file. */
   private readonly stranded: FileChange[] = [];
 
-  constructor(
-    private readonly project: string,
-    readonly file = join(journalFolder(), `${Date.now()}-${process.pid}.json`),
-    readonly changes: FileChange[] = [],
-  ) {}
+  readonly file = join(journalFolder(), `${Date.now()}-${process.pid}.json`);
+  readonly changes: FileChange[] = [];
 
-  /** Those that an earlier `fix` left behind in this project. One that cannot be read is set aside, and reported once. */
-  static abandoned(project: string, onDamaged: (file: string) => void): Journal[] {
-    const names = REAL_DISK.list(journalFolder()).filter((name) => name.endsWith('.json'));
-    return names.flatMap((name) => {
-      const file = join(journalFolder(), name);
-      const stored = readStored(file);
-      if (!stored) {
-        renameSync(file, `${file}.damaged`);
-        onDamaged(`${file}.damaged`);
-        return [];
-      }
-      const isHere = stored.project
-        ? stored.project === project
-        : stored.changes.some(({ path }) => isWithin(path, project));
-      return isHere && !isRunning(stored.pid) ? [new Journal(project, file, stored.changes)] : [];
-    });
-  }
+  constructor(private readonly project: string) {}
 
   /** Each file from its first state to its last. */
   get net(): FileChange[] {
@@ -92,7 +86,7 @@ export class Journal {
     const left = this.changes
       .splice(kept)
       .reverse()
-      .filter((change) => !takeBack(change));
+      .filter((change) => !takeBack({ ...change, written: [hashOf(change.after)] }));
     this.stranded.push(...left.toReversed());
     if (kept === 0 && this.stranded.length === 0) this.forget();
     return [...new Set(left.map(({ path }) => path))];
@@ -104,18 +98,35 @@ export class Journal {
   }
 
   private store(changes: FileChange[]): void {
-    const stored: Stored = { pid: process.pid, project: this.project, changes: [...this.stranded, ...changes] };
-    writeWholeFile(
-      this.file,
-      Buffer.from(JSON.stringify(stored, (key, value) => (key === 'shown' ? undefined : value))),
-      0o600,
-    );
+    const originals = new Map<string, Original>();
+    for (const { path, before, after } of [...this.stranded, ...changes]) {
+      const original = originals.get(path) ?? { path, before: { bytes: before.bytes, mode: before.mode }, written: [] };
+      originals.set(path, { ...original, written: [...original.written, hashOf(after)] });
+    }
+    const stored: Stored = { pid: process.pid, project: this.project, originals: [...originals.values()] };
+    writeWholeFile(this.file, Buffer.from(JSON.stringify(stored)), 0o600);
   }
 }
 
-function readStored(file: string): Stored | undefined {
-  const stored = parseJson(readFileSync(file, 'utf8'));
-  return Array.isArray(valueAt(stored, 'changes')) ? (stored as Stored) : undefined;
+/** What earlier fixes left behind in this project. A journal that cannot be read is set aside, and reported once. */
+export function abandonedFixes(project: string, onDamaged: (file: string) => void): AbandonedFix[] {
+  const names = REAL_DISK.list(journalFolder()).filter((name) => name.endsWith('.json'));
+  return names.flatMap((name) => {
+    const file = join(journalFolder(), name);
+    const stored = parseJson(readFileSync(file, 'utf8')) as Stored | undefined;
+    if (!Array.isArray(stored?.originals)) {
+      renameSync(file, `${file}.damaged`);
+      onDamaged(`${file}.damaged`);
+      return [];
+    }
+    const restore = (): string[] => stored.originals.filter((one) => !takeBack(one)).map(({ path }) => path);
+    const isAbandonedHere = stored.project === project && !isRunning(stored.pid);
+    return isAbandonedHere ? [{ file, paths: stored.originals.map(({ path }) => path), restore }] : [];
+  });
+}
+
+function hashOf({ bytes }: FileState): string {
+  return createHash('sha256').update(bytes, 'latin1').digest('hex');
 }
 
 /** A rename would replace even a file that was made read-only on purpose. */
@@ -128,9 +139,9 @@ function isWritable(path: string): boolean {
   }
 }
 
-function takeBack({ path, before, after }: FileChange): boolean {
+function takeBack({ path, before, written }: Original): boolean {
   try {
-    if (isInState(path, after)) write(path, before);
+    if (written.includes(hashOf(readState(path)))) write(path, before);
     return isInState(path, before);
   } catch {
     return false;

@@ -25,10 +25,14 @@ export interface Plan {
   editsSource: boolean;
   /** It moves one of several writes that could be at fault. */
   isTrial?: boolean;
+  /** The findings whose lines it edits. */
+  edited?: Finding[];
 }
 
 export interface Limits {
   tried: Set<string>;
+  /** The edits that were made beside others, and did not remove their own finding. */
+  useless: Set<string>;
   canBuild: boolean;
   /** Under --scan, a write that can run while serving is moved though the check does not need it. */
   isScanning: boolean;
@@ -43,7 +47,8 @@ const WORKAROUND =
 
 /** The cause's own fix, with every other write that can be moved in the same round. Failing that a trial, then --repair. */
 export async function planRound(diagnosis: Diagnosis, subject: FixSubject, limits: Limits): Promise<Plan | undefined> {
-  const { findings, verdict, isMendedByEntry } = diagnosis;
+  const { verdict, isMendedByEntry } = diagnosis;
+  const findings = diagnosis.findings.filter(({ fix }) => !limits.useless.has(JSON.stringify(fix.changes)));
   const repairWouldHelp = diagnosis.repairWouldHelp || isMendedByEntry;
   const cause = findings.findLast(({ role, fix }) => role === 'cause' && fix.changes.some(isAutomatic));
   for (const { fix } of findings) if (fix.obstacle) limits.onObstacle(fix.obstacle);
@@ -77,7 +82,7 @@ export async function planRound(diagnosis: Diagnosis, subject: FixSubject, limit
     chosen.map(({ fix }) => fix.text),
     subject,
   );
-  if (plan && !limits.tried.has(plan.key)) return plan;
+  if (plan && !limits.tried.has(plan.key)) return { ...plan, edited: chosen.filter(isEdit) };
   const trial = needsBuild ? undefined : await planTrial(diagnosis, subject, limits);
   if (trial) return trial;
   const workaround =

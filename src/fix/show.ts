@@ -32,13 +32,13 @@ export function maskOf({ target }: FixSubject): Mask {
 
 /** The fault, and the changes that would mend it. */
 export function showPlan(
-  run: DiagnosedRun,
+  run: DiagnosedRun | undefined,
   { files, steps, subject }: Pick<Plan, 'files' | 'steps'> & Partial<Plan>,
   view: View,
 ): string {
   const command = !subject || subject.entry || files.length > 0 ? [] : [`  ${commandOf(subject)}`];
   return `${paragraphs(
-    titleLines(run, view),
+    run ? titleLines(run, view) : [],
     steps.flatMap((step) => wrapText(visible(step), view.width, 2)),
     ...files.map((file) => (subject ? diffLines(file, maskOf(subject), view) : [])),
     command,
@@ -65,11 +65,25 @@ export function showResult(result: FixResult, view: View): string {
   }
   if (outcome === 'works')
     return paragraphs(title(true, `${name} already works: ${proofOf(after)}. Nothing was changed.`), notes);
+  const unset = listed(Object.keys(subject.supplied ?? {}));
+  if (unset && subject.entry && (outcome === 'fixed' || outcome === 'partial'))
+    notes.unshift(
+      ...labelled(
+        'Left for you',
+        `Git tracks ${subject.entry.file.document.path}, so it only refers to ${unset}. Set ${unset} to the value that you gave, where ${subject.entry.file.host.label} starts.`,
+        view.width,
+      ),
+    );
+  if (outcome === 'fixed' && unset)
+    return paragraphs(title(undefined, `${name} will start once you set ${unset}.`), notes);
   if (outcome === 'fixed') {
     const restart = subject.entry ? subject.entry.file.host.restart : 'Restart it in your host.';
     const isNew = !subject.entry && commandOf(subject) !== shellLine(before.diagnosis.command);
     const bandage = subject.hasRepair ? ' behind --repair, which is a workaround' : '';
-    return paragraphs(title(true, `${name} works now${bandage}: ${proofOf(after)}. ${restart}`), [
+    const state = result.isKeyUntried
+      ? 'opens now, and the key was not tried'
+      : `works now${bandage}: ${proofOf(after)}`;
+    return paragraphs(title(result.isKeyUntried ? undefined : true, `${name} ${state}. ${restart}`), [
       ...(isNew ? labelledLines('Start it with', [commandOf(subject)]) : []),
       ...notes,
     ]);
@@ -78,9 +92,15 @@ export function showResult(result: FixResult, view: View): string {
   if (outcome === 'interrupted') return paragraphs(title(false, `${name}: stopped. ${state}.`), notes);
   if (outcome === 'declined')
     return paragraphs(title(false, `${name}: not changed. To apply this without a question, add --yes.`), notes);
-  const tried = steps.flatMap((step) => labelled('Also needed', step, view.width));
+  const isPartial = outcome === 'partial';
+  const tried = steps.flatMap((step) => labelled(isPartial ? 'Kept' : 'Also needed', step, view.width));
+  const heading = title(
+    false,
+    isPartial ? `${name} is partly fixed, and still fails.` : `${name} could not be fixed. ${state}.`,
+  );
+  if (result.wasShown) return paragraphs(heading, [...tried, ...notes]);
   const lead = steps.length > 0 ? 'With that done, this is left, and needs you:' : 'This needs you:';
-  return `${paragraphs(title(false, `${name} could not be fixed. ${state}.`), [...tried, ...notes], [lead])}\n${renderRun(after, view)}`;
+  return `${paragraphs(heading, [...tried, ...notes], [lead])}\n${renderRun(after, view)}`;
 }
 
 /** The last line of a fix of several servers, whose earlier results have scrolled away. */
@@ -105,8 +125,8 @@ export function resultJson({ outcome, before, after, files, steps, notes, subjec
     name: before.diagnosis.name,
     outcome,
     before: serverJson(before.diagnosis),
-    after: outcome === 'fixed' || outcome === 'works' ? serverJson(after.diagnosis) : serverJson(before.diagnosis),
-    remaining: outcome === 'failed' ? serverJson(after.diagnosis) : null,
+    after: serverJson((['fixed', 'works', 'partial'].includes(outcome) ? after : before).diagnosis),
+    remaining: outcome === 'failed' || outcome === 'partial' ? serverJson(after.diagnosis) : null,
     edits,
     steps: steps.map(mask),
     notes: notes.map(mask),

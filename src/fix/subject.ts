@@ -1,22 +1,22 @@
 import { delimiter } from 'node:path';
 import type { CheckTarget } from '../check/target.js';
 import { changedWords } from '../diagnose/rules/wording.js';
-import { withEdits, withVariable, withWords } from '../hosts/config/change-entry.js';
+import { withEdits, withWords } from '../hosts/config/change-entry.js';
 import { editFile, wrapWith } from '../hosts/config/edit.js';
-import { type Entry, envKeyOf, isReadOnly, scopeOf, wordsOf } from '../hosts/config/entries.js';
+import { type Entry, isReadOnly, wordsOf } from '../hosts/config/entries.js';
+import { withField, wordIndex, writtenIn } from '../hosts/config/entry-fields.js';
 import { withEndpoint } from '../hosts/config/remote-entry.js';
-import { isTrackedByGit } from '../hosts/config/repository.js';
-import { referenceTo, splitWritten, withReferences } from '../hosts/config/variables.js';
-import { findWrapper, hasRepair } from '../hosts/config/wrapper.js';
+import { spellsOutReference, splitWritten, withReferences } from '../hosts/config/variables.js';
+import { hasRepair } from '../hosts/config/wrapper.js';
 import { ownCommand } from '../installation.js';
 import type { Field } from '../model/events.js';
-import { fieldName, wordWith } from '../model/fields.js';
+import { valueOfWord, wordWith } from '../model/fields.js';
 import type { Change, SetUpStep } from '../model/finding.js';
+import type { Launch } from '../platform/child.js';
 import { REAL_DISK } from '../platform/disk.js';
 import { serverNameOf } from '../record/files/server-name.js';
 import type { Environment } from '../text/secrets.js';
 import { MASKED } from '../text/secrets.js';
-import { textAt } from '../wire/message.js';
 
 export type LaunchFix = Exclude<Change, { file: string } | SetUpStep | { kind: 'value' }>;
 
@@ -27,106 +27,96 @@ export interface FixSubject {
   root: string;
   hasRepair: boolean;
   entry?: Entry;
+
   /** For a typed command: the variables that `fix` has added. */
   variables?: Environment;
+  /** The variables that the entry only refers to, and that the user has yet to set for the host. */
+  supplied?: Environment;
   /** Gives nothing for a change that the host would not honour. */
   changed(change: LaunchFix): FixSubject | undefined;
-  /** The same for a value that the user typed. `note` says what is left for them to do, or why it was not taken. */
-  withValue(field: Field, value: string, isSecret: boolean): { subject?: FixSubject; note?: string };
+  textOf(field: Field): string;
+  /** Only `putValue` calls this, since it decides what may be written. */
+  withText(field: Field, text: string, typed: Typed): FixSubject | undefined;
 }
 
-/** `env` holds variables that the user has yet to set for the host. */
-type TargetOf = (entry: Entry, env?: Environment) => CheckTarget;
+/** What the user has typed. It is shown nowhere, whatever it looks like. */
+interface Typed {
+  secrets: string[];
+  supplied?: Environment;
+}
 
-export function entrySubject(entry: Entry, targetOf: TargetOf): FixSubject {
-  const target = targetOf(entry);
-  const change = (fix: LaunchFix): Entry | undefined => {
-    const words = wordsOf(entry);
-    const { host } = entry.file;
-    if (isReadOnly(entry)) return undefined;
-    if (fix.kind === 'entry-text') return withEdits(entry, fix.edits);
-    if (fix.kind === 'endpoint') return withEndpoint(entry, fix.path, fix.transport);
-    if (!Array.isArray(words)) return undefined;
-    const wrapper = findWrapper(words);
-    if (fix.kind === 'words') {
-      const at = fix.at + (wrapper ? wrapper.length - wrapper.settings.length : 0);
-      const replaced = words.slice(at, at + fix.remove);
-      const insert = fix.isSplit
-        ? splitWritten(replaced.join(' '))
-        : fix.insert.map((word) => withReferences(word, replaced, entry));
-      return insert && withWords(entry, changedWords(words, { ...fix, at, insert }));
-    }
-    if (fix.kind === 'variable') {
-      const written = [textAt(entry.fields, envKeyOf(entry), fix.name) ?? '', ...words];
-      return host.drops?.test(fix.name)
-        ? undefined
-        : withVariable(entry, fix.name, withReferences(fix.value, written, entry));
-    }
-    if (fix.kind === 'repair')
-      return editFile(entry.file, [entry], wrapWith(ownCommand(), { repair: true }, false)).changed[0]?.after;
-    const path = textAt(entry.fields, host.envField ?? 'env', 'PATH') ?? target.launch.env.PATH;
-    return withVariable(entry, 'PATH', [fix.folder, path].filter(Boolean).join(delimiter));
-  };
+type TargetOf = (entry: Entry, supplied?: Environment) => CheckTarget;
+
+export function entrySubject(entry: Entry, targetOf: TargetOf, typed: Typed = { secrets: [] }): FixSubject {
+  const target = { ...targetOf(entry, typed.supplied), typedSecrets: typed.secrets };
   return {
     target,
     entry,
     root: entry.project,
     hasRepair: hasRepair(entry),
+    supplied: typed.supplied,
     changed(fix) {
-      const next = holdsMask(fix) ? undefined : change(fix);
-      return next && entrySubject(next, targetOf);
+      const next = holdsMask(fix) || isReadOnly(entry) ? undefined : changedEntry(entry, fix, target.launch);
+      return next && !spellsOutReference(entry, next) ? entrySubject(next, targetOf, typed) : undefined;
     },
-    withValue(field, value, isSecret) {
-      const { host, document, dialect } = entry.file;
-      const name = variableFor(field);
-      const isShared = isSecret && isTrackedByGit(document.path);
-      const written = isShared ? referenceTo(name, dialect) : value;
-      if (written === undefined)
-        return {
-          note: `Git tracks ${document.path}, and ${host.label} has no way to refer to a variable there. Move the entry to your user-wide file, and run fix again.`,
-        };
-      const next = change(valueChange(field, written, target.launch.command));
-      const supplied = isShared ? { [name]: value } : {};
-      const withSecret: TargetOf = (edited, env) =>
-        keepingSecret(targetOf(edited, { ...env, ...supplied }), isSecret ? value : undefined);
-      const note = `Git tracks ${document.path}, so it only refers to ${name}. Set ${name} to that value where ${host.label} starts.`;
-      const caution =
-        isSecret && scopeOf(entry) === 'project'
-          ? `${document.path} holds ${name} in plain text, so keep it out of version control.`
-          : undefined;
-      return { subject: next && entrySubject(next, withSecret), note: isShared ? note : caution };
+    textOf: (field) => writtenIn(entry, field),
+    withText(field, text, more) {
+      const next = isReadOnly(entry) ? undefined : withField(entry, field, text);
+      const supplied = more.supplied ? { ...typed.supplied, ...more.supplied } : typed.supplied;
+      return next && entrySubject(next, targetOf, { secrets: [...typed.secrets, ...more.secrets], supplied });
     },
   };
 }
 
+function changedEntry(entry: Entry, fix: LaunchFix, launch: Launch): Entry | undefined {
+  const words = wordsOf(entry);
+  if (fix.kind === 'entry-text') return withEdits(entry, fix.edits);
+  if (fix.kind === 'endpoint') return withEndpoint(entry, fix.path, fix.transport);
+  if (!Array.isArray(words)) return undefined;
+  if (fix.kind === 'repair')
+    return editFile(entry.file, [entry], wrapWith(ownCommand(), { repair: true }, false)).changed[0]?.after;
+  if (fix.kind === 'words') {
+    const at = wordIndex(entry, fix.at);
+    const replaced = words.slice(at, at + fix.remove);
+    const insert = fix.isSplit
+      ? splitWritten(replaced.join(' '))
+      : fix.insert.map((word) => withReferences(word, replaced, entry));
+    return insert && withWords(entry, changedWords(words, { ...fix, at, insert }));
+  }
+  const field = { name: fix.kind === 'variable' ? fix.name : 'PATH' };
+  const written = writtenIn(entry, field);
+  if (fix.kind === 'variable') return withField(entry, field, withReferences(fix.value, [written, ...words], entry));
+  return withField(entry, field, [fix.folder, written || launch.env.PATH].filter(Boolean).join(delimiter));
+}
+
 export function commandSubject(target: CheckTarget, variables: Environment = {}, hasRepair = false): FixSubject {
   const { launch } = target;
-  const withEnv = (added: Environment): FixSubject =>
+  const withEnv = (added: Environment, base = target): FixSubject =>
     commandSubject(
-      {
-        ...target,
-        entryEnv: { ...target.entryEnv, ...added },
-        launch: { ...launch, env: { ...launch.env, ...added } },
-      },
+      { ...base, entryEnv: { ...base.entryEnv, ...added }, launch: { ...launch, env: { ...launch.env, ...added } } },
       { ...variables, ...added },
       hasRepair,
     );
+  const withCommand = (command: string[], base = target): FixSubject =>
+    commandSubject({ ...base, launch: { ...launch, command } }, variables, hasRepair);
   return {
     target,
     variables,
     root: launch.cwd,
     hasRepair,
-    withValue(field, value, isSecret) {
-      const knowing = commandSubject(keepingSecret(target, isSecret ? value : undefined), variables, hasRepair);
-      return { subject: knowing.changed(valueChange(field, value, launch.command)) };
+    textOf: (field) =>
+      'at' in field ? valueOfWord(launch.command[field.at] ?? '', field) : (launch.env[field.name] ?? ''),
+    withText(field, text, { secrets }) {
+      const base = { ...target, typedSecrets: [...(target.typedSecrets ?? []), ...secrets] };
+      if ('name' in field) return withEnv({ [field.name]: text }, base);
+      return withCommand(launch.command.with(field.at, wordWith(launch.command[field.at] ?? '', field, text)), base);
     },
     changed(fix) {
       if (fix.kind === 'entry-text' || fix.kind === 'endpoint' || holdsMask(fix)) return undefined;
       if (fix.kind === 'repair') return commandSubject(target, variables, true);
       if (fix.kind === 'words') {
         const insert = fix.isSplit ? splitWritten(launch.command[fix.at] ?? '') : fix.insert;
-        const command = insert && changedWords(launch.command, { ...fix, insert });
-        return command && commandSubject({ ...target, launch: { ...launch, command } }, variables, hasRepair);
+        return insert && withCommand(changedWords(launch.command, { ...fix, insert }));
       }
       return withEnv(
         fix.kind === 'variable' ? { [fix.name]: fix.value } : { PATH: [fix.folder, launch.env.PATH].join(delimiter) },
@@ -153,18 +143,4 @@ export function projectOf({ root }: FixSubject): string {
 function holdsMask(fix: LaunchFix): boolean {
   const texts = fix.kind === 'variable' ? [fix.value] : fix.kind === 'words' && !fix.isSplit ? fix.insert : [];
   return texts.some((text) => text.includes(MASKED));
-}
-
-function valueChange(field: Field, value: string, command: string[]): LaunchFix {
-  if ('name' in field) return { kind: 'variable', name: field.name, value };
-  return { kind: 'words', at: field.at, remove: 1, insert: [wordWith(command[field.at] ?? '', field, value)] };
-}
-
-function variableFor(field: Field): string {
-  return (fieldName(field) ?? 'SERVER_ARGUMENT').replace(/^-+/, '').replaceAll('-', '_').toUpperCase();
-}
-
-/** What was typed without echo is shown nowhere, whatever it looks like. */
-function keepingSecret(target: CheckTarget, value: string | undefined): CheckTarget {
-  return value === undefined ? target : { ...target, typedSecrets: [...(target.typedSecrets ?? []), value] };
 }

@@ -163,6 +163,8 @@ export interface RemoteSpelling {
   /** It tries the older SSE transport where Streamable HTTP is refused. */
   fallsBack?: boolean;
   hasNoSse?: boolean;
+  /** The field that holds its headers, if it is not `headers`. */
+  headersField?: string;
 }
 
 export type EntryObjection = [

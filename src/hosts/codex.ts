@@ -40,7 +40,7 @@ export const codex: Host = {
       : ['this name', 'Use only letters, digits and _ : @ / . - in it.', { sparesOthers: true }]),
   loads: ({ place, readEnv }) => ({ own: readEnv(join(folderOf(place), '.env')) }),
   plugins: codexPlugins,
-  remote: { hasNoSse: true },
+  remote: { hasNoSse: true, headersField: 'http_headers' },
   measured: {
     'null description': 'works',
     'null nextCursor': 'works',

@@ -230,6 +230,8 @@ export interface Attempt {
   subject: string;
   /** The name of the error, or for a connection also `pending` or `ok`. */
   outcome?: string;
+  /** The server meant to write the file, and its folder is missing. */
+  isWrite?: boolean;
   /** The line that read a variable, or that asked to exit. */
   file?: string;
   line?: number;
@@ -251,6 +253,8 @@ export interface Setting {
   isPlaceholder?: boolean;
   /** It is a path at which there is nothing. */
   isMissingPath?: boolean;
+  /** The one place in the user's usual folders that has the same name as that path. */
+  movedTo?: string;
 }
 
 /** What a server that does not answer was doing. */
@@ -303,7 +307,14 @@ export interface Installation {
   /** What the package's own documents say of the variables in question. */
   described?: { name: string; text: string; file: string; isRequired?: boolean }[];
   /** The commands that install the project's declared dependencies into its own environment, and that build it. */
-  project?: { folder: string; install?: string[]; build?: string[] };
+  project?: { folder: string } & ProjectCommands;
+}
+
+export interface ProjectCommands {
+  build?: string[];
+  install?: string[];
+  /** The installed packages that the install would remove, since nothing declares them. */
+  removes?: string[];
 }
 
 export type Experiment =
@@ -311,8 +322,7 @@ export type Experiment =
   | 'no-probe'
   | 'unbuffered'
   | 'content-length'
-  /** With made-up values in some fields. */
-  | 'made-up-values'
+
   /** Whether a server that left the probe unanswered answers a first `initialize`, the id 0, and a later probe. */
   | 'initialize-first'
   | 'id-zero'
@@ -347,6 +357,12 @@ export interface TrackedRequest {
 export interface ExitStatus {
   code: number | null;
   signal: string | null;
+}
+
+/** A tool that needs no arguments, and so can try the server's key. */
+export interface TrialTool {
+  name: string;
+  onlyReads: boolean;
 }
 
 export interface ToolOutcome {
@@ -395,6 +411,8 @@ export interface EnvironmentGap {
   host: string;
   variables: string[];
   pathEntry?: string;
+  /** The server looked for them, and no start was made with them, since they may be secrets. */
+  isUntried?: boolean;
 }
 
 /** What a host's log or a paste shows of how a start went. */
@@ -450,11 +468,11 @@ export type EventBody =
   | { type: 'told-client'; id: Id }
   /** Shows how long a request had waited, should the log end abruptly. */
   | { type: 'waiting' }
-  | { type: 'experiment'; experiment: Experiment; answered: boolean; fields?: Field[] }
+  | { type: 'experiment'; experiment: Experiment; answered: boolean }
   | ({ type: 'attempt' } & Attempt)
   | { type: 'settings'; settings: Setting[]; isOffline?: boolean }
   | ({ type: 'tool-outcome' } & ToolOutcome)
-  | { type: 'listed'; what: string; count: number; names?: string[] }
+  | { type: 'listed'; what: string; count: number; names?: string[]; trials?: TrialTool[] }
   | ({ type: 'log-outcome' } & LogOutcome)
   | ({ type: 'http-fault' } & HttpFault)
   /** An address of the same origin, or of a server's own port, at which MCP was answered. */

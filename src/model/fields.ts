@@ -1,5 +1,4 @@
 import { listed } from '../text/format.js';
-import type { Environment } from '../text/secrets.js';
 import { MASKED } from '../text/secrets.js';
 import type { Field, Setting } from './events.js';
 
@@ -31,14 +30,9 @@ export function isSameField(one: Field, other: Field): boolean {
   return 'name' in one ? 'name' in other && one.name === other.name : 'at' in other && one.at === other.at;
 }
 
-/** A launch with a new value in one field. An argument keeps the `--option=` before its value. */
-export function withValue<Start extends { command: string[]; env: Environment }>(
-  launch: Start,
-  field: Field,
-  value: string,
-): Start {
-  if ('name' in field) return { ...launch, env: { ...launch.env, [field.name]: value } };
-  return { ...launch, command: launch.command.with(field.at, wordWith(launch.command[field.at] ?? '', field, value)) };
+/** An argument's value, without the `--option=` before it. */
+export function valueOfWord(word: string, { option }: { option?: string }): string {
+  return option && word.startsWith(`${option}=`) ? word.slice(option.length + 1) : word;
 }
 
 export function wordWith(word: string, { option }: { option?: string }, value: string): string {

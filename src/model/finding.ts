@@ -10,6 +10,7 @@ import type {
   Peer,
   RunStart,
   ToolOutcome,
+  TrialTool,
 } from './events.js';
 
 export const VERDICT_MEANINGS = {
@@ -22,6 +23,8 @@ export const VERDICT_MEANINGS = {
   'server-exited': 'The process ended while it was needed.',
   'no-response': 'The process is alive, and a request went unanswered.',
   'spawn-failed': 'The command could not be started.',
+  'tool-failed':
+    'The server opens, and a call failed on its set-up: a refused key, a service that is down, a missing program or a lost session.',
   unreachable: 'No connection to a remote server: refused, no such name, TLS, or no answer.',
   'http-error': 'The address answers, and not as an MCP server that accepts this entry.',
   'needs-sign-in': 'The server asks for OAuth, and its discovery documents are in order. The host does the sign-in.',
@@ -100,12 +103,18 @@ export type Change =
   | { kind: 'endpoint'; path: string; transport: HttpTransport }
   | { kind: 'repair' }
   /** Only the user knows the value, so `fix` asks for it. */
-  | { kind: 'value'; field: Field; isSecret: boolean }
+  | { kind: 'value'; field: Field /** A guess, which takes a question of its own. */; suggestion?: string }
   | SetUpStep;
 
 /** Something that cannot be undone, and so always takes a question of its own. */
 export type SetUpStep =
-  { kind: 'run'; command: string[]; folder: string } | { kind: 'make-folder' | 'remove-folder'; folder: string };
+  | {
+      kind: 'run';
+      command: string[];
+      folder: string /** The installed packages that it would remove. */;
+      removes?: string[];
+    }
+  | { kind: 'make-folder' | 'remove-folder'; folder: string };
 
 export interface Fix {
   text: string;
@@ -182,6 +191,7 @@ export interface Diagnosis {
   readonly offers: string | undefined;
   /** The names of the tools that a check found listed. */
   readonly tools: string[] | undefined;
+  readonly trialTools: TrialTool[];
   /** The versions of MCP that a check opened in. */
   readonly eras: string[];
   /** The source file that the command runs. */

@@ -19,6 +19,8 @@ export const PATIENCE = {
   exitAfterEof: 1000,
   /** A pattern in a server's schema that takes this long to match is passed over. */
   pattern: 200,
+  /** The lines of one paste come closer together than this. */
+  paste: 50,
 } as const;
 
 /** When two things count as having happened together. */

@@ -1,6 +1,6 @@
 import type { Node } from '@vscode/tree-sitter-wasm';
 import type { Code } from '../model/codes.js';
-import type { Frame, Installation } from '../model/events.js';
+import type { Frame, Installation, ProjectCommands } from '../model/events.js';
 import type { Change, Goal, TextEdit } from '../model/finding.js';
 import type { Environment } from '../text/secrets.js';
 
@@ -36,7 +36,7 @@ export interface Language {
   /** The program that runs one of its source files. */
   interpreter?: string;
   /** The commands that build the project in this folder, and that install its declared dependencies into its own environment. */
-  projectCommands?(folder: string, disk: Disk): { build?: string[]; install?: string[] };
+  projectCommands?(folder: string, disk: Disk): ProjectCommands;
   /** The files in which the server's package describes itself. */
   documentsOf?(input: SurveyInput): string[];
   /** The variables that make it write UTF-8. */

@@ -21,3 +21,14 @@ export function isPlaceholder(value: string, field: string | undefined): boolean
   if (VARIABLE_NAME.test(value)) return field !== undefined && !TAKES_A_NAME.test(field);
   return value.length < 500 && !NOT_A_VALUE.test(value) && MARKS.some((mark) => mark.test(value));
 }
+
+/** The parts of an address, a header or a list of options. A path is one part. */
+const PART = /<[^<>]+>|[^\s:/@?&=;,]+/g;
+
+/** Where the first placeholder stands in a value. Unless it is a part with other text around it, that is the whole value. */
+export function placeholderSpan(value: string): [start: number, end: number] {
+  const isMarked = ({ 0: part }: RegExpMatchArray): boolean => part.startsWith('<') || isPlaceholder(part, 'part');
+  const isCompound = /:\/\/|^[\w-]+: |^(?:Bearer|Basic|Token) |<.+>/i.test(value);
+  const part = isCompound ? [...value.matchAll(PART)].find(isMarked) : undefined;
+  return part ? [part.index, part.index + part[0].length] : [0, value.length];
+}

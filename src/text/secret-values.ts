@@ -26,7 +26,9 @@ export function isPlaceholderOrPath(value: string): boolean {
 
 /** In a server's output, also a variable's name, a version, an address, what went wrong, or code that reads the secret. */
 export function isEvidence(value: string): boolean {
-  const isName = /^[A-Z]+(?:_[A-Z\d]{1,14})*\.?$/.test(value) && (value.includes('_') || value.length < 12);
+  const isName =
+    /^(?:[A-Z]+|[A-Z]{1,3}\d[A-Z]?(?=_))(?:_[A-Z\d]{1,14})*\.?$/.test(value) &&
+    (value.includes('_') || value.length < 12);
   return (
     isName || isPlaceholderOrPath(value) || [STATE, CODE, VERSION_OR_DATE, /^https?:/].some((kind) => kind.test(value))
   );

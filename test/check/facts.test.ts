@@ -50,7 +50,7 @@ describe.concurrent('a server that does not say why it ends', () => {
     const source = `try { require('node:fs').readFileSync(process.argv[2]); } catch { process.exit(1); }`;
     const server = await checkEntry(source, { args: ['server.js', '/srv/old/tides.db'] });
     expect(server.summary).toContain('there is nothing at /srv/old/tides.db');
-    expect(server.fix).toContain('its folder /srv/old must exist');
+    expect(server.fix).toContain('For a new, empty one, create /srv/old');
   });
 
   test.for([

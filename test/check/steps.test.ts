@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { madeUp } from '../../src/check/made-up.js';
+import { sampleArguments } from '../../src/check/sample-arguments.js';
 import { callStep, whyWrong } from '../../src/check/steps.js';
 
 const taking = (a) => ({ type: 'object', properties: { a }, required: ['a'] });
@@ -11,7 +11,7 @@ test.for([
   { type: 'integer', minimum: 7, multipleOf: 5 },
   { anyOf: [{ type: 'null' }, { type: 'string' }] },
 ])('a made-up value fits %j', (schema) => {
-  expect(complaint(taking(schema), madeUp(taking(schema)))).toBeUndefined();
+  expect(complaint(taking(schema), sampleArguments(taking(schema)))).toBeUndefined();
 });
 
 test('a call is held to the draft that its schema is in', () => {

@@ -48,6 +48,8 @@ test('fix asks for a missing variable, hides what is typed, and saves it', async
   });
   const run = startInTerminal(context, ['fix', 'tides'], { cwd });
   await run.answer('TIDE_API_KEY (', 'kq83hd02mx74bv19zp56');
+  await run.answer('Apply this change?', 'y');
+  await run.answer('Its number', '');
   expect((await run.done).status).toBe(0);
   expect(run.screen()).not.toContain('kq83hd02');
   expect(JSON.parse(read(cwd, 'home/.claude.json')).mcpServers.tides.env).toEqual({

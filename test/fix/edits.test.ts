@@ -5,9 +5,10 @@ import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { usesIn, withTree } from '../../src/diagnose/locate/parser.js';
 import { Journal, readState } from '../../src/fix/journal.js';
 import { mendFile } from '../../src/fix/source.js';
-import { withVariable, withWords } from '../../src/hosts/config/change-entry.js';
+import { withWords } from '../../src/hosts/config/change-entry.js';
 import { findEntries } from '../../src/hosts/config/discover.js';
 import { wordsOf } from '../../src/hosts/config/entries.js';
+import { withField } from '../../src/hosts/config/entry-fields.js';
 import { seeded } from '../support/pipeline.js';
 import { read, scratch } from '../support/run.js';
 
@@ -409,6 +410,6 @@ describe('a config entry', () => {
     toml('command = "mcp-doctor"\nargs = ["proxy", "--", "a"]\n[mcp_servers.a.env]\nB = "2"«→\nMODE = "1"»'),
   ])('in %s gets a variable: %j', ([name, marked]) => {
     const [before, after] = sides(marked);
-    expect(withVariable(entryIn(name, before), 'MODE', '1').file.document.text).toBe(after);
+    expect(withField(entryIn(name, before), { name: 'MODE' }, '1').file.document.text).toBe(after);
   });
 });

@@ -135,7 +135,7 @@ describe.concurrent('fix', () => {
     const { status, stdout } = await done;
     expect(stdout).toContain('Not every file could be restored');
     expect([status, read(cwd, 'server.js')]).toEqual([1, `${MENDED}process.exit(3);\n`]);
-    expect(JSON.parse(journalsIn(cwd)[0]).changes[0].before.bytes).toBe(NOISY);
+    expect(JSON.parse(journalsIn(cwd)[0]).originals[0].before.bytes).toBe(NOISY);
   });
 
   test('puts a noisy package behind --repair, and does not edit it', async () => {

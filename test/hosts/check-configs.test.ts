@@ -169,7 +169,7 @@ test('it names the variables that the host withholds, and never their values', a
   });
   const env = { A_TOKEN: 'valuable', B: '1', C: '2', D: '3', Z_REGION: 'north' };
   const { stdout } = await cli(['check', '--host', 'codex', '--', NODE, 'server.js'], { cwd, env });
-  expect(stdout.split('\n')[0]).toContain("it needs this terminal's A_TOKEN and Z_REGION");
+  expect(stdout.split('\n')[0]).toContain("Codex does not pass on this terminal's A_TOKEN");
   expect(stdout).toContain('Codex: handshaking');
   expect(stdout).not.toContain('valuable');
 });

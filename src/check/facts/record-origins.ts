@@ -23,7 +23,7 @@ export function recordOrigins(trace: Trace, observer: Observer, t: number): void
   const launchers = attempts.flatMap(({ kind, subject, pid }) =>
     kind === 'hook' && isLaunchersOwn(subject ?? '') ? [pid] : [],
   );
-  for (const { kind, subject = '', outcome, file, line, runtime, pid } of attempts)
+  for (const { kind, subject = '', outcome, isWrite, file, line, runtime, pid } of attempts)
     if (!launchers.includes(pid))
       observer.record({
         type: 'attempt',
@@ -31,6 +31,7 @@ export function recordOrigins(trace: Trace, observer: Observer, t: number): void
         kind,
         subject: quoter.text(String(subject)),
         outcome,
+        isWrite,
         file,
         line,
         runtime,

@@ -8,6 +8,7 @@ import { isPlaceholder } from '../../text/placeholders.js';
 import { isSecretUnder } from '../../text/secret-names.js';
 import type { Environment, Mask } from '../../text/secrets.js';
 import { MASKED, maskCommand } from '../../text/secrets.js';
+import { findMoved } from './moved.js';
 
 const PATH_LIKE = /^(?:[/~]|\.\.?[/\\]|[A-Z]:[/\\])[^:;,\n]*$/;
 const NAMES_A_PATH = /(?:path|dir(?:ectory)?|folder|file|root|config|repo(?:sitory)?|project)$/i;
@@ -20,13 +21,11 @@ export function settingsOf({ command, cwd, remote }: Launch, entryEnv: Environme
   return [...variables, ...argumentsOf(command)].map(({ field, value }) => {
     const name = fieldName(field);
     const isPath = PATH_LIKE.test(value) || (NAMES_A_PATH.test(name ?? '') && /^[\w.-]+[/\\][^:]*$/.test(value));
-    const exists =
-      REAL_DISK.realPath(
-        resolve(
-          cwd,
-          value.replace(/^~(?=[/\\]|$)/, () => homedir()),
-        ),
-      ) !== undefined;
+    const path = resolve(
+      cwd,
+      value.replace(/^~(?=[/\\]|$)/, () => homedir()),
+    );
+    const exists = REAL_DISK.realPath(path) !== undefined;
     const isSecret = name !== undefined && isSecretUnder(name, value);
     const shown = isSecret ? MASKED : (masked.find((one) => isSameField(one.field, field))?.value ?? mask(value));
     return {
@@ -34,6 +33,7 @@ export function settingsOf({ command, cwd, remote }: Launch, entryEnv: Environme
       value: shown,
       isPlaceholder: !exists && isPlaceholder(value, name),
       isMissingPath: isPath && !exists,
+      movedTo: isPath && !exists && !isSecret ? findMoved(path, homedir()) : undefined,
     };
   });
 }

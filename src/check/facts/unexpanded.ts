@@ -11,7 +11,7 @@ import type { ServerError } from '../../runtimes/runtime.js';
 
 // What a shell, or another folder, would have made of the paths in an entry.
 
-const MODULE_PATH = /^(?:PYTHONPATH|NODE_PATH|RUBYLIB|CLASSPATH)$/;
+export const MODULE_PATH = /^(?:PYTHONPATH|NODE_PATH|RUBYLIB|CLASSPATH)$/;
 
 /** Many programs expand ~ themselves, so a variable only counts if the error points to it. */
 export function badVariables(error: ServerError, launch: Launch): NonNullable<Installation['badVariables']> {

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { examineAll } from '../../check/examine-all.js';
+import { checkAll } from '../../check/check-all.js';
 import type { Step } from '../../check/steps.js';
 import type { CheckTarget } from '../../check/target.js';
 import { currentPlace } from '../../hosts/config/discover.js';
@@ -59,7 +59,7 @@ export async function reportOn(
 ): Promise<Report> {
   const { locate, exercise, scan, strict: isStrict } = options;
   const progress = startProgress();
-  const found = await examineAll(targets, { steps, exercise, scan, locate, signal, onProgress: progress.show }).finally(
+  const found = await checkAll(targets, { steps, exercise, scan, locate, signal, onProgress: progress.show }).finally(
     progress.stop,
   );
   let namer: ReturnType<typeof entryNamer> | undefined;

@@ -1,10 +1,10 @@
-import { renameSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { examine } from '../../check/examine.js';
+import { checkServer } from '../../check/check-server.js';
 import { type Step, subjectOf } from '../../check/steps.js';
 import { runBuild } from '../../fix/build.js';
 import type { Questions } from '../../fix/interview.js';
-import { Journal } from '../../fix/journal.js';
+import { abandonedFixes } from '../../fix/journal.js';
 import { exclusively } from '../../fix/lock.js';
 import { type FixDriver, type FixResult, fixServer } from '../../fix/loop.js';
 import { patchOf } from '../../fix/patch.js';
@@ -16,7 +16,7 @@ import { amongFiles } from '../../hosts/config/entry-state.js';
 import { targetOfCommand, targetOfEntry } from '../../hosts/config/target.js';
 import { toJson } from '../../render/json.js';
 import { notesOf } from '../../render/phrases.js';
-import { ask, askValue, canAsk, currentView, interruptible, startProgress } from '../../terminal.js';
+import { ask, askChoice, askValue, canAsk, currentView, interruptible, startProgress } from '../../terminal.js';
 import { visible, visibleLines } from '../../text/visible.js';
 import { UsageError } from '../../usage-error.js';
 import { askedSteps } from './calls.js';
@@ -25,6 +25,7 @@ import { type CheckFlags, chooseEntries, rememberCheck, requireLoneCommand } fro
 export interface FixOptions extends CheckFlags {
   build?: string;
   dryRun?: boolean;
+  keepPartial?: boolean;
 }
 
 export async function fix(names: string[], server: string[] | undefined, options: FixOptions): Promise<number> {
@@ -64,9 +65,7 @@ export async function fixChosen(
       const result = await (options.dryRun ? fixOne() : exclusively(pathsOf(next()), signal, sayWaiting, fixOne));
       if (!result) break;
       results.push(result);
-      const { entry } = result.outcome === 'fixed' ? result.subject : next();
-      if (entry && !options.dryRun && result.outcome !== 'interrupted')
-        rememberCheck(entry, result.outcome === 'fixed' ? result.after : result.before, options);
+      if (!options.dryRun) rememberResult(result, next(), options);
       if (!options.dryRun || result.outcome !== 'declined') out.write(showResult(result, currentView()));
       else if (options.format !== 'json') printPatch(result);
     }
@@ -89,15 +88,10 @@ function driverFor(
 ): FixDriver {
   const { exercise, scan, build, dryRun, yes } = options;
   const questions: Questions = {
-    introduce: (run) =>
-      void out.write(
-        showPlan(
-          run,
-          { steps: [run.diagnosis.fix ?? run.diagnosis.findings[0]?.fix.text ?? ''], files: [] },
-          currentView(),
-        ),
-      ),
+    introduce: (run, fix) =>
+      void out.write(showPlan(run, { steps: [fix?.text ?? run.diagnosis.fix ?? ''], files: [] }, currentView())),
     confirm: (question) => ask(`  ${visible(question)}`),
+    choose: (question, choices) => askChoice(`  ${visible(question)}`, choices),
     value: (label, isSecret) =>
       askValue(`  ${visible(label)} (${isSecret ? 'not shown; ' : ''}Enter skips): `, isSecret),
   };
@@ -105,8 +99,11 @@ function driverFor(
     signal,
     isScanning: scan,
     questions: canAsk() && !dryRun ? questions : undefined,
-    check: (target) =>
-      withProgress((onProgress) => examine(target, { steps, exercise, scan, locate: true, signal, onProgress })),
+    keepsPartial: options.keepPartial,
+    check: (target, calls) =>
+      withProgress((onProgress) =>
+        checkServer(target, { steps: [...steps, ...calls], exercise, scan, locate: true, signal, onProgress }),
+      ),
     async approve(run, plan) {
       out.write(showPlan(run, plan, currentView()));
       return !dryRun && (yes || (canAsk() && (await ask('  Apply this change?'))));
@@ -168,18 +165,26 @@ function sayWaiting(pid: number): void {
 async function offerToRestore(subject: FixSubject, { yes }: FixOptions): Promise<void> {
   const sayDamaged = (file: string): void =>
     void process.stderr.write(
-      `The undo record of an earlier fix is cut short, so nothing was restored from it. It is kept as ${visible(file)}\n`,
+      `The undo record of an earlier fix cannot be read, so nothing was restored from it. It is kept as ${visible(file)}\n`,
     );
-  for (const journal of Journal.abandoned(projectOf(subject), sayDamaged)) {
-    const files = visible(journal.net.map(({ path }) => path).join(', '));
+  for (const journal of abandonedFixes(projectOf(subject), sayDamaged)) {
+    const files = visible(journal.paths.join(', '));
     process.stderr.write(`An earlier fix did not finish, and left unproven changes in ${files}.\n`);
     if (!yes && !canAsk()) throw new UsageError('nothing was changed. To restore those files and go on, add --yes.');
-    const left = yes || (await ask('Restore them?')) ? journal.undo() : journal.net.map(({ path }) => path);
+    const left = yes || (await ask('Restore them?')) ? journal.restore() : journal.paths;
     if (left.length > 0) renameSync(journal.file, `${journal.file}.kept`);
+    else rmSync(journal.file);
     process.stderr.write(
       left.length === 0
         ? 'They are restored.\n'
         : `Left as they are: ${visible(left.join(', '))}. The originals are in ${journal.file}.kept\n`,
     );
   }
+}
+
+/** Only a check of the entry as it is saved counts, so none that had a value which is saved nowhere. */
+function rememberResult({ outcome, subject, before, after }: FixResult, saved: FixSubject, options: FixOptions): void {
+  if (!saved.entry || outcome === 'interrupted' || outcome === 'partial') return;
+  if (outcome !== 'fixed') rememberCheck(saved.entry, outcome === 'works' ? after : before, options);
+  else if (!subject.supplied) rememberCheck(saved.entry, after, options);
 }

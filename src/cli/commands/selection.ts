@@ -6,6 +6,7 @@ import { currentPlace, findEntries, selectEntries } from '../../hosts/config/dis
 import type { Entry } from '../../hosts/config/entries.js';
 import { type EntryState, statesOf } from '../../hosts/config/entry-state.js';
 import type { Overrides } from '../../hosts/config/target.js';
+import { targetOfEntry } from '../../hosts/config/target.js';
 import { OTHER_HOSTS } from '../../hosts/index.js';
 import { saveLastCheck } from '../../logs/files/last-check.js';
 import type { DiagnosedRun, Format, Report } from '../../render/report.js';
@@ -81,19 +82,19 @@ export async function chooseEntries(
   return { entries, states: selected.filter(({ reason }) => !reason), skipped, problems: found.problems };
 }
 
-/** A check with other variables or in another folder, or one that was cut short, says nothing of the entry as it stands. */
+/** A check with other variables, in another folder or on another clock than the host's says nothing of the entry. */
 export function rememberCheck(
   entry: Entry,
   { diagnosis, events }: DiagnosedRun,
   { env, cwd, timeout }: Overrides,
 ): void {
-  const wasCut = events.some(
-    (event) =>
-      event.type === 'hang-up' &&
-      (event.how === 'interrupt' ||
-        (event.how === 'timeout' && timeout !== undefined && diagnosis.findings[0]?.code === 'still-starting')),
-  );
-  if (!env && cwd === undefined && !wasCut) saveLastCheck(entry, diagnosis);
+  const hangUp = events.find((event) => event.type === 'hang-up');
+  const hostsLimit = targetOfEntry(entry, currentPlace(), {}).timeout;
+  const openedAt = events.findLast((event) => event.type === 'message' && event.protocol)?.t ?? 0;
+  const gaveUpEarly = hangUp?.how === 'timeout' && timeout !== undefined && timeout < hostsLimit;
+  const isTooSlowForHost = diagnosis.verdict === 'healthy' && openedAt > hostsLimit;
+  const isFair = !env && cwd === undefined && hangUp?.how !== 'interrupt' && !gaveUpEarly && !isTooSlowForHost;
+  if (isFair) saveLastCheck(entry, diagnosis);
 }
 
 export function isBundle(config: string | undefined): boolean {

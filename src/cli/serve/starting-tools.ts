@@ -1,8 +1,8 @@
 import type { McpServer, ToolCallback } from '@modelcontextprotocol/sdk/server/mcp.js';
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import type { ExamineOptions } from '../../check/examine.js';
-import { examine } from '../../check/examine.js';
+import type { CheckSettings } from '../../check/check-server.js';
+import { checkServer } from '../../check/check-server.js';
 import { callStep } from '../../check/steps.js';
 import type { CheckTarget } from '../../check/target.js';
 import { fixServer } from '../../fix/loop.js';
@@ -127,7 +127,7 @@ export function addStartingTools(server: McpServer, allowed: string[]): void {
 
 async function check(
   target: CheckTarget,
-  plan: Pick<ExamineOptions, 'steps' | 'exercise' | 'scan'>,
+  plan: Pick<CheckSettings, 'steps' | 'exercise' | 'scan'>,
   { signal, _meta, sendNotification }: Extra,
 ): Promise<DiagnosedRun> {
   const progressToken = _meta?.progressToken;
@@ -141,7 +141,7 @@ async function check(
   };
   const ticker = setInterval(report, POLL.progress);
   try {
-    return await inTurn(() => examine(target, { ...plan, locate: true, signal, onProgress: () => {} }));
+    return await inTurn(() => checkServer(target, { ...plan, locate: true, signal, onProgress: () => {} }));
   } finally {
     clearInterval(ticker);
   }

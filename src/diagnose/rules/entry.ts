@@ -3,6 +3,7 @@ import type { EntryMistake, EnvironmentGap, MistakeCode } from '../../model/even
 import type { Change } from '../../model/finding.js';
 import type { History } from '../../record/history.js';
 import { withoutWatcher } from '../../runtimes/node/options.js';
+import { listed } from '../../text/format.js';
 import { askFor } from './causes/entry-values.js';
 import { placeholdersIn, unfilledValues } from './causes/placeholder.js';
 import type { Candidate } from './rule.js';
@@ -69,7 +70,11 @@ const hostEnvironment: Rule<EnvironmentGap> = {
   code: 'host-environment',
   meaning: "The server starts with the terminal's environment, and fails with the host's.",
   remedy: 'Set what differs under "env" in the entry.',
-  word({ host, variables, pathEntry }) {
+  word({ host, variables, pathEntry, isUntried }) {
+    if (isUntried) {
+      const headline = `${host} does not pass on this terminal's ${listed(variables)}`;
+      return { headline, message: `The server looked for ${listed(variables)}, and ${headline}.` };
+    }
     const missing = variables
       .map((name) => (name === 'PATH' && pathEntry ? `${pathEntry} in PATH` : name))
       .join(' and ');
@@ -82,7 +87,7 @@ const hostEnvironment: Rule<EnvironmentGap> = {
   fix({ variables, pathEntry }, { run, command }) {
     if (variables.length > 1 || !pathEntry)
       return askFor(
-        `Set ${variables.join(' and ')} under "env" in the entry, as in your terminal.`,
+        `Set ${listed(variables)} under "env" in the entry, as in your terminal.${variables.length > 1 ? ' It may not need them all.' : ''}`,
         variables.map((name) => ({ field: { name } })),
       );
     const program = `${pathEntry}/${command[0]}`;
@@ -141,9 +146,13 @@ export const entries: RuleGroup = {
         stops: seen.fatal,
       }),
     ),
-    ...run
-      .all('environment-gap')
-      .map((gap) => raise(hostEnvironment, run, gap, { basis: 'experiment', explainsCause: true })),
+    ...run.all('environment-gap').map((gap) =>
+      raise(hostEnvironment, run, gap, {
+        basis: gap.isUntried ? 'fact' : 'experiment',
+        likely: gap.isUntried,
+        explainsCause: true,
+      }),
+    ),
     ...fromCommand(run),
   ],
 };

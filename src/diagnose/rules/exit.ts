@@ -1,6 +1,7 @@
 import type { Code } from '../../model/codes.js';
 import type { EventOf, TrackedRequest } from '../../model/events.js';
 import { placeholderFix } from '../../model/fields.js';
+import type { Fix } from '../../model/finding.js';
 import { PATIENCE } from '../../model/timing.js';
 import type { History } from '../../record/history.js';
 import { isBug } from '../../runtimes/fatal-error.js';
@@ -8,6 +9,7 @@ import { languageOf, launcherOf } from '../../runtimes/index.js';
 import { listed } from '../../text/format.js';
 import { DISCOVER, isOpenEnded } from '../../wire/methods.js';
 import { type Failure, failureOf, statusText, wordFailure } from './causes/cause.js';
+import { askFor, VALUE_NAME } from './causes/entry-values.js';
 import { CAUSES, proposeCauses, siteOfFailure } from './causes/index.js';
 import { lastWords } from './causes/last-words.js';
 import { placeholdersIn } from './causes/placeholder.js';
@@ -226,16 +228,35 @@ function fromEnding(failure: Failure, exit: Exit): [Rule<Failure>, Details][] {
 }
 
 /** Where no cause is known, what is visibly unfinished in the entry is still the thing to do first. */
-function nextStepInEntry(failure: Failure): string | undefined {
-  const { installation, run, error } = failure;
+function nextStepInEntry(failure: Failure): Fix | undefined {
+  const { installation, run, error, attempts } = failure;
+  if (isBug(error)) return undefined;
   const placeholders = placeholdersIn(failure);
+  if (placeholders.length > 0) return askFor(`${placeholderFix(placeholders)} Then check again.`, placeholders);
+
+  const setting = (names: string[], text: string): Fix =>
+    askFor(
+      text,
+      names.map((name) => ({ field: { name } })),
+    );
   const required = (installation.described ?? []).flatMap(({ name, isRequired }) =>
     isRequired && !run.start.variables?.includes(name) ? [name] : [],
   );
-  if (isBug(error)) return undefined;
-  if (placeholders.length > 0) return `${placeholderFix(placeholders)} Then check again.`;
-  return required.length > 0
-    ? `Set ${listed(required)} under "env" in the entry, which the package's server.json calls required. Then check again.`
+  if (required.length > 0)
+    return setting(
+      required,
+      `Set ${listed(required)} under "env" in the entry, which the package's server.json calls required. Then check again.`,
+    );
+  // A server that says nothing has often just found a variable unset.
+  const read = attempts.unset
+    .map(({ subject }) => subject)
+    .filter((name) => VALUE_NAME.test(name))
+    .slice(-3);
+  return read.length > 0 && !error.isError
+    ? setting(
+        read,
+        `Before it ended, it looked for ${listed(read)}, which the entry does not set. If you have that, set it under "env" in the entry.`,
+      )
     : undefined;
 }
 

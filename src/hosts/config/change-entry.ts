@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { valueAt } from '../../wire/message.js';
 import { reread, unsafe } from './edit.js';
-import { type Entry, entriesOf, envKeyOf, wordsOf } from './entries.js';
+import { type Entry, entriesOf, wordsOf } from './entries.js';
 import { insertingWords, removingWord, replacingWord, type Splice, settingVariable } from './splices.js';
 
 /** The entry with these words as its command. Those that stay keep their spelling. */
@@ -24,8 +24,8 @@ export function withWords(entry: Entry, wanted: string[]): Entry {
   return result;
 }
 
-export function withVariable(entry: Entry, name: string, value: string): Entry {
-  const key = envKeyOf(entry);
+/** The entry with one more variable or header, or with a new value in one. */
+export function withMember(entry: Entry, key: string, name: string, value: string): Entry {
   const result = edited(entry, settingVariable(entry, key, name, value));
   if (valueAt(result.fields, key, name) !== value) throw unsafe(entry);
   return result;

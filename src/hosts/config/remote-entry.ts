@@ -11,6 +11,7 @@ import { URL_FIELDS } from './entries.js';
 import type { Splice } from './splices.js';
 import type { Member } from './tree.js';
 import { memberOf, plainValue } from './tree.js';
+import { withReferences } from './variables.js';
 
 /** Where an entry with a URL leads, with its variables filled in as its host fills them. */
 export function remoteOf(
@@ -63,7 +64,7 @@ export function withEndpoint(entry: Entry, path: string, transport: HttpTranspor
     types?.[transport] ?? (/^(?:sse|http|streamable.?http)$/i.test(String(entry.fields.type)) ? transport : undefined);
   const key = httpField && !type ? (transport === 'http' ? httpField : 'url') : url.key;
   return withEdits(entry, [
-    setting(url, withPath(written, path)),
+    setting(url, withPath(written, withReferences(path, [written], entry))),
     ...(type && name ? [setting(type, name)] : []),
     ...(key === url.key ? [] : (renaming(file, url, key) ?? [])),
   ]);

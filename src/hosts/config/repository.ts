@@ -1,10 +1,17 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { REAL_DISK } from '../../platform/disk.js';
+import { REAL_DISK, statIfPossible } from '../../platform/disk.js';
 import { foldersUp } from '../common.js';
 
+/** A link may lead to a tracked file. Where a hard link leads cannot be known, so that counts too. */
 export function isTrackedByGit(path: string): boolean {
+  return (
+    (statIfPossible(path)?.nlink ?? 1) > 1 || [...new Set([path, REAL_DISK.realPath(path) ?? path])].some(isInIndex)
+  );
+}
+
+function isInIndex(path: string): boolean {
   // A repository's own settings could name a program for git to run.
   const args = ['-c', 'core.fsmonitor=false', 'ls-files', '--error-unmatch', '--', basename(path)];
   return spawnSync('git', args, { cwd: dirname(path), stdio: 'ignore' }).status === 0;

@@ -130,7 +130,7 @@ export function settingVariable(
         ? insert(variables.start + 1, ` ${pair} `)
         : insert(lineEnd(document.text, variables.start), lineEndOf(document) + pair),
     ];
-  const after = args ?? program;
+  const after = args ?? program ?? membersOf(launchNode).findLast((member) => member.value.kind === 'scalar');
   return after ? [addMember(document, after, key, `{ ${pair} }`)] : [];
 }
 

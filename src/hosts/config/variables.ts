@@ -151,3 +151,12 @@ export function referenceTo(name: string, { variables }: Dialect): string | unde
   };
   return variables.map((syntax) => forms[syntax]).find(Boolean);
 }
+
+/** Whether an edit has written out the value of a reference that the entry had. A config file may be shared. */
+export function spellsOutReference(before: Entry, after: Entry, place: Place = currentPlace()): boolean {
+  const expander = new Expander(before, place);
+  const [old, now] = [before, after].map(({ fields }) => JSON.stringify(fields)) as [string, string];
+  const isSpeltOut = (value: string): boolean => value.length > 3 && now.includes(value) && !old.includes(value);
+  const isGone = (reference: string): boolean => now.split(reference).length < old.split(reference).length;
+  return (old.match(REFERENCE) ?? []).some((reference) => isGone(reference) && isSpeltOut(expander.expand(reference)));
+}

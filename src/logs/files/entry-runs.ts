@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import type { CheckTarget } from '../../check/target.js';
 import { targetMask } from '../../check/target.js';
@@ -70,7 +71,10 @@ function lastLogOf(entry: Entry, target: CheckTarget): LogFile | undefined {
     word === command[at] || word.includes(MASKED) || /\*{3}|\$\{/.test(command[at] ?? '');
   const isOwn = (log: LogFile): boolean => {
     const start = startOfLog(log);
-    const isHere = scopeOf(entry) === 'user' || start?.cwd === launch.cwd || isWithin(start?.cwd ?? sep, entry.project);
+    const cwd = start?.cwd ?? sep;
+    // A folder that has been deleted, or that the proxy could not name, speaks for no other project.
+    const isNowhere = cwd === sep || !existsSync(cwd);
+    const isHere = scopeOf(entry) === 'user' || cwd === launch.cwd || isWithin(cwd, entry.project) || isNowhere;
     return isHere && start?.command.length === command.length && start.command.every(isSameWord);
   };
   return logsNamed(logFolderOf(entry, target), name).slice(0, LOGS_OPENED).find(isOwn);

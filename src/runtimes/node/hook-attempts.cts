@@ -30,7 +30,7 @@ function install(append: Note, watch: Watch): void {
   };
   note('hook', process.argv[1] ?? '', () => ({}));
   watchVariables((name) => note('variable', name, () => frames.callerOutsideNode()));
-  watchFiles(watch, (file) => note('file', file, () => ({ outcome: 'ENOENT' })));
+  watchFiles(watch, (file, isWrite) => note('file', file, () => ({ outcome: 'ENOENT', isWrite })));
   watchSockets(watch, (kind, address, outcome) => note(kind, address, () => ({ outcome }), RECORDS_PER_SUBJECT));
   watch(process, 'exit', ([status]) => note('exit', String(status ?? 0), () => frames.callerOutsideNode()));
   for (const name of ['spawn', 'spawnSync', 'execSync', 'execFile', 'execFileSync'])
@@ -49,16 +49,20 @@ function watchVariables(onUnset: (name: string) => void): void {
 }
 
 /** The disk is asked before the call, so that the server's own error is thrown from where it would be. */
-function watchFiles(watch: Watch, onMissing: (file: string) => void): void {
+function watchFiles(watch: Watch, onMissing: (file: string, isWrite: boolean) => void): void {
   const { existsSync } = fs;
   const look = ([target, flags]: unknown[], isWrite = typeof flags === 'string' && /^[wa]x?\+?$/.test(flags)): void => {
     const file = target instanceof URL ? url.fileURLToPath(target) : target;
     if (typeof file !== 'string' || CODE.test(file)) return;
-    if (!existsSync(isWrite ? path.dirname(file) : file)) onMissing(path.resolve(file));
+    if (!existsSync(isWrite ? path.dirname(file) : file)) onMissing(path.resolve(file), isWrite);
   };
   for (const name of ['existsSync', 'readFileSync', 'openSync', 'statSync', 'accessSync', 'readdirSync'])
     watch(fs, name, (args) => look(args));
   for (const name of READERS) watch(fs.promises, name, (args) => look(args));
+  for (const name of ['writeFile', 'appendFile']) {
+    watch(fs, `${name}Sync`, (args) => look(args, true));
+    watch(fs.promises, name, (args) => look(args, true));
+  }
 }
 
 function watchSockets(watch: Watch, note: (kind: string, address: string, outcome?: string) => void): void {

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import type { Frame, Installation } from '../../model/events.js';
+import type { Frame, Installation, ProjectCommands } from '../../model/events.js';
 import { textAt, valueAt } from '../../wire/message.js';
 import type { Disk, ServerError, SurveyInput } from '../runtime.js';
 import { isOlder, lowestOf } from '../versions.js';
@@ -12,7 +12,7 @@ export function ownerOf({ file }: Frame): { package: string } | 'runtime' | unde
   return name ? { package: name } : undefined;
 }
 
-export function projectCommands(folder: string, disk: Disk): { build?: string[]; install?: string[] } {
+export function projectCommands(folder: string, disk: Disk): ProjectCommands {
   const manifest = readJson(join(folder, 'package.json'), disk);
   const has = (file: string): boolean => disk.realPath(join(folder, file)) !== undefined;
   const manager = has('pnpm-lock.yaml')
@@ -28,7 +28,35 @@ export function projectCommands(folder: string, disk: Disk): { build?: string[];
   return {
     build: textAt(manifest, 'scripts', 'build') ? [manager, 'run', 'build'] : undefined,
     install: names.every(isInstalled) ? undefined : [manager, 'install'],
+    removes: names.every(isInstalled) ? undefined : undeclaredIn(folder, disk),
   };
+}
+
+/** The packages at the top of node_modules to which no declared dependency leads. An install prunes those. */
+function undeclaredIn(folder: string, disk: Disk): string[] {
+  const modules = join(folder, 'node_modules');
+  const namesIn = (place: string): string[] =>
+    disk
+      .list(place)
+      .flatMap((name) =>
+        name.startsWith('@')
+          ? disk.list(join(place, name)).map((inner) => `${name}/${inner}`)
+          : name.startsWith('.')
+            ? []
+            : name,
+      );
+  const declaredBy = (root: string, keys: string[]): string[] => {
+    const manifest = readJson(join(root, 'package.json'), disk);
+    return keys.flatMap((key) => Object.keys(valueAt(manifest, key) ?? {}));
+  };
+  const usual = ['dependencies', 'optionalDependencies', 'peerDependencies'];
+  const needed = new Set(declaredBy(folder, [...usual, 'devDependencies']));
+  for (const name of needed) {
+    const nested = join(modules, name, 'node_modules');
+    const roots = [join(modules, name), ...namesIn(nested).map((inner) => join(nested, inner))];
+    for (const next of roots.flatMap((root) => declaredBy(root, usual))) needed.add(next);
+  }
+  return namesIn(modules).filter((name) => !needed.has(name));
 }
 
 export function documentsOf({ script = '', disk }: SurveyInput): string[] {

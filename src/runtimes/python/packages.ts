@@ -58,7 +58,9 @@ export function survey(input: SurveyInput): Installation {
 export function projectCommands(folder: string, disk: Disk): { install?: string[] } {
   const has = (file: string): boolean => disk.realPath(join(folder, file)) !== undefined;
   const python = VENV_PYTHONS.find(has);
-  if (has('uv.lock')) return { install: ['uv', 'sync'] };
+  // A plain sync removes what the lock file lacks, and replaces an environment that has another Python.
+  if (has('uv.lock'))
+    return { install: ['uv', 'sync', '--inexact', ...(python ? ['--python', join(folder, python)] : [])] };
   const declared = has('requirements.txt')
     ? ['-r', 'requirements.txt']
     : has('pyproject.toml')

@@ -18,6 +18,8 @@ export class Attempts {
   /** The variables that it read and found unset. */
   readonly unset: Attempt[];
   readonly missingFiles: string[];
+  /** Those of them that it meant to create. */
+  readonly unwritten: string[];
   readonly ports: Address[];
   readonly connections: Connection[];
   /** It read the whole environment, so any variable may have been looked for. */
@@ -32,6 +34,7 @@ export class Attempts {
     this.unset = of('variable').filter(({ subject }) => !run.start.variables?.includes(subject));
     this.readsAllVariables = of('all-variables').length > 0;
     this.missingFiles = of('file').map(({ subject }) => subject);
+    this.unwritten = of('file').flatMap(({ subject, isWrite }) => (isWrite ? [subject] : []));
     this.ports = of('listen').map(({ subject }) => parseAddress(subject));
     this.connections = connectionsIn(of('connection'));
   }

@@ -32,8 +32,7 @@ export interface Failure {
 export interface Cause extends Rule<Failure> {
   stage: Stage;
   explains?: Code[];
-  /** A second run shows it. */
-  provenBy?(failure: Failure): boolean;
+
   /** Something observed shows it, or a text that the system or a runtime always words the same. */
   shownBy?(failure: Failure): boolean;
   /** A program's own words point to it. */

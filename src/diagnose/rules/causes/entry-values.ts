@@ -1,10 +1,9 @@
-import { dirname, extname, isAbsolute, resolve } from 'node:path';
+import { dirname, isAbsolute, resolve } from 'node:path';
 import { isWithin } from '../../../hosts/common.js';
-import type { Field, Installation, Setting } from '../../../model/events.js';
+import type { Installation, Setting } from '../../../model/events.js';
 import { fieldName, settingLabel } from '../../../model/fields.js';
 import type { Change, Fix } from '../../../model/finding.js';
 import { isBug } from '../../../runtimes/fatal-error.js';
-import { isSecretUnder } from '../../../text/secret-names.js';
 import { fixWith } from '../rule.js';
 import type { Failure } from './cause.js';
 import { mentions, nearbyText } from './cause.js';
@@ -13,14 +12,7 @@ import { mentions, nearbyText } from './cause.js';
 
 /** A fix for which `fix` asks the user, as only they know the values. */
 export function askFor(text: string, settings: Pick<Setting, 'field'>[]): Fix {
-  const isSecret = (field: Field): boolean =>
-    isSecretUnder(fieldName(field) ?? '', 'any value') || /(?:ur[il]|dsn|connection\w*)$/i.test(fieldName(field) ?? '');
-  return fixWith(
-    text,
-    ...settings
-      .filter(({ field }) => !('under' in field))
-      .map(({ field }): Change => ({ kind: 'value', field, isSecret: isSecret(field) })),
-  );
+  return fixWith(text, ...settings.map(({ field }): Change => ({ kind: 'value', field })));
 }
 
 /** What the package itself says of these variables. Its words are quoted, and never run. */
@@ -77,17 +69,29 @@ export function fixMissingPath(setting: Setting, failure: Failure): Fix {
     isAbsolute(value) || isInHome
       ? ''
       : ` A relative path is looked up from ${run.start.cwd}, so give an absolute path.`;
-  const isFolder = extname(value) === '';
-  // A database or a log is made by its server, once its folder is there.
-  const folder = isFolder ? path : /\.(?:db|sqlite3?|duckdb|log|jsonl)$/.test(value) ? dirname(path) : undefined;
-  const what = isFolder
-    ? `a folder that exists, or create ${path}`
-    : `the place where that file is${folder ? `. For a new file, its folder ${folder} must exist` : ''}`;
-  const text = `Replace ${value}${where} in the entry with ${what}.${hint}`;
-  const asking = askFor(text + packageSays([fieldName(field)], installation), [setting]);
-  return folder && isAbsolute(value)
-    ? { ...asking, changes: [{ kind: 'make-folder', folder }, ...asking.changes] }
-    : asking;
+
+  const quote = packageSays([fieldName(field)], installation);
+  if (setting.movedTo) return offerMoved(setting);
+  const folder = isAbsolute(value) ? folderToWriteIn(path, failure) : undefined;
+  const otherwise = folder ? ` For a new, empty one, create ${folder}.` : '';
+  const asking = askFor(
+    `Replace ${value}${where} in the entry with the place where that file or folder is.${hint}${otherwise}${quote}`,
+    [setting],
+  );
+  return folder ? { ...asking, changes: [{ kind: 'make-folder', folder }, ...asking.changes] } : asking;
+}
+
+export function offerMoved({ field, value, movedTo }: Setting): Fix {
+  const text = `It has likely moved to ${movedTo}. If that is the one, put it in place of ${value} in the entry.`;
+  return fixWith(text, { kind: 'value', field, suggestion: movedTo });
+}
+
+/** The missing folder in which the server tried to create a file of its own. */
+function folderToWriteIn(path: string, { attempts }: Failure): string | undefined {
+  const written = attempts.unwritten.find((file) => isWithin(file, path));
+  // A database's driver opens its file from native code, which no hook sees.
+  const file = written ?? (/\.(?:db|sqlite3?|duckdb)$/.test(path) ? path : undefined);
+  return file && dirname(file);
 }
 
 /** Whether a message speaks of what a field holds, as "Invalid API key" does of --api-key. */
@@ -102,6 +106,6 @@ export function speaksOf(message: string, name: string): boolean {
   );
 }
 
-/** Names of values that a server needs. A made-up value in any other variable could throw a switch. */
+/** Names of values that a server needs, as opposed to its switches. */
 export const VALUE_NAME =
   /(?:^|[-_])(?:(?:api)?key|token|secret|pass(?:word)?|pat|ur[il]|dsn|endpoint|host|port|user(?:name)?|email|id|region|domain|project|account|org(?:anization)?|workspace)$/i;

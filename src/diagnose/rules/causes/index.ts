@@ -48,7 +48,7 @@ function evidenceFor(rule: Cause, failure: Failure): Pick<Candidate, 'basis' | '
   const { error, run } = failure;
   // A host meets refused connections, locks and missing paths too, so only the server's own words count for those.
   if (run.start.isSpeakerUnknown && rule.stage === 'resources' && rule.code !== 'address-in-use') return undefined;
-  if (rule.provenBy?.(failure)) return { basis: 'experiment' };
+
   if (rule.shownBy?.(failure)) return { basis: 'fact' };
   const hasSign = (one: Failure): boolean => showsSign(rule.code, one.error, run.start.command);
   const isAllowed = (one: Failure): boolean => rule.requires?.(one) ?? true;

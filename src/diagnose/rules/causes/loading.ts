@@ -1,5 +1,5 @@
 import { basename, isAbsolute } from 'node:path';
-import { argumentsOf } from '../../../model/fields.js';
+import { argumentsOf, isSameField } from '../../../model/fields.js';
 import type { Change, Fix } from '../../../model/finding.js';
 import { isBug } from '../../../runtimes/fatal-error.js';
 import { languageOfFile } from '../../../runtimes/index.js';
@@ -10,7 +10,7 @@ import { mendPath } from '../bad-paths.js';
 import { type FindingContext, fixWith } from '../rule.js';
 import { authorOf, commandAfter } from '../wording.js';
 import { type Cause, cause, says } from './cause.js';
-import { askFor } from './entry-values.js';
+import { askFor, offerMoved } from './entry-values.js';
 import { adding, fixMissingModule } from './missing-module.js';
 
 // The runtime could not load the server's code, or something that it imports.
@@ -195,7 +195,17 @@ function buildFirst({ installation: { project, script } }: FindingContext<unknow
   if (script || !project?.build) return undefined;
   const commands = [project.install, project.build].filter((command) => command !== undefined);
   const text = `Build the server first: in ${project.folder}, run ${commands.map((command) => `\`${shellLine(command)}\``).join(' and then ')}.`;
-  return fixWith(text, ...commands.map((command): Change => ({ kind: 'run', command, folder: project.folder })));
+  return fixWith(
+    text,
+    ...commands.map(
+      (command): Change => ({
+        kind: 'run',
+        command,
+        folder: project.folder,
+        removes: command === project.install ? project.removes : undefined,
+      }),
+    ),
+  );
 }
 
 function replaceMissingScript({
@@ -207,6 +217,8 @@ function replaceMissingScript({
     ? undefined
     : argumentsOf(command).find(({ field }) => 'at' in field && field.at === badPaths[0]?.at);
   if (!path) return undefined;
+  const movedTo = run.latest('settings')?.settings.find(({ field }) => isSameField(field, path.field))?.movedTo;
+  if (movedTo) return offerMoved({ ...path, movedTo });
   const similar = badPaths[0]?.similar;
   if (similar) return askFor(`Correct ${path.value} under "args" in the entry. Its folder has ${similar}.`, [path]);
   const hint = isAbsolute(path.value)

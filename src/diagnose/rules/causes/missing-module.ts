@@ -67,11 +67,11 @@ export function fixMissingModule(
     const change: Change = { kind: 'words', at: 0, remove: 1, insert: [ownInterpreter] };
     return fixWith(`Start it with the project's own virtual environment: ${commandAfter(context, change)}`, change);
   }
-  const { install, folder = '' } = installation.project ?? {};
+  const { install, removes, folder = '' } = installation.project ?? {};
   if (install && context.isAuthor && /^(?:No module named '\w+'|Cannot find (?:module|package))/.test(error.message))
     return fixWith(
       `Install the project's dependencies: in ${folder}, run \`${shellLine(install)}\`. If the module is still missing, the project does not declare it.`,
-      { kind: 'run', command: install, folder },
+      { kind: 'run', command: install, folder, removes },
     );
   if (error.type === 'PackageNotFoundError')
     return 'The server looks up its own installed version. Install the project for that interpreter, as with `pip install -e .` in its folder.';

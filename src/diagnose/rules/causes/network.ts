@@ -1,7 +1,9 @@
 import type { Address } from '../../../model/addresses.js';
 import { addressesIn, addressText, isOnThisMachine, parseAddress, settingsHolding } from '../../../model/addresses.js';
 import type { Code } from '../../../model/codes.js';
+import type { HttpFault } from '../../../model/events.js';
 import { fieldName, settingLabel } from '../../../model/fields.js';
+import type { History } from '../../../record/history.js';
 import { errnoOf } from '../../../runtimes/errno.js';
 import { isBug } from '../../../runtimes/fatal-error.js';
 import { isAside } from '../../../runtimes/prose.js';
@@ -32,6 +34,11 @@ const CANNOT_CONNECT = [
   /\bconnection ?(?:refused|timed out)|name resolution|no such host|dns error|CERTIFICATE_VERIFY_FAILED/i,
   /\b(?:fail(?:ed|ure)|unable|could ?n[o']t|cannot|can't|error)(?: to)? (?:establish (?:a )?(?:\w+ )?)?connect(?:ion|ing)?\b(?! to (?:the )?(?:stdio|transport))/i,
   /\bconnect(?:ion)?(?: attempts?| call)? failed|server selection time|\bis (?:not |un)reachable/i,
+];
+
+const REFUSED_CREDENTIAL = [
+  /\b(?:status(?: code)?|HTTP(?: Error)?):? 401\b|\bunauthori[sz]ed\b|\bauthentication failed|Access denied for user|Bad credentials|\bWRONGPASS\b/i,
+  /\b(?:invalid|incorrect|expired) (?:API[ _]key|(?:access |auth )token|credentials|password)/i,
 ];
 
 export const connectionFailed = cause({
@@ -110,10 +117,7 @@ export const refusedCredentials = cause({
   explains: ['connection-failed'],
   meaning: "A service did not accept the server's key, token or password.",
   remedy: 'Put a valid key, token or password in the entry, and check that it is for the address that the server uses.',
-  suggestedBy: says(
-    /\b(?:status(?: code)?|HTTP(?: Error)?):? 401\b|\bunauthori[sz]ed\b|\bauthentication failed|Access denied for user|Bad credentials|\bWRONGPASS\b/i,
-    /\b(?:invalid|incorrect|expired) (?:API[ _]key|(?:access |auth )token|credentials|password)/i,
-  ),
+  suggestedBy: says(...REFUSED_CREDENTIAL),
   // No service can refuse a server that asked none. A database's driver may connect from native code.
   requires: ({ attempts, error }) =>
     !attempts.isWatched ||
@@ -184,4 +188,14 @@ export function isNetworkError(error: ServerError): boolean {
 /** A local service that is not running has no socket file, which nobody should create by hand. */
 export function isMissingSocket(error: ServerError): boolean {
   return errnoOf(error) === 'ENOENT' && /\bconnect.{0,80}(?:\bsock|\\pipe\\)/i.test(error.message);
+}
+
+/** Whether anything in a run hints at a refused key or password. A hint is enough not to try it again. */
+export function showsRefusedCredential(run: History): boolean {
+  const said = [...run.stderr.lines(), ...run.stdout.strays.all(), ...run.exchange.failedCalls.all()];
+  const isRefusal = ({ status, credentials = [] }: HttpFault): boolean => status === 401 && credentials.length > 0;
+  return (
+    run.all('http-fault').some(isRefusal) ||
+    said.some(({ text }) => REFUSED_CREDENTIAL.some((words) => words.test(text)))
+  );
 }

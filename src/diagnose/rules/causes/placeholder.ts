@@ -1,9 +1,8 @@
 import { settingsHolding } from '../../../model/addresses.js';
 import type { Installation, Setting } from '../../../model/events.js';
-import { fieldName, isSameField, placeholderFix, placeholderProblem } from '../../../model/fields.js';
+import { fieldName, placeholderFix, placeholderProblem } from '../../../model/fields.js';
 import type { Fix } from '../../../model/finding.js';
 import { isSecretUnder } from '../../../text/secret-names.js';
-import { provenFields } from '../experiments.js';
 import type { Rule } from '../rule.js';
 import type { Failure } from './cause.js';
 import { cause, mentions, nearbyText } from './cause.js';
@@ -29,13 +28,10 @@ export const placeholder = cause({
   ],
   meaning: 'A value in the entry is still the placeholder from the instructions.',
   remedy: 'Put your own value in its place.',
-  provenBy: (failure) => proven(failure).length > 0,
+
   shownBy: (failure) => shown(failure).length > 0,
   suggestedBy: (failure) => spokenOf(failure).length > 0,
-  reason: (failure) =>
-    [...proven(failure), ...shown(failure), ...spokenOf(failure), ...placeholdersIn(failure)].map(
-      placeholderProblem,
-    )[0],
+  reason: (failure) => [...shown(failure), ...spokenOf(failure), ...placeholdersIn(failure)].map(placeholderProblem)[0],
   fix: (failure) => fillIn(placeholdersIn(failure), failure.installation),
 });
 
@@ -63,12 +59,6 @@ function fillIn(settings: Setting[], installation: Installation): Fix {
         installation,
       ),
     settings,
-  );
-}
-
-function proven(failure: Failure): Setting[] {
-  return placeholdersIn(failure).filter(({ field }) =>
-    provenFields(failure.run).some((one) => isSameField(one, field)),
   );
 }
 

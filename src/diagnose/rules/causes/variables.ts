@@ -1,9 +1,9 @@
 import type { Attempt } from '../../../model/events.js';
 import type { Change } from '../../../model/finding.js';
+import { errnoOf } from '../../../runtimes/errno.js';
 import { isBug, showsSign } from '../../../runtimes/fatal-error.js';
 import { launcherOf } from '../../../runtimes/index.js';
 import { listed } from '../../../text/format.js';
-import { provenFields } from '../experiments.js';
 import { adviceFor, type FindingContext } from '../rule.js';
 import { commandAfter } from '../wording.js';
 import { cause, type Failure, nearbyText } from './cause.js';
@@ -19,6 +19,8 @@ const NEEDS =
 const OF_ENVIRONMENT = /\benv(?:ironment)?[ _-]?var|\benviron\b/i;
 const READS = /\b(?:(?:get)?env(?:iron)?(?:::var|\.get|\.fetch)?[([]['"]|env\.)(\w{2,80})\b(?!\()/gi;
 const NAMES_GIVEN = 6;
+/** A test of a variable, and the exit that it guards, take this many lines. */
+const GUARD_LINES = 3;
 
 const missingVariable = cause({
   code: 'missing-variable',
@@ -26,8 +28,9 @@ const missingVariable = cause({
   stage: 'settings',
   meaning: 'The server needs an environment variable that it did not get. Many clients pass on only a few.',
   remedy: 'Set it under "env" in the server\'s entry in the client\'s config.',
-  provenBy: (failure) => provenUnset(failure).length > 0,
-  shownBy: (failure) => readAndBlamed(failure).length > 0,
+
+  shownBy: (failure) => readAndBlamed(failure).length > 0 || readJustBefore(failure).length > 0,
+  isInferred: (failure) => readAndBlamed(failure).length === 0 && readJustBefore(failure).length > 0,
   suggestedBy: (failure) =>
     NEEDS.test(failure.error.message) &&
     !/^\s*usage\b/im.test(failure.error.message) &&
@@ -50,18 +53,17 @@ const missingVariable = cause({
     );
   },
   reason(failure) {
-    const names = provenUnset(failure);
-    return names.length > 0 ? `it needs ${listed(names)}, which the entry does not set` : undefined;
+    const names = readAndBlamed(failure);
+    return names.length > 0 && !offersChoice(failure, names)
+      ? `it needs ${listed(names)}, which the entry does not set`
+      : undefined;
   },
   fix(failure, context) {
-    const sure = provenUnset(failure);
-    const blamed = [...new Set([...readAndBlamed(failure), ...unsetIn(failure)])];
-    const names = (sure.length > 0 ? sure : blamed.length > 0 ? blamed : readAndSpokenOf(failure)).slice(
-      0,
-      NAMES_GIVEN,
-    );
+    const named = [...new Set([...readAndBlamed(failure), ...unsetIn(failure)])];
+    const blamed = named.length > 0 ? named : readJustBefore(failure);
+    const names = (blamed.length > 0 ? blamed : readAndSpokenOf(failure)).slice(0, NAMES_GIVEN);
     if (names.length === 0) return fixVariableRead(context);
-    const isChoice = sure.length === 0 && names.length > 1 && /\b(?:or|either)\b/i.test(failure.error.quote.join(' '));
+    const isChoice = offersChoice(failure, names);
     const notes = [
       isChoice
         ? 'The message offers a choice, so you may not need them all.'
@@ -107,19 +109,18 @@ const refusedVariable = cause({
 
 export const VARIABLE_CAUSES = [missingVariable, withheldVariable, refusedVariable];
 
-/** The unset variables that are worth a start with made-up values. */
+function offersChoice({ error }: Failure, names: string[]): boolean {
+  return names.length > 1 && /\b(?:or|either)\b/i.test(error.quote.join(' '));
+}
+
+/** The unset variables whose value a server that failed may have wanted, the likeliest first. */
 export function suspectedVariables(failure: Failure): string[] {
   const { attempts, installation, error } = failure;
   const required = installation.described?.flatMap(({ name, isRequired }) => (isRequired ? [name] : [])) ?? [];
   const read = attempts.unset.map(({ subject }) => subject);
-  const names = [...(isBug(error) ? [] : unsetIn(failure)), ...required, ...read.reverse()];
-  return [...new Set(names)].filter((name) => VALUE_NAME.test(name) && !failure.run.start.variables?.includes(name));
-}
-
-function provenUnset({ run }: Failure): string[] {
-  return provenFields(run).flatMap((field) =>
-    'name' in field && !run.start.variables?.includes(field.name) ? [field.name] : [],
-  );
+  const named = [...readAndBlamed(failure), ...(isBug(error) ? [] : unsetIn(failure))];
+  const names = named.length > 0 ? named : [...required, ...read.reverse()].filter((name) => VALUE_NAME.test(name));
+  return [...new Set(names)].filter((name) => !failure.run.start.variables?.includes(name));
 }
 
 /** The variables that it found unset, and that its error names or that the failing line read. */
@@ -143,6 +144,15 @@ function readAndBlamed(failure: Failure): string[] {
         (words.has(one.subject) && !/^(?:DEBUG|ERROR|INFO|MCP|API|URL)$/.test(one.subject)) || isOnFailingLine(one),
     )
     .map(({ subject }) => subject);
+}
+
+/** The values that it found unset on the line where it then gave up, or just above. */
+function readJustBefore({ attempts, error, run, exit }: Failure): string[] {
+  const end = isBug(error) ? undefined : (error.frames[0] ?? run.all('attempt').find(({ kind }) => kind === 'exit'));
+  const isClose = ({ file, line = 0 }: Attempt): boolean =>
+    end?.line !== undefined && file === end.file && line <= end.line && end.line - line <= GUARD_LINES;
+  const names = attempts.unset.filter(isClose).map(({ subject }) => subject);
+  return exit && !errnoOf(error) ? names.filter((name) => VALUE_NAME.test(name)) : [];
 }
 
 function readAndSpokenOf({ attempts, error }: Failure): string[] {

@@ -5,6 +5,8 @@ import errno
 import os
 import sys
 
+from mcp_doctor_stand_in import stand_in
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
@@ -15,6 +17,7 @@ SUBJECTS_PER_KIND = 200
 EXCLUSIVE_LOCK = 2
 CODE = (".py", ".pyc", ".so", ".pyd", ".zip", ".pth")
 NAME_ERRORS = {_socket.EAI_AGAIN: "EAI_AGAIN"}
+GO_BETWEENS = (__name__, "mcp_doctor_stand_in", "os", "collections.abc", "_collections_abc")
 STANDARD_LIBRARY = os.path.dirname(os.__file__)
 TRACE_FOLDER = os.environ.get("MCP_DOCTOR_TRACE", "")
 
@@ -36,9 +39,11 @@ def note(kind: str, subject: str, most: int = 1, **details: object) -> None:
 
 
 def reader() -> "dict[str, object]":
-    """The line that called the caller, unless the standard library did so for ends of its own."""
-    frame = sys._getframe(2)
-    while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc", "_collections_abc"):
+    """The line that called into the hook, unless the standard library did so for ends of its own."""
+    frame = sys._getframe()
+    while frame.f_globals.get("__name__") in GO_BETWEENS:
+        if not frame.f_back:
+            return {}
         frame = frame.f_back
     file = frame.f_code.co_filename
     is_library = file.startswith(("<frozen", STANDARD_LIBRARY)) and "-packages" not in file
@@ -66,7 +71,7 @@ def look_for_file(path: object, is_write: bool) -> None:
     file = os.path.abspath(os.fspath(path))
     is_ours = file.endswith(CODE) or "-packages" in file or "__pycache__" in file or file.startswith(TRACE_FOLDER)
     if not is_ours and not os.path.exists(os.path.dirname(file) if is_write else file):
-        note("file", file, outcome="ENOENT")
+        note("file", file, outcome="ENOENT", isWrite=is_write)
 
 
 def label(address: "Any") -> str:
@@ -81,64 +86,54 @@ def note_connection(address: str, number: "int | None") -> None:
     note("connection", address, RECORDS_PER_CONNECTION, outcome="ok" if number == 0 else outcome)
 
 
-def watch_names() -> None:
-    resolve = _socket.getaddrinfo
+def note_lookup(args: "tuple[Any, ...]", found: "Any") -> None:
+    name, port = os.fsdecode(args[0] or ""), args[1]
+    if isinstance(found, _socket.gaierror):
+        outcome = NAME_ERRORS.get(found.errno or 0, "ENOTFOUND")
+        note("connection", f"{name}:{port}" if port else name, RECORDS_PER_CONNECTION, outcome=outcome)
+    elif name and isinstance(found, list):
+        names.update({str(entry[4][0]): name for entry in found})
 
-    def getaddrinfo(host: "Any", port: "Any", *args: "Any", **keywords: "Any") -> "Any":
-        name = os.fsdecode(host or "")
-        try:
-            found = resolve(host, port, *args, **keywords)
-        except _socket.gaierror as error:
-            outcome = NAME_ERRORS.get(error.errno or 0, "ENOTFOUND")
-            note("connection", f"{name}:{port}" if port else name, RECORDS_PER_CONNECTION, outcome=outcome)
-            raise
-        names.update({str(entry[4][0]): name for entry in found if name})
-        return found
 
-    _socket.getaddrinfo = getaddrinfo
+def is_stream(args: "tuple[Any, ...]") -> bool:
+    return args[0].type == _socket.SOCK_STREAM and isinstance(args[1], (tuple, str, bytes))
+
+
+def note_connect(args: "tuple[Any, ...]") -> None:
+    if is_stream(args):
+        connecting[args[0].fileno()] = label(args[1])
+        note_connection(label(args[1]), errno.EINPROGRESS)
+
+
+def note_connected(args: "tuple[Any, ...]", error: "Any") -> None:
+    if isinstance(error, _socket.gaierror):
+        note_lookup(args[1], error)
+    elif is_stream(args) and not isinstance(error, BlockingIOError):
+        note_connection(label(args[1]), error.errno if error else 0)
+
+
+def note_option(args: "tuple[Any, ...]", result: "Any") -> None:
+    """An event loop learns in this way how a connection ended."""
+    if args[1:] == (_socket.SOL_SOCKET, _socket.SO_ERROR) and args[0].fileno() in connecting:
+        note_connection(connecting.pop(args[0].fileno()), result)
+
+
+def note_listen(args: "tuple[Any, ...]", error: "Any") -> None:
+    # On Windows the standard library listens for a moment to make a pair of sockets.
+    if not error and isinstance(args[0].getsockname(), tuple) and sys._getframe(3).f_globals["__name__"] != "socket":
+        note("listen", label(args[0].getsockname()))
 
 
 def watch_sockets(socket: "Any") -> None:
-    def connect(self: "Any", address: "Any") -> None:
-        if self.type != _socket.SOCK_STREAM or not isinstance(address, (tuple, str, bytes)):
-            return _socket.socket.connect(self, address)
-        name = connecting[self.fileno()] = label(address)
-        note_connection(name, errno.EINPROGRESS)
-        try:
-            _socket.socket.connect(self, address)
-        except OSError as error:
-            if isinstance(error, _socket.gaierror):
-                note("connection", name, RECORDS_PER_CONNECTION, outcome=NAME_ERRORS.get(error.errno or 0, "ENOTFOUND"))
-            elif not isinstance(error, BlockingIOError):
-                note_connection(name, error.errno)
-            raise
-        return note_connection(name, 0)
-
-    def getsockopt(self: "Any", *args: "Any") -> "Any":
-        """An event loop learns in this way how a connection ended."""
-        result = _socket.socket.getsockopt(self, *args)
-        if args == (_socket.SOL_SOCKET, _socket.SO_ERROR) and self.fileno() in connecting:
-            note_connection(connecting.pop(self.fileno()), result)
-        return result
-
-    def listen(self: "Any", *args: "Any") -> None:
-        _socket.socket.listen(self, *args)
-        if isinstance(self.getsockname(), tuple) and sys._getframe(1).f_globals.get("__name__") != "socket":
-            note("listen", label(self.getsockname()))
-
-    socket.connect, socket.getsockopt, socket.listen = connect, getsockopt, listen
+    stand_in(socket, "connect", note_connect, note_connected)
+    stand_in(socket, "getsockopt", after=note_option)
+    stand_in(socket, "listen", after=note_listen)
 
 
-def watch_exit(module: object, name: str) -> None:
-    leave = getattr(module, name)
-
-    def watched(*args: "Any", **keywords: "Any") -> "Any":
-        if args and args[0] is not None:
-            # Python prints any other argument, and then exits with 1.
-            note("exit", str(args[0]) if isinstance(args[0], int) else "1", 1, **reader())
-        return leave(*args, **keywords)
-
-    setattr(module, name, watched)
+def note_exit(args: "tuple[Any, ...]") -> None:
+    if args and args[0] is not None:
+        # Python prints any other argument, and then exits with 1.
+        note("exit", str(args[0]) if isinstance(args[0], int) else "1", 1, **reader())
 
 
 def on_audit(event: str, args: "tuple[Any, ...]") -> None:
@@ -165,7 +160,7 @@ def install(append: "Callable[..., None]") -> None:
     variables = Variables(os.environ._data)  # type: ignore[attr-defined]
     for view in (os.environ, getattr(os, "environb", os.environ)):
         view._data = variables  # type: ignore[union-attr]
-    watch_names()
-    watch_exit(sys, "exit")
-    watch_exit(os, "_exit")
+    stand_in(_socket, "getaddrinfo", after=note_lookup)
+    stand_in(sys, "exit", note_exit)
+    stand_in(os, "_exit", note_exit)
     note("hook", "python")

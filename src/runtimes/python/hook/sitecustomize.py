@@ -6,9 +6,11 @@ Annotations are quoted, and imports few, so that it loads quickly on any Python 
 import os
 import sys
 
+from mcp_doctor_stand_in import quietly, stand_in
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Iterator
     from types import FrameType
     from typing import Any
 
@@ -44,6 +46,10 @@ def package_of(file: str) -> "str | None":
 
 def is_runtime(file: str) -> bool:
     return file.startswith(("<", HERE)) or (file.startswith(STANDARD_LIBRARY) and not package_of(file))
+
+
+def is_ours(frame: "FrameType") -> bool:
+    return frame.f_code.co_filename.startswith(HERE)
 
 
 def callers() -> "Iterator[FrameType]":
@@ -121,7 +127,7 @@ def record_write(data: "str | bytes") -> None:
     if is_flush(data, text):
         return
     site = next(
-        f"{frame.f_code.co_filename}:{frame.f_lineno}" for frame in callers() if frame.f_globals is not globals()
+        f"{frame.f_code.co_filename}:{frame.f_lineno}" for frame in callers() if not is_ours(frame)
     )
     # print() writes each value, its separator and its newline on their own.
     before = latest["line"] if latest.get("site") == site else ""
@@ -137,33 +143,13 @@ def record_write(data: "str | bytes") -> None:
         record("message", text="")
 
 
-def quietly(action: "Callable[..., object]", *args: object) -> None:
-    try:
-        action(*args)
-    except Exception:  # noqa: S110, BLE001 - nothing that goes wrong here may reach the server
-        pass
-
-
 def watch_stream(stream: "Any") -> None:
-    write = stream.write
-
-    def watched_write(data: "str | bytes") -> object:
-        quietly(record_write, data)
-        return write(data)
-
     # An attribute on the stream itself keeps its type, its identity and its buffer.
-    stream.write = watched_write
+    stand_in(stream, "write", lambda args: record_write(args[0]))
 
 
 def watch_descriptor() -> None:
-    write = os.write
-
-    def watched_write(descriptor: int, data: "Any") -> int:
-        if descriptor == 1:
-            quietly(record_write, data)
-        return write(descriptor, data)
-
-    os.write = watched_write
+    stand_in(os, "write", lambda args: record_write(args[1]) if args[0] == 1 else None)
 
 
 def record_child(event: str) -> None:

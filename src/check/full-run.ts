@@ -4,7 +4,7 @@ import { CHECK, POLL, SHUTDOWN } from '../model/timing.js';
 import { languageOf } from '../runtimes/index.js';
 import { formatSize, KIB, plural } from '../text/format.js';
 import { UsageError } from '../usage-error.js';
-import { Conversation } from './conversation.js';
+import { McpClient } from './mcp-client.js';
 import type { Session } from './session.js';
 import { stopWaitingOnceSettled } from './settled.js';
 import { exerciseSteps, type Step, subjectOf, whyWrong } from './steps.js';
@@ -21,7 +21,7 @@ export interface CallPlan {
 }
 
 /** One start of the server, from its handshake to its exit. Gives the steps after the one that it failed on. */
-export async function talk(
+export async function runInFull(
   session: Session,
   target: CheckTarget,
   plan: CallPlan,
@@ -29,10 +29,10 @@ export async function talk(
 ): Promise<Step[]> {
   const { timeout, callTimeout = timeout } = target;
   const { history } = session;
-  const conversation = new Conversation(session, timeout);
+  const client = new McpClient(session, timeout);
   let left = 0;
   const progress = setInterval(() => {
-    const { tool, method = 'the start' } = conversation.request ?? {};
+    const { tool, method = 'the start' } = client.request ?? {};
     const phase = history.life.hangUp
       ? 'shutting down'
       : `waiting for ${tool ?? method}${left > 0 ? `, with ${plural(left, 'call')} to go` : ''}`;
@@ -45,20 +45,17 @@ export async function talk(
     setImmediate(loadCompiler);
     const opening = new AbortController();
     const watching = stopWaitingOnceSettled(session, target.launch, opening.signal);
-    session.hasOpened = await (history.start.isSecondEra ? conversation.initialize() : conversation.open());
+    session.hasOpened = await (history.start.isSecondEra ? client.initialize() : client.open());
     let stirredAt = session.now;
     opening.abort();
     await watching;
     if (session.hasOpened) noteUnreadStderr(session, target);
-    let isGoing = session.hasOpened && (await conversation.listAll());
-    const steps = isGoing
-      ? [...plan.steps, ...(plan.exercise ? exerciseSteps(conversation.offers, plan.steps) : [])]
-      : [];
+    let isGoing = session.hasOpened && (await client.listAll());
+    const steps = isGoing ? [...plan.steps, ...(plan.exercise ? exerciseSteps(client.offers, plan.steps) : [])] : [];
     // No call is made if a later one is wrong, unless that one's tool may yet appear.
     const isListed = (step: Step): boolean =>
-      conversation.offers.tools?.some(({ name }) => name === subjectOf(step)) ?? false;
-    for (const step of steps.filter((one, at) => at === 0 || isListed(one)))
-      await refuseIfWrong(step, session, conversation);
+      client.offers.tools?.some(({ name }) => name === subjectOf(step)) ?? false;
+    for (const step of steps.filter((one, at) => at === 0 || isListed(one))) await refuseIfWrong(step, session, client);
     while (isGoing && steps[0]) {
       if (steps[0].source === 'made-up' && Date.now() > (plan.deadline ?? Infinity)) {
         session.record({ type: 'remark', remark: 'out-of-time' });
@@ -67,13 +64,13 @@ export async function talk(
       }
       const step = steps.shift() as Step;
       left = steps.length;
-      if (step.source === 'asked' && !isListed(step)) isGoing = await conversation.listAll();
-      if (isGoing) await refuseIfWrong(step, session, conversation);
-      isGoing &&= await conversation.take(step, callTimeout);
+      if (step.source === 'asked' && !isListed(step)) isGoing = await client.listAll();
+      if (isGoing) await refuseIfWrong(step, session, client);
+      isGoing &&= await client.take(step, callTimeout);
       stirredAt = session.now;
     }
     if (isGoing && plan.holdUntil) await session.pause(Math.max(0, plan.holdUntil - session.now));
-    await (isGoing ? leave(session, conversation, stirredAt) : giveUp(session, conversation));
+    await (isGoing ? leave(session, client, stirredAt) : giveUp(session, client));
     return steps;
   } finally {
     clearInterval(progress);
@@ -95,7 +92,7 @@ function noteUnreadStderr(session: Session, { host, isWrapped }: CheckTarget): v
     session.record({ type: 'remark', remark: 'stderr-blocks', detail: formatSize(session.stderrBytes) });
 }
 
-async function refuseIfWrong(step: Step, session: Session, { offers }: Conversation): Promise<void> {
+async function refuseIfWrong(step: Step, session: Session, { offers }: McpClient): Promise<void> {
   const problem = whyWrong(step, offers);
   // A list that is itself broken is the server's fault, and says nothing of the call.
   if (!problem || session.history.stdout.violations.all().some(({ fatal }) => fatal)) return;
@@ -104,19 +101,19 @@ async function refuseIfWrong(step: Step, session: Session, { offers }: Conversat
 }
 
 /** `stirredAt` is when the opening or the last call was answered, either of which may have left work to finish. */
-async function leave(session: Session, conversation: Conversation, stirredAt: number): Promise<void> {
+async function leave(session: Session, client: McpClient, stirredAt: number): Promise<void> {
   // The renderers are slow to load, and a check has nothing else to do during this wait.
   void import('../render/render.js');
   // The first start has shown what follows the opening.
   if (!session.history.start.isSecondEra) await session.pause(Math.max(0, stirredAt + CHECK.settle - session.now));
   session.hangUp('eof');
-  await conversation.askOnTheWayOut();
+  await client.askOnTheWayOut();
   const wasSignalled = await session.close('eof', SHUTDOWN.longestGrace);
   const isSlow = session.idleBeforeExit > SHUTDOWN.grace + CHECK.settle;
   if (wasSignalled || isSlow) session.record({ type: 'remark', remark: wasSignalled ? 'ignores-eof' : 'slow-exit' });
 }
 
-async function giveUp(session: Session, { request }: Conversation): Promise<void> {
+async function giveUp(session: Session, { request }: McpClient): Promise<void> {
   const isUnanswered = request !== undefined && request.outcome === undefined && !session.isLost(request);
   const how: EventOf<'hang-up'>['how'] = !isUnanswered ? 'eof' : session.isStopped ? 'interrupt' : 'timeout';
   await session.close(how, SHUTDOWN.grace, isUnanswered && !session.history.latest('endpoint'));

@@ -3,7 +3,7 @@ import { addressText, parseHeader } from '../../model/addresses.js';
 import { CHECK, SHUTDOWN } from '../../model/timing.js';
 import type { Launch, Remote } from '../../platform/child.js';
 import { baseName } from '../../text/format.js';
-import { Conversation } from '../conversation.js';
+import { McpClient } from '../mcp-client.js';
 import { Session } from '../session.js';
 import type { CheckTarget } from '../target.js';
 import { findEndpoint } from './endpoints.js';
@@ -12,7 +12,7 @@ const WRONG_PLACE_STATUSES = [400, 404, 405, 406, 410, 415];
 const BRIDGE = /remote|proxy|gateway|bridge/i;
 
 /** Follows a failed request up: with the discovery documents after a 401, or with the other usual endpoints. */
-export async function investigateRemote(
+export async function followUpRemote(
   session: Session,
   { launch, host }: Pick<CheckTarget, 'launch' | 'host'>,
   signal: AbortSignal,
@@ -57,7 +57,7 @@ export async function checkBridgedAddress(
   };
   const behind = new Session({ ...launch, command: [url], remote }, { signal, mask: session.mask });
   await behind.start();
-  await new Conversation(behind, Math.min(timeout, CHECK.longestTrial)).open();
+  await new McpClient(behind, Math.min(timeout, CHECK.longestTrial)).open();
   await behind.close('eof', SHUTDOWN.grace);
   const fault = behind.history.latest('http-fault');
   // A bridge does its own sign-in.

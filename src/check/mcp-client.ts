@@ -13,7 +13,7 @@ import {
   UNSUPPORTED_VERSION,
 } from '../wire/methods.js';
 import type { Session } from './session.js';
-import { type Offers, type Step, subjectOf } from './steps.js';
+import { type Offers, type Step, subjectOf, trialTools } from './steps.js';
 import { toolOutcomeOf } from './tool-outcome.js';
 
 const MAX_PAGES = 1000;
@@ -25,7 +25,7 @@ const LISTS = [
 ] as const;
 
 /** What the check says to a server. Each step returns whether the conversation can go on. */
-export class Conversation {
+export class McpClient {
   /** The request that was sent last. */
   request: TrackedRequest | undefined;
   readonly offers: Offers = {};
@@ -150,7 +150,13 @@ export class Conversation {
     const names =
       key === 'tools' ? all.map(({ name }) => this.session.observer.quoter.text(String(name), 120)) : undefined;
     if (!this.offers[key] && (all.length > 0 || names))
-      this.session.record({ type: 'listed', what, count: all.length, names });
+      this.session.record({
+        type: 'listed',
+        what,
+        count: all.length,
+        names,
+        trials: names && trialTools(all).filter(({ name }) => names.includes(name)),
+      });
     this.offers[key] = all;
     return true;
   }

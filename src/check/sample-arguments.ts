@@ -11,7 +11,7 @@ const CLASSES: Record<string, string> = { '\\d': '[0-9]', '\\w': '[a-z]' };
 const HUGE = /"min(?:Items|Length|Properties)":(?:\d{5}|[\d.]+e)|\{\d{5}/;
 
 /** The least arguments that fit a tool's inputSchema, or none where they cannot be made. */
-export function madeUp(inputSchema: unknown): JsonObject {
+export function sampleArguments(inputSchema: unknown): JsonObject {
   try {
     if (!isObject(inputSchema) || HUGE.test(JSON.stringify(inputSchema))) return {};
     // Most checks make nothing up, and need not wait for it to load.
