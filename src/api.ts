@@ -1,10 +1,9 @@
 import { checkServer } from './check/check-server.js';
 import { callStep } from './check/steps.js';
-import { diagnoseWithSyntax } from './diagnose/diagnose.js';
 import { currentPlace } from './hosts/config/discover.js';
 import { targetOfCommand } from './hosts/config/target.js';
 import { explanationOf } from './logs/explanation.js';
-import { REAL_DISK } from './platform/disk.js';
+import { diagnoseRecord } from './logs/files/host-run.js';
 import { RecordedRun } from './record/files/log-reader.js';
 import { findingJson, serverJson } from './render/json.js';
 import type { CheckOptions, Explanation, ServerReport } from './report-types.js';
@@ -27,13 +26,7 @@ export async function check(command: string[], options: CheckOptions = {}): Prom
 
 /** Diagnoses a log that the proxy wrote, as `mcp-doctor report FILE` does. */
 export async function readRun(file: string): Promise<ServerReport> {
-  const { history, now } = new RecordedRun(file);
-  return serverJson(
-    await diagnoseWithSyntax(history, {
-      now,
-      source: { disk: REAL_DISK, mask: createMask(process.env), search: true },
-    }),
-  );
+  return serverJson(await diagnoseRecord(new RecordedRun(file)));
 }
 
 /** Explains a client's error, a pasted log or a code. Gives nothing for a text that shows none of these. */

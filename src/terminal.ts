@@ -69,6 +69,14 @@ export async function interruptible<Result>(work: (signal: AbortSignal) => Promi
   }
 }
 
+/** For a wait that the user may end with Enter. Without a terminal, the signal never fires. */
+export function untilEnter(): { signal: AbortSignal; stop(): void } {
+  const pressed = new AbortController();
+  const reader = canAsk() ? createInterface({ input: process.stdin, terminal: false }) : undefined;
+  reader?.on('line', () => pressed.abort()).on('error', () => {});
+  return { signal: pressed.signal, stop: () => reader?.close() };
+}
+
 export function canAsk(): boolean {
   return process.stdin.isTTY === true && process.stderr.isTTY === true;
 }

@@ -80,6 +80,7 @@ function launchKey({
   callTimeout,
   isUnstartable,
   host,
+  opensWithInitialize,
 }: CheckTarget): string {
   return JSON.stringify([
     command,
@@ -89,6 +90,7 @@ function launchKey({
     timeout,
     callTimeout,
     isUnstartable,
+    opensWithInitialize,
     host?.quirks?.includes('never-reads-stderr'),
   ]);
 }

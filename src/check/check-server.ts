@@ -1,5 +1,6 @@
 import { detect, diagnoseWithSyntax } from '../diagnose/diagnose.js';
 import { scan } from '../diagnose/locate/scan.js';
+import { answerFor } from '../model/answer.js';
 import type { EventBody, RunEvent } from '../model/events.js';
 import { CHECK } from '../model/timing.js';
 import { REAL_DISK } from '../platform/disk.js';
@@ -147,14 +148,19 @@ export async function diagnoseObservations(
     { source, further },
     options.scan && !main.start.remote ? (locator) => scan(main, locator) : undefined,
   );
-  return { diagnosis, events, isExercised: options.exercise };
+  const { hostRun, seenParts, host } = target;
+  const inHost =
+    host && target.isFromEntry
+      ? { host: host.label, run: hostRun, seenParts, answer: answerFor(hostRun, diagnosis.verdict) }
+      : undefined;
+  return { diagnosis, events, inHost, isExercised: options.exercise };
 }
 
 /** What an identical launch showed, as if it had been made for this entry. */
 export function sharedWith(target: CheckTarget, observations: Observations): Observations {
   const main = new History({ ...observations.main.start, ...startOf(target) });
   const own = entryEvents(target, targetMask(target)).map((event) => ({ ...event, t: 0 }));
-  const seen = observations.events.filter(({ type }) => type !== 'entry-mistake' && type !== 'settings');
+  const seen = observations.events.filter(({ type }) => !['entry-mistake', 'settings', 'host-failure'].includes(type));
   const events = [
     ...own,
     ...seen.map((event) =>
@@ -165,12 +171,13 @@ export function sharedWith(target: CheckTarget, observations: Observations): Obs
   return { ...observations, main, events };
 }
 
-function startOf({ name, host, plugin, isFromEntry, isEntryRepaired }: CheckTarget): Partial<RunSettings> {
-  return { ...(name !== undefined && { name }), host: host?.id, plugin, isFromEntry, isEntryRepaired };
+function startOf({ name, host, plugin, isFromEntry, isEntryRepaired, givenFix }: CheckTarget): Partial<RunSettings> {
+  return { ...(name !== undefined && { name }), host: host?.id, plugin, isFromEntry, isEntryRepaired, givenFix };
 }
 
-function entryEvents({ mistakes = [], launch, entryEnv = {} }: CheckTarget, mask: Mask): EventBody[] {
+function entryEvents({ mistakes = [], launch, entryEnv = {}, hostFailure }: CheckTarget, mask: Mask): EventBody[] {
   return [
+    ...(hostFailure ? [{ type: 'host-failure' as const, ...hostFailure }] : []),
     ...mistakes.map((mistake): EventBody => ({ type: 'entry-mistake', ...mistake, problem: mask(mistake.problem) })),
     { type: 'settings', settings: settingsOf(launch, entryEnv, mask), isOffline: isOffline() },
   ];

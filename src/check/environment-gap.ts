@@ -5,7 +5,7 @@ import { mentions } from '../diagnose/rules/causes/cause.js';
 import { suspectedVariables } from '../diagnose/rules/causes/variables.js';
 import { only } from '../hosts/common.js';
 import type { EnvironmentGap } from '../model/events.js';
-import { showsSign } from '../runtimes/fatal-error.js';
+import { showsSign } from '../runtimes/error-kind.js';
 import type { ServerError } from '../runtimes/runtime.js';
 import type { Environment } from '../text/secrets.js';
 import type { StartOutcome } from './experiments.js';

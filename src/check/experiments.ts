@@ -13,6 +13,7 @@ export type Outcomes = Partial<Record<Experiment, boolean>>;
 /** What every further start shares with the first, our hooks included. */
 export interface Conditions extends Pick<SessionOptions, 'signal' | 'locate'> {
   starts: Starts;
+  opensWithInitialize?: boolean;
   /** How long the first start lived. A start that answers and then dies as soon has not done any better. */
   outlive?: number;
 }
@@ -52,7 +53,8 @@ export async function tryHandshake(
   if (!session) return 'not-tried';
   await session.start();
   const client = new McpClient(session, timeout);
-  const opened = await (withHeaders || experiment === 'no-probe' ? client.initialize() : client.open());
+  const sendsNoProbe = withHeaders || experiment === 'no-probe' || conditions.opensWithInitialize;
+  const opened = await (sendsNoProbe ? client.initialize() : client.open());
   const { request } = client;
   if (opened && conditions.outlive !== undefined) {
     await client.listAll();

@@ -101,7 +101,11 @@ async function testChanges(session: Session, target: CheckTarget, shared: Condit
   const cause = causeOf(session);
   if (!cause || (session.hasOpened && cause.verdict !== 'server-exited')) return;
   const { exit, hangUp } = session.history.life;
-  const conditions = { ...shared, outlive: hangUp ? undefined : exit?.t };
+  const conditions = {
+    ...shared,
+    opensWithInitialize: target.opensWithInitialize,
+    outlive: hangUp ? undefined : exit?.t,
+  };
   const isSilent = cause.verdict === 'no-response';
 
   const gap = isSilent ? undefined : await environmentGap(session, target, cause, conditions);
@@ -109,7 +113,15 @@ async function testChanges(session: Session, target: CheckTarget, shared: Condit
   const isOpen = !isExplained(cause) || cause.needsLine || cause.rule.code === 'reply-not-flushed';
   if (!isOpen || session.hasOpened || (gap && !gap.isUntried)) return;
   const timeout = isSilent ? Math.min(target.timeout, CHECK.longestTrial) : target.timeout;
-  record(session, await runExperiments(experimentsFor(cause), target.launch, timeout, conditions));
+  record(
+    session,
+    await runExperiments(
+      experimentsFor(cause).filter((one) => one !== 'no-probe' || !target.opensWithInitialize),
+      target.launch,
+      timeout,
+      conditions,
+    ),
+  );
 }
 
 async function environmentGap(
@@ -126,8 +138,10 @@ async function environmentGap(
   );
 }
 
-function isExplained({ basis, isFallback, rule }: Candidate): boolean {
-  return basis !== 'phrase' && !isFallback && rule.code !== 'error-without-reply';
+/** A launcher's or a loader's own words leave nothing for a further start to show. */
+function isExplained({ basis, isFallback, rule, stage }: Candidate): boolean {
+  const isFirm = basis !== 'phrase' || stage === 'command' || stage === 'loading';
+  return isFirm && !isFallback && rule.code !== 'error-without-reply';
 }
 
 function experimentsFor({ verdict, rule, run, needsLine }: Candidate): Experiment[] {

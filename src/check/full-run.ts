@@ -45,7 +45,8 @@ export async function runInFull(
     setImmediate(loadCompiler);
     const opening = new AbortController();
     const watching = stopWaitingOnceSettled(session, target.launch, opening.signal);
-    session.hasOpened = await (history.start.isSecondEra ? client.initialize() : client.open());
+    const sendsNoProbe = history.start.isSecondEra || target.opensWithInitialize;
+    session.hasOpened = await (sendsNoProbe ? client.initialize() : client.open());
     let stirredAt = session.now;
     opening.abort();
     await watching;

@@ -5,9 +5,10 @@ import type { Launch } from '../platform/child.js';
 import { REAL_DISK } from '../platform/disk.js';
 import { platform } from '../platform/index.js';
 import { MIB } from '../text/format.js';
+import { type Dumper, findDumper } from './dumper.js';
+import { readDumps } from './facts/dumps.js';
 import type { Trace } from './facts/trace.js';
 import type { Server } from './server.js';
-import { type Dumper, findDumper, readDumps } from './stacks.js';
 
 type Pause = (ms: number, isDone?: () => boolean) => Promise<void>;
 

@@ -14,7 +14,7 @@ import {
 } from '../wire/methods.js';
 import type { Session } from './session.js';
 import { type Offers, type Step, subjectOf, trialTools } from './steps.js';
-import { toolOutcomeOf } from './tool-outcome.js';
+import { quotesPartOf, toolOutcomeOf } from './tool-outcome.js';
 
 const MAX_PAGES = 1000;
 const LISTS = [
@@ -77,11 +77,14 @@ export class McpClient {
       { ...params, _meta: { ...this.meta, progressToken: `call-${startedAt}` } },
       deadline,
     );
+    const outcome = toolOutcomeOf(reply, source !== 'made-up', session.mask);
+    const values = Object.values(valueAt(params, 'arguments') ?? {}).flat();
     session.record({
       type: 'tool-outcome',
       tool: session.observer.quoter.text(subjectOf(step)),
       method,
-      ...toolOutcomeOf(reply, source !== 'made-up', session.mask),
+      ...outcome,
+      quotesArgument: values.some((value) => typeof value === 'string' && quotesPartOf(outcome.text, value)),
       hasArguments: Object.keys(valueAt(params, 'arguments') ?? {}).length > 0,
       ms: Math.round(session.now - startedAt),
       isMadeUp: source === 'made-up',

@@ -1,7 +1,8 @@
 import type { Host } from '../hosts/client.js';
-import type { EntryMistake, PluginAdvice } from '../model/events.js';
+import type { EntryMistake, HostFailure, PluginAdvice } from '../model/events.js';
 import type { Launch } from '../platform/child.js';
 import { launchMask } from '../platform/launch-mask.js';
+import type { LastRun } from '../render/status.js';
 import type { Environment, Mask } from '../text/secrets.js';
 
 /** A server to check, and how to start it. */
@@ -20,6 +21,13 @@ export interface CheckTarget {
   isWrapped?: boolean;
   plugin?: PluginAdvice;
   isEntryRepaired?: boolean;
+  givenFix?: string;
+  /** Its host was seen to send no probe. */
+  opensWithInitialize?: boolean;
+  /** The parts of its launch that come from a run in its host, and how that run failed. */
+  seenParts?: string[];
+  hostFailure?: HostFailure;
+  hostRun?: LastRun;
   /** What its config entry, or --env, sets. */
   entryEnv?: Environment;
   mistakes?: EntryMistake[];

@@ -52,3 +52,9 @@ function textOf(reply: Message): string {
     (structured ? JSON.stringify(structured) : valueAt(result, 'content') ? 'no content' : 'a result')
   );
 }
+
+/** An error about an address or a command line quotes only its host or its program. */
+export function quotesPartOf(text: string, value: string): boolean {
+  const part = URL.parse(value)?.hostname || (value.split(' ', 1)[0] ?? '');
+  return part.length > 2 && text.includes(part);
+}

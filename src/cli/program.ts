@@ -27,10 +27,11 @@ export function createProgram(server: ServerWords): Command {
     ['check', 'test the servers in your config files'],
     ['check -- python3 server.py', 'test one command'],
     ['fix notes', 'mend one, and prove that it worked'],
+    ['record notes', 'watch one fail inside its host'],
     ['explain -32000', "explain a client's error"],
   );
   const groups = {
-    'Find out what is wrong:': [addStatus, addCheck, addReport, addExplain],
+    'Find out what is wrong:': [addStatus, addCheck, addRecord, addReport, addExplain],
     'Mend it:': [addFix],
     'Watch it inside the host:': [addWrap, addUnwrap, addProxy],
     'For a coding agent:': [addServe],
@@ -52,6 +53,7 @@ function addStatus(program: Command): void {
     .command('status')
     .description('show every configured server and how its last run ended; starts nothing')
     .addOption(hostOption("only this host's servers"))
+    .option('--config <FILE>', 'only the servers in this file')
     .addOption(formatOption(['text', 'json']))
     .action(async (options) => finish((await import('./commands/status.js')).status(options)));
   examples(command, ['status'], ['status --host cursor']);
@@ -139,6 +141,18 @@ function addProxy(program: Command, server: ServerWords): void {
     await (await import('./commands/proxy.js')).proxy(server, options);
   });
   examples(command, ['-- python3 server.py'], ['proxy --name notes --tell-client --repair -- node server.js']);
+}
+
+function addRecord(program: Command): void {
+  const command = program
+    .command('record')
+    .description('watch a server inside its host, and diagnose its first failure there')
+    .argument('[NAME]', 'a server in your config files')
+    .option('--config <FILE>', 'take the server from this file')
+    .addOption(hostOption("take the server from this host's files"))
+    .addOption(formatOption(FORMATS))
+    .action(async (name, options) => finish((await import('./commands/record.js')).record(name, options)));
+  examples(command, ['record notes'], ['record notes --host cursor']);
 }
 
 function addReport(program: Command): void {

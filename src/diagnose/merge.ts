@@ -28,7 +28,9 @@ export function mergeAlike(ranked: Located[]): Merged[] {
   return all.filter((_, at) => before(at).length < MAX_PER_GROUP);
 }
 
-function keyOf({ location, isAuthor, candidate: { rule, text, tool, key } }: Located): string {
+function keyOf({ location, isAuthor, candidate: { rule, text, tool, key, verdict } }: Located): string {
+  // Tools that fail on the same part of the set-up are one finding.
+  if (verdict === 'tool-failed') return rule.code;
   const place = location && `${location.file}:${location.line}`;
   // To a reader who cannot edit them, the lines of one package's output are all one.
   return place && text !== undefined

@@ -1,4 +1,5 @@
-import type { Basis, Verdict } from '../model/finding.js';
+import type { Basis } from '../model/evidence.js';
+import type { Verdict } from '../model/finding.js';
 import type { History } from '../record/history.js';
 import type { Candidate } from './rules/rule.js';
 import { STAGES } from './rules/rule.js';
@@ -20,8 +21,12 @@ const WORST_FIRST: Verdict[] = [
  * client first and warnings last. The order in which candidates arrive decides nothing.
  */
 export function rank(candidates: Candidate[], runs: History[]): Candidate[] {
-  const standing = [...new Set(candidates.map((one) => one.incident ?? one))].flatMap((incident) =>
-    bestOf(candidates.filter((one) => (one.incident ?? one) === incident)),
+  const standing = [...new Set(candidates.map((one) => one.incident ?? one))].flatMap(
+    (incident) =>
+      bestOf(
+        candidates.filter((one) => (one.incident ?? one) === incident),
+        (one) => ({ ...one, code: one.rule.code }),
+      ) ?? [],
   );
   const inOrder = (a: Candidate, b: Candidate): number =>
     runs.indexOf(a.run) - runs.indexOf(b.run) || a.at - b.at || byCode(a, b);
@@ -29,12 +34,24 @@ export function rank(candidates: Candidate[], runs: History[]): Candidate[] {
     .filter(({ stops }) => stops)
     .sort((a, b) => Number(wasGotOver(a, standing)) - Number(wasGotOver(b, standing)) || inOrder(a, b));
   const hasFault = standing.some(({ verdict }) => verdict !== 'healthy' && verdict !== 'inconclusive');
+  // A call whose cause is known needs no warning that it failed.
+  const isExplainedCall = (one: Candidate): boolean =>
+    one.verdict === 'healthy' &&
+    one.tool !== undefined &&
+    stopping.some(({ verdict, tool }) => verdict === 'tool-failed' && tool === one.tool);
   const isRepeat = ({ rule, verdict }: Candidate): boolean =>
     verdict === 'inconclusive'
       ? hasFault
       : verdict === 'healthy' && stopping.some((one) => one.rule.code === rule.code);
   const others = standing
-    .filter((one) => !one.stops && !one.explainsCause && !(one.isLooseEnd && stopping.length > 0) && !isRepeat(one))
+    .filter(
+      (one) =>
+        !one.stops &&
+        !one.explainsCause &&
+        !(one.isLooseEnd && stopping.length > 0) &&
+        !isRepeat(one) &&
+        !isExplainedCall(one),
+    )
     .sort((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict) || inOrder(a, b));
   return [...stopping, ...others].toSpliced(
     1,
@@ -43,30 +60,35 @@ export function rank(candidates: Candidate[], runs: History[]): Candidate[] {
   );
 }
 
-/** Where words alone point equally to two causes, we cannot tell, and name neither. */
-function bestOf(rivals: Candidate[]): Candidate[] {
-  const explains = (one: Candidate, other: Candidate): boolean =>
-    one.explains?.includes(other.rule.code) === true && (other.basis !== 'experiment' || one.basis === 'experiment');
-  const isSymptom = (one: Candidate): boolean => rivals.some((other) => explains(other, one) && !explains(one, other));
-  const [best, next] = rivals
-    .filter((one) => !one.isFallback && !isSymptom(one))
-    .sort((a, b) => byStrength(a, b) || byCode(a, b));
-  const fallback = rivals.find(({ isFallback }) => isFallback);
-  const isTie =
-    best?.basis === 'phrase' && next !== undefined && next.rule.code !== best.rule.code && byStrength(best, next) === 0;
-  const chosen = (isTie ? fallback : best) ?? best ?? fallback;
-  return chosen ? [chosen] : [];
+/** What the ranker needs to know of an explanation. */
+export interface Rival extends Pick<Candidate, 'basis' | 'stage' | 'isFallback' | 'isNearby'> {
+  code: string;
+  explains?: string[];
+  isAttempt?: boolean;
 }
 
-function byStrength(a: Candidate, b: Candidate): number {
-  const stageOf = ({ stage = 'code' }: Candidate): number => STAGES.indexOf(stage);
+/** The best explanation of one incident. Where two tie we cannot tell, and only a fallback can stand. */
+export function bestOf<One>(rivals: One[], describe: (one: One) => Rival): One | undefined {
+  const all = rivals.map((one) => ({ ...describe(one), one }));
+  const explains = (one: Rival, other: Rival): boolean =>
+    one.explains?.includes(other.code) === true && (other.basis !== 'experiment' || one.basis === 'experiment');
+  const isSymptom = (one: Rival): boolean => all.some((other) => explains(other, one) && !explains(one, other));
+  const [best, ...rest] = all.filter((one) => !one.isFallback && !isSymptom(one)).sort(byStrength);
+  const isTie = best !== undefined && rest.some((next) => next.code !== best.code && byStrength(best, next) === 0);
+  return ((isTie ? undefined : best) ?? all.find(({ isFallback }) => isFallback))?.one;
+}
+
+function byStrength(a: Omit<Rival, 'code'>, b: Omit<Rival, 'code'>): number {
+  const stageOf = ({ stage = 'code' }: Omit<Rival, 'code'>): number => STAGES.indexOf(stage);
   return (
     FIRMEST_FIRST.indexOf(a.basis) - FIRMEST_FIRST.indexOf(b.basis) ||
+    Number(a.isAttempt ?? 0) - Number(b.isAttempt ?? 0) ||
     Number(a.isNearby ?? 0) - Number(b.isNearby ?? 0) ||
     stageOf(a) - stageOf(b)
   );
 }
 
+/** Only the order of separate findings rests on this, and never the choice of a cause. */
 function byCode(a: Candidate, b: Candidate): number {
   return a.rule.code.localeCompare(b.rule.code, 'en');
 }
@@ -74,6 +96,6 @@ function byCode(a: Candidate, b: Candidate): number {
 /** A crash is never hidden by a timeout, or by another fault after which the client went on. */
 function wasGotOver({ run, verdict, at }: Candidate, all: Candidate[]): boolean {
   const hasCrashed = all.some((other) => other.run === run && other.verdict === 'server-exited');
-  const wentOn = verdict === 'no-response' || (run.exchange.lastRequest?.at ?? 0) > at;
+  const wentOn = verdict === 'no-response' || verdict === 'tool-failed' || (run.exchange.lastRequest?.at ?? 0) > at;
   return hasCrashed && verdict !== 'server-exited' && verdict !== 'spawn-failed' && wentOn;
 }

@@ -3,10 +3,12 @@ import type { History } from '../record/history.js';
 import { capitalize, plural } from '../text/format.js';
 import { DISCOVER } from '../wire/methods.js';
 import { clientView } from './client-view.js';
+import type { Candidate } from './rules/rule.js';
 import type { Worded } from './word.js';
 
 const LEAVES_STRAY_LINES = new Set(['utf16-output', 'content-length-framing', 'sse-framing', 'split-message']);
 const STDERR_TAIL_LINES = 20;
+const LAST_CALLS = 5;
 
 /** Gives each finding its role, and the run its verdict. The findings come ranked. */
 export function summarise(run: History, worded: Worded[], further: History[]): Omit<Diagnosis, 'script'> {
@@ -22,7 +24,7 @@ export function summarise(run: History, worded: Worded[], further: History[]): O
       ]
         .filter(Boolean)
         .join('; ') + (run.latest('log-outcome')?.isFollowed ? '. A later start shows no outcome' : '')
-    : (openedDespite(worded) ?? healthyHeadline(run, findings));
+    : (doubtIn(worded) ?? healthyHeadline(run, findings));
   const isRepairable = worded.every((one) => one.candidate.repairable || (!one.candidate.stops && one !== cause));
   const listed = run.all('listed');
   return {
@@ -41,6 +43,8 @@ export function summarise(run: History, worded: Worded[], further: History[]): O
     isMendedByEntry: start.isEntryRepaired === true && cause !== undefined && isRepairable,
     repairWouldHelp: !start.repair && !start.plugin && !start.isEntryRepaired && cause !== undefined && isRepairable,
     isRepairing: start.repair,
+    isDoubtful: !cause && doubtIn(worded) !== undefined,
+    failure: cause && lateFailureOf(cause.candidate),
     findings,
     exit: start.remote ? undefined : life.exit && { code: life.exit.code, signal: life.exit.signal },
     stderrTail: stderrTail(run),
@@ -55,6 +59,22 @@ export function summarise(run: History, worded: Worded[], further: History[]): O
   };
 }
 
+function lateFailureOf({ run, at }: Candidate): Diagnosis['failure'] {
+  const { recent, count } = run.exchange.calls;
+  const before = recent.filter(({ t }) => t < at);
+  const lastCalls = before
+    .slice(-LAST_CALLS)
+    .map(({ request, error }) => `${request.tool ?? request.method}${error === undefined ? '' : ' (error)'}`);
+  const after = Math.max(0, at);
+  return {
+    at: run.start.startedAt + after,
+    after,
+    calls: count - (recent.length - before.length),
+    lastCalls,
+    isInHost: run.start.client !== 'check',
+  };
+}
+
 function besideCause({ candidate, finding, headline }: Worded, cause: Worded | undefined): Finding[] {
   const isStray = candidate.verdict === 'stray-output' && candidate.run === cause?.candidate.run;
   if (isStray && cause.candidate.stops) {
@@ -65,13 +85,16 @@ function besideCause({ candidate, finding, headline }: Worded, cause: Worded | u
     const message = 'This text on stdout did not cause the failure. Most clients skip it, though it belongs on stderr.';
     return [{ ...finding, role: 'bystander', message }];
   }
-  return [{ ...finding, role: 'warning', message: headline ? `${capitalize(headline)}.` : finding.message }];
+  // The headline of a doubt is the run's own, so its finding keeps the details.
+  const isHeadline = !cause && candidate.rule.castsDoubt && !candidate.rule.liesInEntry;
+  return [
+    { ...finding, role: 'warning', message: headline && !isHeadline ? `${capitalize(headline)}.` : finding.message },
+  ];
 }
 
-/** A server that opens with a placeholder in its entry has not been seen to work. */
-function openedDespite(worded: Worded[]): string | undefined {
-  const headline = worded.find(({ finding }) => finding.code === 'placeholder')?.headline;
-  return headline && `it opens, but ${headline}`;
+function doubtIn(worded: Worded[]): string | undefined {
+  const { headline, candidate } = worded.find((one) => one.candidate.rule.castsDoubt) ?? {};
+  return candidate?.rule.liesInEntry ? `it opens, but ${headline}` : headline;
 }
 
 function healthyHeadline(run: History, findings: Finding[]): string {

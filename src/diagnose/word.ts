@@ -1,4 +1,3 @@
-import type { Code } from '../model/codes.js';
 import type { PluginAdvice } from '../model/events.js';
 import type { Finding, Fix } from '../model/finding.js';
 import { isAutomatic } from '../model/finding.js';
@@ -17,9 +16,6 @@ export interface Worded {
   summary: string;
   effectNote: string | undefined;
 }
-
-const INJECTED =
-  "This is mcp-doctor's example server, and MODE injects the fault on purpose. Unset MODE, or set MODE=stderr to see the cure.";
 
 export function word({ candidate, ...located }: Merged): Worded {
   const { rule, facts, run, request, basis, repaired, clients, tool } = candidate;
@@ -42,13 +38,9 @@ export function word({ candidate, ...located }: Merged): Worded {
   } = rule.word?.(facts, context) ?? {};
   const { location, count, stuckAt } = located;
   const { plugin } = run.start;
-  const isInjected =
-    command.includes('notes-server') && run.start.variables?.includes('MODE') && candidate.verdict !== 'healthy';
-  const fix = isInjected
-    ? fixWith(INJECTED)
-    : plugin
-      ? forPlugin(candidate, context, plugin)
-      : withBuild(chooseFix(candidate, context), command);
+  const given = candidate.verdict === 'healthy' ? undefined : run.start.givenFix;
+  const usual = (): Fix =>
+    plugin ? forPlugin(candidate, context, plugin) : withBuild(chooseFix(candidate, context), command);
   return {
     candidate,
     finding: {
@@ -58,8 +50,8 @@ export function word({ candidate, ...located }: Merged): Worded {
       isFault: candidate.verdict !== 'healthy',
       message: stuckAt ? `${message} The server was waiting at ${stuckAt.file}:${stuckAt.line}.` : message,
       evidence,
-      fix,
-      location: isInjected ? undefined : location,
+      fix: given ? fixWith(given) : usual(),
+      location: given ? undefined : location,
       request,
       tool,
       likely,
@@ -89,29 +81,14 @@ function chooseFix({ rule, facts, repairable, verdict }: Candidate, context: Fin
   );
 }
 
-/** These lie with the machine, so the usual fix is as much the user's to follow as ever. */
-const OUTSIDE_THE_PLUGIN: Code[] = [
-  'command-not-found',
-  'inner-command-not-found',
-  'no-network',
-  'docker-unavailable',
-  'address-in-use',
-  'lock-held',
-  'damaged-cache',
-  'waiting-at-prompt',
-  'still-starting',
-  'not-approved',
-];
-
 /** A host replaces the files of a plugin, so neither its entry nor its code is the user's to edit. */
 function forPlugin(candidate: Candidate, context: FindingContext, { label, update, setVariable }: PluginAdvice): Fix {
   const { text, changes } = chooseFix(candidate, { ...context, isAuthor: true });
   const names = changes.flatMap((change) =>
     change.kind === 'value' && 'name' in change.field ? [change.field.name] : [],
   );
-  if (names.length > 0 && candidate.rule.code !== 'placeholder') return fixWith(`Set ${listed(names)} ${setVariable}.`);
-  if (OUTSIDE_THE_PLUGIN.includes(candidate.rule.code) && changes.every((change) => !isAutomatic(change)))
-    return { text, changes };
+  if (names.length > 0 && !candidate.rule.liesInEntry) return fixWith(`Set ${listed(names)} ${setVariable}.`);
+  if (candidate.rule.liesWithMachine && changes.every((change) => !isAutomatic(change))) return { text, changes };
   return fixWith(
     `It comes from ${label}, whose files the host replaces. ${update} If it still fails, tell its author: ${text}`,
   );

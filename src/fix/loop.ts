@@ -152,6 +152,7 @@ class FixLoop {
       this.notes.add(`With the changes it no longer listed ${lost.join(', ')}.`);
       return this.ending('failed');
     }
+    if (this.steps.length === 0 && this.current.inHost?.answer === 'fails-in-host') return this.ending('failed');
     if (!hasFailed(this.current)) return this.ending(this.steps.length > 0 ? 'fixed' : 'works');
     const keepsAll = await this.askToKeep();
     if (driver.signal.aborted) return this.ending('interrupted');
@@ -295,7 +296,10 @@ class FixLoop {
     const isWorkaround = plan.subject.hasRepair && !this.subject.hasRepair;
     const problem = this.write(plan.files) ?? (plan.editsSource ? await this.builds.run(this.subject) : undefined);
     const isChecked = !problem && !isWorkaround && !driver.signal.aborted;
-    const next = isChecked ? await driver.check(plan.subject.target, this.calls) : this.current;
+    // After an edit, the host's last failure is no longer one of this server.
+    const next = isChecked
+      ? await driver.check({ ...plan.subject.target, hostFailure: undefined }, this.calls)
+      : this.current;
     if (driver.signal.aborted) return false;
 
     const helps = (plan.isTrial ? isQuieter : isProgress)(this.current.diagnosis, next.diagnosis);

@@ -50,7 +50,9 @@ export async function planRound(diagnosis: Diagnosis, subject: FixSubject, limit
   const { verdict, isMendedByEntry } = diagnosis;
   const findings = diagnosis.findings.filter(({ fix }) => !limits.useless.has(JSON.stringify(fix.changes)));
   const repairWouldHelp = diagnosis.repairWouldHelp || isMendedByEntry;
-  const cause = findings.findLast(({ role, fix }) => role === 'cause' && fix.changes.some(isAutomatic));
+  // A value that is nearly right is mended though the server opens with it.
+  const isToMend = ({ role, fix }: Finding): boolean => role === 'cause' || fix.changes[0]?.kind === 'in-field';
+  const cause = findings.findLast((finding) => isToMend(finding) && finding.fix.changes.some(isAutomatic));
   for (const { fix } of findings) if (fix.obstacle) limits.onObstacle(fix.obstacle);
   const isEdit = ({ fix }: Finding): boolean =>
     fix.changes.length > 0 && fix.changes.every(({ kind }) => kind === 'source');

@@ -35,7 +35,7 @@ export interface FixSubject {
   /** Gives nothing for a change that the host would not honour. */
   changed(change: LaunchFix): FixSubject | undefined;
   textOf(field: Field): string;
-  /** Only `putValue` calls this, since it decides what may be written. */
+  /** A value from the user goes through `putValue`, which decides what may be written. */
   withText(field: Field, text: string, typed: Typed): FixSubject | undefined;
 }
 
@@ -71,6 +71,7 @@ export function entrySubject(entry: Entry, targetOf: TargetOf, typed: Typed = { 
 function changedEntry(entry: Entry, fix: LaunchFix, launch: Launch): Entry | undefined {
   const words = wordsOf(entry);
   if (fix.kind === 'entry-text') return withEdits(entry, fix.edits);
+  if (fix.kind === 'in-field') return withField(entry, fix.field, replacedIn(writtenIn(entry, fix.field), fix));
   if (fix.kind === 'endpoint') return withEndpoint(entry, fix.path, fix.transport);
   if (!Array.isArray(words)) return undefined;
   if (fix.kind === 'repair')
@@ -114,6 +115,8 @@ export function commandSubject(target: CheckTarget, variables: Environment = {},
     changed(fix) {
       if (fix.kind === 'entry-text' || fix.kind === 'endpoint' || holdsMask(fix)) return undefined;
       if (fix.kind === 'repair') return commandSubject(target, variables, true);
+      if (fix.kind === 'in-field')
+        return this.withText(fix.field, replacedIn(this.textOf(fix.field), fix), { secrets: [] });
       if (fix.kind === 'words') {
         const insert = fix.isSplit ? splitWritten(launch.command[fix.at] ?? '') : fix.insert;
         return insert && withCommand(changedWords(launch.command, { ...fix, insert }));
@@ -143,4 +146,8 @@ export function projectOf({ root }: FixSubject): string {
 function holdsMask(fix: LaunchFix): boolean {
   const texts = fix.kind === 'variable' ? [fix.value] : fix.kind === 'words' && !fix.isSplit ? fix.insert : [];
   return texts.some((text) => text.includes(MASKED));
+}
+
+function replacedIn(written: string, { replacements }: Extract<Change, { kind: 'in-field' }>): string {
+  return replacements.reduce((text, [from, to]) => text.replace(from, () => to), written);
 }

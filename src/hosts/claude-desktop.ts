@@ -1,13 +1,9 @@
 import { join } from 'node:path';
-import { shortenHome } from '../text/format.js';
 import type { Environment } from '../text/secrets.js';
 import { textAt, valueAt } from '../wire/message.js';
 import type { Host, Place } from './client.js';
 import { appFolder, MCP_SERVERS, SDK_SAYS, sdkEnvironment } from './common.js';
 import { recordsLike } from './log.js';
-
-/** It builds its own PATH from the usual places. What a project or a virtual environment adds is not on it. */
-const ON_ITS_PATH = /^\/(?:usr|s?bin|opt|snap)(?:\/|$)|^~\/(?:bin$|\.(?!venv|virtualenvs))/;
 
 export const claudeDesktop: Host = {
   id: 'claude-desktop',
@@ -21,7 +17,7 @@ export const claudeDesktop: Host = {
   passes,
   fields: [],
   refuses: ['comment', 'trailing comma'],
-  quirks: ['no-cwd', 'starts-two-copies'],
+  quirks: ['no-cwd', 'starts-two-copies', 'lacks-mac-grants'],
   objectsToRemote: () => [
     'an entry with a "url": its file takes only commands',
     'Add the server under Settings > Connectors, or start it with npx -y mcp-remote and its address.',
@@ -77,6 +73,7 @@ export const claudeDesktop: Host = {
           ]
       ).flatMap((folder) => [join(folder, `mcp-server-${name}.log`), join(folder, 'mcp.log')]),
     nameInPath: /mcp-server-(.+)\.log$/,
+    pathIn,
     read: recordsLike(
       /^(?<time>\S+Z) \[(?:info|(?<complaint>error)|warn|debug)\] \[(?<server>[^\]]+)\] (?<text>.*?)(?: \{ metadata: .*)?$/,
       /^(?<time>\S+Z) \[(?<server>[^\]]+)\] \[(?:info|(?<complaint>error)|warn|debug)\] (?<text>.*?)(?: \{ metadata: .*)?$/,
@@ -91,7 +88,7 @@ export const claudeDesktop: Host = {
       ['own-node', /^Using built-in Node\.js/],
       ['client', /^Message from client: (?<message>.*)/],
       ['server', /^Message from server: (?<message>.*)/],
-      ['no-program', /^Failed to spawn process: No such file/],
+      ['no-program', /^Failed to spawn process: (?:No such file|(?<isDenied>Permission denied))/],
       // Its client also closes on a server that died at the start.
       ['quit', /^Shutting down server|intentional shutdown|^(?<ifConnected>Client transport closed)/],
       ['closed', /^Server transport closed|^Server disconnected/],
@@ -102,11 +99,26 @@ export const claudeDesktop: Host = {
   restart: 'Quit Claude Desktop fully, and start it again.',
 };
 
+/** Its servers get the login shell's PATH, which is this terminal's less what has been activated in it since. */
 function passes(place: Place): Environment {
   const env = sdkEnvironment(place);
   if (place.platform === 'win32') return env;
-  const kept = (env.PATH ?? '').split(':').filter((folder) => ON_ITS_PATH.test(shortenHome(folder, place.home)));
-  return { ...env, PATH: [...new Set([...kept, '/usr/local/bin', '/usr/bin', '/bin'])].join(':') };
+  const { VIRTUAL_ENV, CONDA_PREFIX, CONDA_DEFAULT_ENV } = place.env;
+  const activated = [VIRTUAL_ENV, CONDA_DEFAULT_ENV === 'base' ? undefined : CONDA_PREFIX].flatMap((root) =>
+    root ? join(root, 'bin') : [],
+  );
+  const isFromLogin = (folder: string): boolean =>
+    folder.startsWith('/') && !activated.includes(folder) && !folder.endsWith('node_modules/.bin');
+  return { ...env, PATH: (env.PATH ?? '').split(':').filter(isFromLogin).join(':') };
+}
+
+/** It logs the folders as a JavaScript list. One that was cut short is no PATH. */
+function pathIn(details: string, platform: NodeJS.Platform): string | undefined {
+  const list = /\bpaths: \[(.*?)(?:\[length\]|\])/s.exec(details)?.[1];
+  const folders = Array.from(list?.matchAll(/'([^']+)'/g) ?? [], ([, folder = '']) => folder.replaceAll('\\\\', '\\'));
+  return folders.length > 0 && !list?.includes('more item')
+    ? folders.join(platform === 'win32' ? ';' : ':')
+    : undefined;
 }
 
 /** An MSIX install on Windows reads a private copy of the folder. */

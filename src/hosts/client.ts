@@ -111,7 +111,9 @@ export type Quirk =
   /** It leaves a server's stderr in its pipe while connecting. */
   | 'never-reads-stderr'
   /** It runs a second copy of each server beside the first. */
-  | 'starts-two-copies';
+  | 'starts-two-copies'
+  /** On a Mac, its servers get none of its privacy grants. */
+  | 'lacks-mac-grants';
 
 export type Scope = 'local' | 'project' | 'user';
 

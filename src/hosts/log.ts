@@ -61,6 +61,10 @@ export interface HostLog {
   /** Gives nothing for a line that is not the host's own, and so is the server's stderr. */
   read(line: string): LogRecord[] | undefined;
   phrases: [Sign, RegExp][];
+  /** It has no line for a start, so an attempt's time is that of its failure. */
+  logsOnlyFailures?: boolean;
+  /** The PATH in the details that follow a record of the server's command. */
+  pathIn?(details: string, platform: NodeJS.Platform): string | undefined;
   /** What such a log cannot show. */
   blindSpots: string;
 }

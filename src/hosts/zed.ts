@@ -41,6 +41,7 @@ export const zed: Host = {
   log: {
     files: (place) => [join(logFolder(place), 'Zed.log')],
     rejoin: lastSession,
+    logsOnlyFailures: true,
     read,
     phrases: [
       ['start', /^={10} starting zed|^context server start$/],

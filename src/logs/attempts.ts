@@ -98,6 +98,9 @@ export function readLog(saved: string): LogReading {
       add(note);
     }
     // A record may end in an object over several lines, which can hold the entry's secrets.
+    const last = byServer.get(server)?.notes.at(-1);
+    if (last?.sign === 'command' && (records || isInDetails))
+      last.details.more = `${last.details.more ?? ''}${line}\n`.slice(0, LINE_CHARACTERS);
     if (records) isInDetails = OPENS_DETAILS.test(line);
     else if (isInDetails) isInDetails = !/^[}\]]/.test(line) || OPENS_DETAILS.test(line);
     else if (isInRun && !/\bMCP error -32/.test(line) && !host?.errors.closed?.test(line)) addStderr([line]);
@@ -124,6 +127,11 @@ function hasOnlyBegun({ notes }: HostAttempt): boolean {
 function hasBrokenOff({ notes }: HostAttempt): boolean {
   const ending = notes.find(({ sign }) => ENDINGS.includes(sign));
   return ending !== undefined && ending.sign !== 'quit';
+}
+
+/** The PATH that the host logged for this start. */
+export function pathIn({ host, notes }: HostAttempt, platform = process.platform): string | undefined {
+  return host?.log?.pathIn?.(notes.find(({ sign }) => sign === 'command')?.details.more ?? '', platform);
 }
 
 export function isRemote({ notes }: HostAttempt): boolean {

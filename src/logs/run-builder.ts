@@ -86,9 +86,10 @@ export class RunBuilder {
     const isTimeout = sign === 'timeout' || (this.hasWaited && !hasConnected && sign !== 'closed');
     const said = clip(this.mask(details?.text ?? ''), 300);
     if (sign === 'no-program') {
-      const errno = details?.code ?? 'ENOENT';
+      const errno = details?.code ?? (details?.isDenied ? 'EACCES' : 'ENOENT');
       this.record({
         type: 'spawn-error',
+        quote: clip(this.mask(details?.line ?? ''), 300),
         errno,
         problem: this.explainSpawn?.() ?? spawnProblem(history.start.command[0] ?? '', errno),
       });

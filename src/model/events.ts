@@ -23,6 +23,10 @@ export interface RunStart {
   plugin?: PluginAdvice;
   /** For a remote server, whose `command` is its address. */
   remote?: HttpTransport;
+  /** The one fix for any fault of this run, where whoever started it knows better than the rules. */
+  givenFix?: string;
+  /** For a proxy's run: the PATH that the host gave the server. */
+  path?: string;
   /** The name is that of a config entry. */
   isFromEntry?: boolean;
   /** The entry has --repair, behind which a check looks. */
@@ -84,8 +88,9 @@ export interface MessageSeen extends MessageRef {
   type: 'message';
   from: Side;
   size: number;
-  /** The tool that a `tools/call` names. */
+  /** The tool that a `tools/call` names, and whether the call had no arguments. */
   tool?: string;
+  isBare?: boolean;
   /** The request that a cancellation or a progress report is about. */
   about?: Id;
   /** A cancellation whose reason says that the sender ran out of patience. */
@@ -225,11 +230,26 @@ export interface Origin {
 /** Something that the server tried. It holds a name or an address, and never a value. */
 export interface Attempt {
   /** `hook` says that a process is watched, `child` that it started another, and `all-variables` that it read them all. */
-  kind: 'variable' | 'all-variables' | 'file' | 'connection' | 'listen' | 'lock' | 'hook' | 'child' | 'exit';
+  kind:
+    | 'variable'
+    | 'all-variables'
+    | 'file'
+    | 'connection'
+    | 'listen'
+    | 'lock'
+    | 'hook'
+    | 'child'
+    | 'killed-child'
+    | 'exit'
+    | 'http';
   /** A variable that was unset, a path, `host:port` or an exit status. */
   subject: string;
   /** The name of the error, or for a connection also `pending` or `ok`. */
   outcome?: string;
+  /** For an HTTP request: the names of the variables and options whose values it held. */
+  carried?: string[];
+  /** For a request that failed: how many milliseconds earlier one last got through. */
+  sinceSuccess?: number;
   /** The server meant to write the file, and its folder is missing. */
   isWrite?: boolean;
   /** The line that read a variable, or that asked to exit. */
@@ -251,6 +271,8 @@ export interface Setting {
   field: Field;
   value: string;
   isPlaceholder?: boolean;
+  /** It is a real key, with a placeholder's < and > still around it. */
+  isInBrackets?: boolean;
   /** It is a path at which there is nothing. */
   isMissingPath?: boolean;
   /** The one place in the user's usual folders that has the same name as that path. */
@@ -278,7 +300,9 @@ export interface Installation {
   isForeign?: boolean;
   package?: string;
   /** The runtime's version is outside what the package declares. */
-  tooOld?: { runtime: string; needs: string; has: string };
+  tooOld?: { runtime: string; needs: string; has: string; by?: string };
+  /** The process that holds the port or the lock that the server wanted. */
+  holder?: { pid: number; command: string; what: string };
   lacksShebang?: boolean;
   /** The script is a shell's, and has Windows line ends. */
   isCrlfScript?: boolean;
@@ -345,6 +369,7 @@ export interface TrackedRequest {
   id: Id;
   method: string;
   tool?: string;
+  isBare?: boolean;
   at: number;
   progressAt?: number;
   outcome?: 'answered' | 'cancelled' | 'lost';
@@ -375,6 +400,8 @@ export interface ToolOutcome {
   /** Its arguments were made from its schema, so an error may only be a refusal of them. */
   isMadeUp?: boolean;
   hasArguments?: boolean;
+  /** Its text quotes one of the call's arguments, so an error is likely about that. */
+  quotesArgument?: boolean;
   /** The whole result of a call that the user asked for, with secrets masked. */
   result?: unknown;
   /** No reply that a client could read came. */
@@ -413,6 +440,17 @@ export interface EnvironmentGap {
   pathEntry?: string;
   /** The server looked for them, and no start was made with them, since they may be secrets. */
   isUntried?: boolean;
+}
+
+/** How the server last failed in its host, for a check to set beside its own result. */
+export interface HostFailure {
+  host: string;
+  headline: string;
+  evidence: string;
+  fix: string;
+  failedAt: string;
+  /** What differs between the host's start and the check's, a clause for each. */
+  differences: string[];
 }
 
 /** What a host's log or a paste shows of how a start went. */
@@ -455,7 +493,7 @@ export type EventBody =
   | { type: 'strays-omitted'; count: number }
   | { type: 'stderr'; lines: string[]; unfinished?: string; skippedBytes?: number }
   | ({ type: 'origin' } & Origin)
-  | { type: 'spawn-error'; errno: string; problem: SpawnProblem }
+  | { type: 'spawn-error'; errno: string; problem: SpawnProblem /** A host's own words for it. */; quote?: string }
   | { type: 'hang-up'; how: 'eof' | 'gone' | 'timeout' | 'interrupt' }
   | { type: 'signal'; signal: string }
   /** The process has ended. `exit` follows once its last output has been read. */
@@ -483,6 +521,7 @@ export type EventBody =
   | ({ type: 'installation' } & Installation)
   | ({ type: 'entry-mistake' } & EntryMistake)
   | ({ type: 'environment-gap' } & EnvironmentGap)
+  | ({ type: 'host-failure' } & HostFailure)
   /** From here on a full log omits routine events. A checkpoint stands in for those omitted before it. */
   | { type: 'capped' }
   | Checkpoint

@@ -12,6 +12,7 @@ import type {
   ToolOutcome,
   TrialTool,
 } from './events.js';
+import type { Basis } from './evidence.js';
 
 export const VERDICT_MEANINGS = {
   healthy: 'Nothing is wrong on the wire. There may be warnings.',
@@ -33,9 +34,6 @@ export const VERDICT_MEANINGS = {
 
 export type Verdict = keyof typeof VERDICT_MEANINGS;
 export type Role = 'cause' | 'warning' | 'bystander';
-
-/** What a finding rests on: a second run with one thing changed, something observed, or only words. */
-export type Basis = 'experiment' | 'fact' | 'phrase';
 
 /** How a fault shows in a TypeScript SDK 1.x client. */
 export type Effect = 'closed' | 'timeout' | 'skipped-line' | 'rejected' | 'not-started' | 'none';
@@ -102,6 +100,8 @@ export type Change =
   | { kind: 'entry-text'; edits: TextEdit[] }
   | { kind: 'endpoint'; path: string; transport: HttpTransport }
   | { kind: 'repair' }
+  /** Replaces a part of a field as it is written. The rules see secrets masked, so they cannot give the whole text. */
+  | { kind: 'in-field'; field: Field; replacements: [from: string, to: string][] }
   /** Only the user knows the value, so `fix` asks for it. */
   | { kind: 'value'; field: Field /** A guess, which takes a question of its own. */; suggestion?: string }
   | SetUpStep;
@@ -180,6 +180,10 @@ export interface Diagnosis {
   /** `--repair` would keep this server usable, and is not on yet. */
   readonly repairWouldHelp: boolean;
   readonly isRepairing: boolean;
+  /** It passed, and something that we hold says that it does not work. */
+  readonly isDoubtful: boolean;
+  /** When the cause came: the time, the milliseconds since the start, and the calls that were answered before it. */
+  readonly failure: { at: number; after: number; calls: number; lastCalls: string[]; isInHost: boolean } | undefined;
   /** The entry has --repair, and that mends all that a check found behind it. */
   readonly isMendedByEntry: boolean;
   readonly findings: Finding[];

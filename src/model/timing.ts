@@ -27,6 +27,8 @@ export const PATIENCE = {
 export const TOGETHER = {
   /** Stdout and stderr are separate pipes, so their order is only known to about this. */
   streams: 50,
+  /** A hook's clock and ours agree to about this. */
+  clocks: 2,
   /** A reply this soon after stdin closed was set free by the exit. */
   flushAndExit: 300,
   /** A failure this soon after a client's signal is its effect. Servers that catch SIGHUP reload, and do not linger. */
@@ -59,6 +61,8 @@ export const PROXY = {
   stderrStallAtExit: 200,
   /** A sentinel that does not answer in this time has been stopped. On a busy machine, less would repeat a signal. */
   sentinel: 500,
+  /** Under --record, a request that has waited this long gets the server asked for its stacks. */
+  stacks: 5000,
 } as const;
 
 /** Ending a server. */

@@ -11,17 +11,18 @@ const STATES: Record<string, OpenSocket['state']> = { '0A': 'listening', '02': '
 
 /** The ports on which a process listens, and the connections that it is still making. Only Linux shows them. */
 export function socketsOf(pid: number): OpenSocket[] {
-  const inodes = new Set(
-    REAL_DISK.list(`/proc/${pid}/fd`).flatMap(
-      (descriptor) => /^socket:\[(\d+)/.exec(linkOf(`/proc/${pid}/fd/${descriptor}`))?.[1] ?? [],
-    ),
-  );
+  const inodes = new Set(openFilesOf(pid).flatMap((file) => /^socket:\[(\d+)/.exec(file)?.[1] ?? []));
+  if (inodes.size === 0) return [];
   const rows = ['tcp', 'tcp6'].flatMap((table) => (REAL_DISK.read(`/proc/${pid}/net/${table}`) ?? '').split('\n'));
   return rows.flatMap((row) => {
     const [, local = '', remote = '', code = '', , , , , , inode = ''] = row.trim().split(/\s+/);
     const state = STATES[code];
     return state && inodes.has(inode) ? [{ state, address: decode(state === 'listening' ? local : remote) }] : [];
   });
+}
+
+export function openFilesOf(pid: number): string[] {
+  return REAL_DISK.list(`/proc/${pid}/fd`).map((descriptor) => linkOf(`/proc/${pid}/fd/${descriptor}`));
 }
 
 /** The table gives each 32-bit word of an address in the machine's byte order. */

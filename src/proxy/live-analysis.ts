@@ -1,17 +1,21 @@
+import { readDumps } from '../check/facts/dumps.js';
 import { recordOrigins } from '../check/facts/record-origins.js';
 import { surveyInstallation } from '../check/facts/survey.js';
 import { type DiagnoseOptions, describe, detect, diagnose } from '../diagnose/diagnose.js';
 import type { Candidate } from '../diagnose/rules/rule.js';
 import type { Worded } from '../diagnose/word.js';
 import type { RunEvent, TrackedRequest } from '../model/events.js';
-import { PROXY } from '../model/timing.js';
+import { CHECK, PROXY } from '../model/timing.js';
 import { REAL_DISK } from '../platform/disk.js';
+import { platform } from '../platform/index.js';
 import { launchMask } from '../platform/launch-mask.js';
+import { isCall } from '../record/calls.js';
 import { quoteGraceMs } from '../record/echoes.js';
 import { spawnErrorEvent, startEvent } from '../record/files/start-event.js';
 import { Observer } from '../record/observer.js';
 import type { Mask } from '../text/secrets.js';
 import type { Message } from '../wire/message.js';
+import { isReply } from '../wire/message.js';
 import { isOpenEnded } from '../wire/methods.js';
 import type { Clock, Happening, ProxyRun } from './context.js';
 import { errorReply } from './error-reply.js';
@@ -32,6 +36,7 @@ export class LiveAnalysis {
   private idleTimer: NodeJS.Timeout | undefined;
   private noticeTimer: NodeJS.Timeout | undefined;
   private noticeAt = 0;
+  private askedAbout: TrackedRequest | undefined;
   private hasServerEnded = false;
   /** Whether the client has the latest output already, so that the filter must leave it alone. */
   private wasSent = true;
@@ -144,7 +149,10 @@ export class LiveAnalysis {
   private onEvent(event: RunEvent): void {
     this.record.write(event);
     if (event.type === 'broken') this.noticeAt = Math.max(this.noticeAt, event.t + quoteGraceMs(event));
+    // What the hooks saw during a call has to be in the log beside its reply.
+    const endsCall = this.run.options.record && event.type === 'message' && isReply(event) && isCall(event.method);
     const isNews =
+      endsCall ||
       NOTEWORTHY.has(event.type) ||
       (event.type === 'message' && (event.timedOut || event === this.observer.history.exchange.largest));
     if (!isNews || this.noticeTimer) return;
@@ -166,10 +174,33 @@ export class LiveAnalysis {
     const now = this.clock.now();
     const oldest = history.exchange.openRequests().find(({ method }) => !isOpenEnded(method));
     const waited = oldest ? now - oldest.at : 0;
+    if (oldest && waited >= PROXY.stacks) this.recordStacks(oldest);
     if (waited < PROXY.tick / 2) return;
     // Each mark is a tenth of the wait after the last, so a day-long wait costs a hundred lines.
     if (now - history.lastEventAt >= waited / 10) this.observer.record({ type: 'waiting', t: now });
     if (!this.noticeTimer) this.notify();
+  }
+
+  /** Asks once for each request that hangs. */
+  private recordStacks(request: TrackedRequest): void {
+    const { trace, options } = this.run;
+    if (!trace || !options.record || !platform.isPosix || this.askedAbout === request) return;
+    this.askedAbout = request;
+    trace.askForStacks();
+    if (!trace.signalListeners()) return;
+    this.clock
+      .after(CHECK.dump, () => {
+        const stacks = readDumps(trace.answers('stacks'));
+        this.observer.record({
+          type: 'stacks',
+          t: this.clock.now(),
+          stacks: [],
+          ...stacks,
+          waitingOn: stacks?.waitingOn?.map(this.mask),
+        });
+        this.record.flush();
+      })
+      .unref();
   }
 
   private readonly explain = (request: TrackedRequest, fault: Candidate, lostReply: Message | undefined): Buffer => {
@@ -183,7 +214,7 @@ export class LiveAnalysis {
     return errorReply(request, { ...worded, more: this.record.reportCommand, reachedServer, lostReply });
   };
 
-  private diagnoseOptions(search = this.run.options.locate ?? false): DiagnoseOptions {
+  private diagnoseOptions(search = this.run.trace !== undefined): DiagnoseOptions {
     return { now: this.clock.now(), source: { disk: REAL_DISK, mask: this.mask, search } };
   }
 

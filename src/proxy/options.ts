@@ -10,6 +10,7 @@ export interface ProxyOptions {
   tellClient?: boolean;
   repair?: boolean;
   locate?: boolean;
+  record?: boolean;
 }
 
 export const PROXY_FLAGS = [
@@ -20,6 +21,7 @@ export const PROXY_FLAGS = [
   { flag: 'tell-client', key: 'tellClient', help: 'answer a request that is lost with the diagnosis' },
   { flag: 'repair', key: 'repair', help: 'move stray text to stderr and re-frame messages' },
   { flag: 'locate', key: 'locate', help: 'record which line writes to stdout (Python, Node, Ruby)' },
+  { flag: 'record', key: 'record', help: "as --locate, and also note failed requests and a hung call's stacks" },
 ] as const;
 
 /** Reads a well-formed proxy call without commander, whose loading would delay the server. It explains any other. */

@@ -68,12 +68,14 @@ export class MessageDescriber {
     return masked;
   }
 
-  private describeRequest(event: EventOf<'message'>, { id, method, body }: Message): void {
+  private describeRequest(event: EventOf<'message'>, { id, method, body, shallow }: Message): void {
     const meta = valueAt(body, 'params', '_meta');
     if (method === CALL_TOOL) event.tool = this.name(textAt(body, 'params', 'name'));
     // So that each fault of a check names what was asked for. A proxy logs no such parameter.
     else if (this.history.start.client === 'check' && (method === 'prompts/get' || method === 'resources/read'))
       event.tool = this.name(textAt(body, 'params', 'name') ?? textAt(body, 'params', 'uri'));
+    if (method === CALL_TOOL && !shallow && Object.keys(valueAt(body, 'params', 'arguments') ?? {}).length === 0)
+      event.isBare = true;
     if (event.from === 'client' && (method === INITIALIZE || !this.history.exchange.peers.client)) {
       event.peer = this.peer(valueAt(body, 'params', 'clientInfo') ?? valueAt(meta, `${META_PREFIX}clientInfo`));
     }

@@ -2,6 +2,7 @@ import type { Checkpoint, EventOf, MessageRef, Peer, RunEvent, Side, TrackedRequ
 import { MIB } from '../text/format.js';
 import { isReply } from '../wire/message.js';
 import { CALL_TOOL, CANCELLED, INITIALIZE, isHandshake, PROGRESS } from '../wire/methods.js';
+import { Calls, isCall } from './calls.js';
 import { RequestLedger } from './ledger.js';
 import { Samples } from './samples.js';
 
@@ -20,6 +21,7 @@ export class Exchange {
   readonly requests: Record<Side, RequestLedger> = { client: new RequestLedger(), server: new RequestLedger() };
   readonly peers: Partial<Record<Side, Peer>> = {};
   readonly failedCalls = new Samples<FailedCall>(({ request }) => request.tool ?? '');
+  readonly calls = new Calls();
   /** The latest requests that the client cancelled for taking too long. */
   timedOut: TrackedRequest[] = [];
   protocol: string | undefined;
@@ -76,7 +78,7 @@ export class Exchange {
     this.messages++;
     if (event.peer) this.peers[from] = event.peer;
     if (event.kind === 'request' && id !== undefined) {
-      const request: TrackedRequest = { id, method, tool: event.tool, at: t };
+      const request: TrackedRequest = { id, method, tool: event.tool, isBare: event.isBare, at: t };
       this.requests[from].add(request);
       if (from === 'client') this.lastRequest = request;
       if (from === 'client' && isHandshake(method)) this.openings.set(method, request);
@@ -98,9 +100,11 @@ export class Exchange {
     if (event.kind === 'error' && event.method === INITIALIZE) this.refusedOpening = event;
     if (event.kind === 'result') this.refusedOpening = undefined;
     if (isReply(event)) this.lastReplyAt = event.t;
-    const text = event.method === CALL_TOOL ? (event.toolError ?? event.error?.message) : undefined;
-    const request = text === undefined ? undefined : this.requests.client.findLoosely(event.id);
-    if (request?.answeredAt !== undefined && text !== undefined) this.failedCalls.add({ t: event.t, request, text });
+    const request = isReply(event) && isCall(event.method) ? this.requests.client.findLoosely(event.id) : undefined;
+    if (request?.answeredAt === undefined) return;
+    const text = event.toolError ?? event.error?.message;
+    this.calls.add({ t: event.t, request, error: text });
+    if (text !== undefined && event.method === CALL_TOOL) this.failedCalls.add({ t: event.t, request, text });
   }
 
   private markAnswered(ledger: RequestLedger, { id, kind }: MessageRef, t: number): void {

@@ -20,6 +20,7 @@ const NOTE_TYPES = [
   'tool-outcome',
   'entry-mistake',
   'environment-gap',
+  'host-failure',
   'spawn-error',
   'told-client',
   'capped',

@@ -2,12 +2,11 @@ import chalk from 'chalk';
 import { REMOTE } from '../diagnose/rules/client-errors.js';
 import type { Explained } from '../logs/explanation.js';
 import type { ReportedFinding } from '../report-types.js';
-import { capitalize, clip } from '../text/format.js';
+import { capitalize, clip, localTime } from '../text/format.js';
 import { nameWord, shellLine } from '../text/shell.js';
 import { visible } from '../text/visible.js';
 import { findingJson } from './json.js';
 import { LABEL_COLUMNS, labelled, labelledLines, paragraphs, wrapText } from './layout.js';
-import { localTime } from './phrases.js';
 import type { View } from './report.js';
 import { causeBlocks } from './text.js';
 

@@ -8,11 +8,12 @@ import type { Report } from './report.js';
 
 /** docs/report.schema.json describes this shape, and scripts rely on it. */
 export function renderJson({ runs, skipped = [], problems = [] }: Report): string {
-  const servers = runs.map(({ diagnosis, config, earlierFailure, hostLog }) => ({
+  const servers = runs.map(({ diagnosis, config, earlierFailure, hostLog, inHost }) => ({
     ...serverJson(diagnosis),
     config: config ?? null,
     earlierFailure: earlierFailure ?? null,
     hostLog: hostLog ?? null,
+    answer: inHost?.answer ?? null,
   }));
   return toJson({ schemaVersion: 1, servers, skipped, problems });
 }

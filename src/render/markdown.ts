@@ -12,6 +12,7 @@ import {
   serverLabel,
   titleOf,
   versionsLabel,
+  whenLabel,
 } from './phrases.js';
 import type { DiagnosedRun, Report, View } from './report.js';
 
@@ -49,6 +50,9 @@ class MarkdownWriter {
       ]),
       ...(stderrTail.length > 0 ? ['### The end of stderr', this.block(stderrTail.join('\n'))] : []),
       '### To reproduce',
+      ...(whenLabel(run.diagnosis)
+        ? ['It failed only after the earlier calls. This command makes none of those, so it may not fail alike.']
+        : []),
       fenced(`cd ${this.word(cwd)}\n${words.map((word) => this.word(word)).join(' ')}`, 'sh'),
       `**Versions:** ${this.prose(versions)}`,
     ];

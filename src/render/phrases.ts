@@ -3,7 +3,7 @@ import { isWholeName } from '../logs/rebuild.js';
 import type { ToolOutcome } from '../model/events.js';
 import type { Diagnosis, Finding, Location } from '../model/finding.js';
 import { CHECK } from '../model/timing.js';
-import { clip, clipStart, formatDuration, listed, plural } from '../text/format.js';
+import { clip, clipStart, formatDuration, listed, localTime, plural } from '../text/format.js';
 import { nameWord, shellLine } from '../text/shell.js';
 import { CALL_TOOL } from '../wire/methods.js';
 import { type DiagnosedRun, hasFailed, type Report } from './report.js';
@@ -21,11 +21,6 @@ export function titleOf(run: DiagnosedRun): string {
 /** For the formats that have no place of their own for it. */
 export function earlierRunOf({ earlierFailure: earlier }: DiagnosedRun): string | undefined {
   return earlier && `An earlier run failed (${earlier.verdict}). ${earlier.summary} See it with: ${earlier.command}`;
-}
-
-export function localTime(time: string): string {
-  // Swedish dates read as ISO 8601.
-  return new Date(time).toLocaleString('sv');
 }
 
 export function causeOf({ findings }: Diagnosis): Finding | undefined {
@@ -71,7 +66,7 @@ const SUBJECTS: Record<string, string> = { 'resources/read': 'resource', 'prompt
 const RESULT_LINES = 40;
 
 /** A line for each call. Made-up calls that ended in the same error are one, and a result that was asked for keeps its lines. */
-function outcomeLabels(outcomes: ToolOutcome[]): string[] {
+function outcomeLabels({ outcomes, verdict }: Diagnosis): string[] {
   const groups = new Map<unknown, ToolOutcome[]>();
   for (const outcome of outcomes) {
     const key = outcome.isMadeUp && outcome.isError && !outcome.isLost ? endOf(outcome).replace(/\d+/g, '0') : outcome;
@@ -85,7 +80,9 @@ function outcomeLabels(outcomes: ToolOutcome[]): string[] {
     if (isLost) return `${who} got no readable reply (${time})`;
     if (isMadeUp)
       return `${who} ${isError ? `refused made-up arguments, or failed: ${endOf(group[0] as ToolOutcome)}` : `returned: ${clip(text.replace(/\s+/g, ' '), 80)}`} (${time})`;
-    const verb = isError ? 'returned an error, which is no fault of the connection' : 'returned';
+    const verb = isError
+      ? `returned an error${verdict === 'healthy' ? ', which is no fault of the connection' : ''}`
+      : 'returned';
     const json = parseJson(text);
     const lines = (typeof json === 'object' && json && text.length > 60 ? JSON.stringify(json, null, 2) : text)
       .trimEnd()
@@ -136,6 +133,28 @@ function exercisedLabel({ diagnosis, isExercised }: DiagnosedRun): string | unde
     : `${done}. Not called: ${left.length > 3 ? plural(left.length, 'tool') : left.join(', ')} (${why}).`;
 }
 
+function hostLabel({ host, run, answer }: NonNullable<DiagnosedRun['inHost']>): string | undefined {
+  if (answer === 'healthy') return `It worked in ${host} at ${localTime(run?.startedAt ?? '')}.`;
+  return answer === 'mended-here'
+    ? `Mended here, and not yet seen in ${host}. Before its last change: ${run?.headline}`
+    : undefined;
+}
+
+/** For a failure that came in the host, after calls that worked. */
+export function whenLabel({ failure }: Diagnosis): string | undefined {
+  if (!failure?.isInHost || failure.calls === 0) return undefined;
+  const last = `The last ${failure.lastCalls.length > 1 ? 'were' : 'was'} ${failure.lastCalls.join(', ')}.`;
+  return `At ${localTime(failure.at)}, after ${formatDuration(failure.after)} and ${plural(failure.calls, 'call')}. ${last}`;
+}
+
+/** A check that passes has not seen the host's own run. */
+export function recordCommand(run: DiagnosedRun): string | undefined {
+  const canRecord = run.entryWords && !run.isReadOnly && run.diagnosis.verdict === 'healthy' && !run.isRemote;
+  return canRecord && run.inHost?.answer !== 'fails-in-host'
+    ? shellLine(['mcp-doctor', 'record', ...(run.entryWords ?? [])])
+    : undefined;
+}
+
 export function versionsLabel({ versions }: Diagnosis): string {
   return `mcp-doctor ${versions.mcpDoctor}, Node ${versions.node}, ${versions.platform}`;
 }
@@ -147,7 +166,7 @@ export function notesOf({ skipped = [], problems = [] }: Report): string[] {
 
 /** The labelled facts that end a report. Commands are not among them. */
 export function factsOf(run: DiagnosedRun): [label: string, text: string][] {
-  const { diagnosis, earlierFailure: earlier, hostLog } = run;
+  const { diagnosis, earlierFailure: earlier, hostLog, inHost } = run;
   const facts: [string, string | undefined][] = [
     ['Earlier run', earlier && `${earlier.verdict}, at ${localTime(earlier.endedAt)}. ${earlier.summary}`],
     ['Read from', hostLog && `${hostLog.host}'s log of a start at ${localTime(hostLog.startedAt)}: ${hostLog.file}`],
@@ -155,10 +174,18 @@ export function factsOf(run: DiagnosedRun): [label: string, text: string][] {
     ['Server', diagnosis.verdict === 'healthy' ? serverLabel(diagnosis) : undefined],
     ['Offers', diagnosis.verdict === 'healthy' ? diagnosis.offers : undefined],
     ['Exercised', exercisedLabel(run)],
-    ...outcomeLabels(diagnosis.outcomes).map((label, at): [string, string] => [
+    ...outcomeLabels(diagnosis).map((label, at): [string, string] => [
       at === 0 ? (diagnosis.outcomes.length > 1 ? 'Calls' : 'Tool') : '',
       label,
     ]),
+    [
+      'Started with',
+      inHost?.seenParts?.length
+        ? `The ${listed(inHost.seenParts)} that ${inHost.host} was last seen to give it.`
+        : undefined,
+    ],
+    ['In the host', inHost && hostLabel(inHost)],
+    ['When', whenLabel(diagnosis)],
     ['Client sees', diagnosis.clientSees],
     ['Fix', diagnosis.fix],
   ];

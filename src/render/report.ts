@@ -1,5 +1,7 @@
+import type { ServerAnswer } from '../model/answer.js';
 import type { RunEvent } from '../model/events.js';
 import type { Diagnosis, Verdict } from '../model/finding.js';
+import type { LastRun } from './status.js';
 
 export const FORMATS = ['text', 'json', 'markdown', 'junit', 'html', 'sarif'] as const;
 export type Format = (typeof FORMATS)[number];
@@ -14,7 +16,10 @@ export interface DiagnosedRun {
   /** The words with which a command finds that entry, and whether its file is the host's to replace. */
   entryWords?: string[];
   isReadOnly?: boolean;
+  isRemote?: boolean;
   earlierFailure?: EarlierFailure;
+  /** For a check of an entry: its last run in its host, what the check took from that, and the answer from both. */
+  inHost?: { host: string; run?: LastRun; seenParts?: string[]; answer: ServerAnswer };
   /** The host's own log that it was read from. */
   hostLog?: { host: string; file: string; startedAt: string; blindSpots: string };
   /** --exercise was given. */
@@ -66,6 +71,10 @@ export function hasFailed({ diagnosis, isStrict = false }: DiagnosedRun): boolea
     (diagnosis.verdict !== 'healthy' && diagnosis.verdict !== 'needs-sign-in') ||
     (isStrict && diagnosis.findings.length > 0)
   );
+}
+
+export function failsAnywhere(run: DiagnosedRun): boolean {
+  return hasFailed(run) || run.inHost?.answer === 'fails-in-host';
 }
 
 export function exitStatusOf({ runs, problems = [], missesNamed }: Report): number {

@@ -1,8 +1,7 @@
 import type { Verdict } from '../model/finding.js';
-import { plural, shortenHome } from '../text/format.js';
+import { localTime, plural, shortenHome } from '../text/format.js';
 import { visible } from '../text/visible.js';
 import { fit, paragraphs, statusMark, table } from './layout.js';
-import { localTime } from './phrases.js';
 import type { View } from './report.js';
 
 /** A log that cannot be read has no start and no verdict, and its summary says why. */

@@ -1,10 +1,11 @@
 import chalk from 'chalk';
 import { labelOf } from '../hosts/index.js';
+import type { ServerAnswer } from '../model/answer.js';
+import { ANSWER_MEANINGS } from '../model/answer.js';
 import type { Verdict } from '../model/finding.js';
-import { plural, shortenHome } from '../text/format.js';
+import { localTime, plural, shortenHome } from '../text/format.js';
 import { visible } from '../text/visible.js';
 import { fit, labelled, labelledLines, paragraphs, statusMark, table, wrapText } from './layout.js';
-import { localTime } from './phrases.js';
 import type { View } from './report.js';
 
 export interface LastRun {
@@ -12,6 +13,9 @@ export interface LastRun {
   headline: string;
   fix: string | null;
   startedAt: string;
+  failedAt: string | null;
+  /** It failed before the entry or its source last changed. */
+  isOutdated: boolean;
   /** The proxy's log or the host's. */
   file: string;
 }
@@ -48,6 +52,7 @@ export interface ServerStatus {
     line: number;
     canFix: boolean;
   }[];
+  answer: ServerAnswer;
   lastRun: LastRun | null;
   /** The last check of this entry as it stands, unless a run has come after it. */
   lastCheck: LastCheck | null;
@@ -64,10 +69,10 @@ export interface Status {
   next: string;
 }
 
-export function isFailing({ idle, mistakes, lastRun, lastCheck }: ServerStatus): boolean {
+export function isFailing({ idle, mistakes, answer }: ServerStatus): boolean {
   const isRefused = mistakes.some(({ fatal, code }) => fatal && (idle === null || code !== 'cannot-start'));
   const isStarted = idle === null || idle === 'remote';
-  return isRefused || (isStarted && hasFailed(lastCheck ?? lastRun));
+  return isRefused || (isStarted && (answer === 'failing' || answer === 'fails-in-host'));
 }
 
 export function renderStatus({ servers, problems, notes, next }: Status, view: View): string {
@@ -119,9 +124,10 @@ function namesOf(servers: ServerStatus[]): string {
 }
 
 /** Only a run shows that a server works. */
-function isKnownWell({ idle, lastRun, lastCheck, mistakes }: ServerStatus): boolean {
+function isKnownWell({ idle, answer, lastRun, lastCheck, mistakes }: ServerStatus): boolean {
   return (
     (idle === null || idle === 'remote') &&
+    (answer === 'healthy' || answer === 'works-here') &&
     (lastCheck ?? lastRun)?.verdict === 'healthy' &&
     !mistakes.some(({ code }) => code === 'placeholder')
   );
@@ -132,15 +138,15 @@ function markOf(server: ServerStatus): string {
   return isKnownWell(server) ? statusMark(true) : server.idle ? chalk.dim('-') : statusMark(undefined);
 }
 
-function hasFailed(run: LastRun | LastCheck | null): boolean {
-  return run !== null && !['healthy', 'stray-output', 'inconclusive', 'needs-sign-in'].includes(run.verdict);
-}
-
-function stateOf({ idleKind, mistakes, lastRun, lastCheck }: ServerStatus): string {
+function stateOf({ idleKind, mistakes, answer, lastRun, lastCheck }: ServerStatus): string {
   if (mistakes.some(({ fatal }) => fatal)) return 'will not start';
+  if (answer === 'fails-in-host' || answer === 'mended-here') return ANSWER_MEANINGS[answer];
   if (lastCheck && (idleKind ?? 'remote') === 'remote')
     return `${lastCheck.verdict}, checked ${localTime(lastCheck.checkedAt).slice(5, 16)}`;
-  return idleKind ?? (lastRun ? `${lastRun.verdict}, ${localTime(lastRun.startedAt).slice(5, 16)}` : 'none recorded');
+  return (
+    idleKind ??
+    (lastRun ? `${lastRun.verdict}, ${localTime(lastRun.failedAt ?? lastRun.startedAt).slice(5, 16)}` : 'none recorded')
+  );
 }
 
 function detailsOf(
@@ -155,7 +161,9 @@ function detailsOf(
       ? [`Checked at ${localTime(lastCheck.checkedAt)}: ${lastCheck.headline}`]
       : []),
     ...(lastRun && lastRun.verdict !== 'healthy'
-      ? [`${lastCheck ? 'In its host, at' : 'At'} ${localTime(lastRun.startedAt)}: ${lastRun.headline}`]
+      ? [
+          `${lastCheck ? 'In its host, at' : 'At'} ${localTime(lastRun.failedAt ?? lastRun.startedAt)}${lastRun.isOutdated ? ', before its last change' : ''}: ${lastRun.headline}`,
+        ]
       : []),
   ];
   return texts.length === 0

@@ -16,8 +16,8 @@ import {
   wrapQuote,
   wrapText,
 } from './layout.js';
-import { besideCause, causeOf, factsOf, placeOf, repairCommand, roleLabel, titleOf } from './phrases.js';
-import { type DiagnosedRun, hasFailed, type Report, type View } from './report.js';
+import { besideCause, causeOf, factsOf, placeOf, recordCommand, repairCommand, roleLabel, titleOf } from './phrases.js';
+import { type DiagnosedRun, failsAnywhere, hasFailed, type Report, type View } from './report.js';
 
 const EVIDENCE_LINES = 8;
 
@@ -35,6 +35,7 @@ export function renderRun(run: DiagnosedRun, view: View): string {
   const { diagnosis, config } = run;
   const { width } = view;
   const cause = causeOf(diagnosis);
+  const record = recordCommand(run);
   // Where the workaround is the fix, it is not given twice.
   const repair = run.fixCommand && cause?.fix.changes[0]?.kind === 'repair' ? undefined : repairCommand(run);
   return paragraphs(
@@ -47,6 +48,7 @@ export function renderRun(run: DiagnosedRun, view: View): string {
       ...(run.earlierFailure ? labelledLines('See it with', [run.earlierFailure.command]) : []),
       ...(repair ? labelledLines('Until then', [repair]) : []),
       ...(run.fixCommand ? labelledLines('To apply it', [run.fixCommand]) : []),
+      ...(record ? labelledLines('Next', [`If it fails in ${run.inHost?.host}: ${record}`]) : []),
     ],
   );
 }
@@ -56,7 +58,8 @@ export function causeBlocks(cause: Finding, width: number): string[][] {
 }
 
 export function titleLines(run: DiagnosedRun, { width, isTerminal }: View): string[] {
-  const verdict = run.diagnosis.verdict;
+  // A server that is in doubt is not labelled healthy.
+  const verdict = run.diagnosis.isDoubtful ? (run.diagnosis.findings[0]?.code ?? '') : run.diagnosis.verdict;
   const mark = markOf(run);
   const title = `${mark} ${chalk.bold(visible(titleOf(run)))}`;
   // A program that reads the first line gets the whole answer.
@@ -103,7 +106,7 @@ function sideFinding(finding: Finding, width: number): string[] {
 
 /** The first screen for many servers: each that failed, with its cause in words. */
 export function overview({ runs, skipped = [], problems = [] }: Report, { width, isTerminal }: View): string {
-  const failed = runs.filter(hasFailed);
+  const failed = runs.filter(failsAnywhere);
   const names = visible([...new Set(failed.map(({ diagnosis }) => diagnosis.name))].join(', '));
   const unread = problems.length > 0 ? `; ${plural(problems.length, 'config file')} could not be read` : '';
   const passed = runs.length === 0 ? 'no server was checked' : `no fault in ${plural(runs.length, 'server')}`;
@@ -111,7 +114,7 @@ export function overview({ runs, skipped = [], problems = [] }: Report, { width,
   const isProven = runs.length > 0 && runs.every((run) => markOf(run) === statusMark(true));
   const title = `${statusMark(failed.length + problems.length > 0 ? false : isProven || undefined)} ${chalk.bold(answer + unread)}`;
   const rows = [
-    ...[...failed, ...runs.filter((run) => !hasFailed(run))].map((run) => [
+    ...[...failed, ...runs.filter((run) => !failsAnywhere(run))].map((run) => [
       markOf(run),
       run.diagnosis.name,
       labelOf(run.config?.host ?? ''),
@@ -141,7 +144,7 @@ export function overview({ runs, skipped = [], problems = [] }: Report, { width,
   );
 }
 
-function resultOf({ diagnosis }: DiagnosedRun): string {
+export function resultOf({ diagnosis }: DiagnosedRun): string {
   const { verdict, headline, findings, offers } = diagnosis;
   const cause = causeOf(diagnosis);
   // A placeholder is in the entry, and not at the line that it made fail.
@@ -152,10 +155,9 @@ function resultOf({ diagnosis }: DiagnosedRun): string {
 }
 
 /** Only what was seen to work gets a tick, and only a fault a cross. */
-function markOf(run: DiagnosedRun): string {
-  const { verdict, findings } = run.diagnosis;
-  const isUnproven =
-    verdict === 'inconclusive' ||
-    (!hasFailed(run) && (verdict !== 'healthy' || findings.some(({ code }) => code === 'placeholder')));
+export function markOf(run: DiagnosedRun): string {
+  const { verdict, isDoubtful } = run.diagnosis;
+  if (run.inHost?.answer === 'fails-in-host') return statusMark(false);
+  const isUnproven = verdict === 'inconclusive' || (!hasFailed(run) && (verdict !== 'healthy' || isDoubtful));
   return statusMark(isUnproven ? undefined : !hasFailed(run));
 }

@@ -11,7 +11,7 @@ export const deno: Runtime = {
       const end = endOfRun(lines, Math.min(at + 3, lines.length), /^\s/);
       return { type, message, frames: readFrames(lines.slice(at, end)), span: [at, end], fate: 'fatal' };
     }),
-  signs: { 'missing-argument': ({ type }) => type === 'NotCapable' || type === 'PermissionDenied' },
+  kinds: { 'missing-argument': ['NotCapable', 'PermissionDenied'] },
   launcher: {
     runs: 'node',
     addOption: (command, option) =>

@@ -15,15 +15,6 @@ export const docker: Runtime = {
     other: 'sudo apt install docker.io',
   },
   chatter: /^(?:Run|See) 'docker /,
-  signs: {
-    'docker-unavailable': ({ message }) =>
-      /Cannot connect to the Docker daemon|daemon (?:socket|is not running)|failed to connect to the docker API|error during connect:/i.test(
-        message,
-      ),
-    'package-not-found': ({ message }) => /pull access denied|manifest unknown/.test(message),
-    'address-in-use': ({ message }) => message.includes('port is already allocated'),
-    'inner-command-not-found': ({ message }) => message.includes('executable file not found'),
-  },
   advice: {
     'missing-variable': 'Also add -e NAME for each to docker run, which passes on no variable unless it is named.',
     'connection-failed':

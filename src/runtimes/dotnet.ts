@@ -18,13 +18,12 @@ export const dotnet: Runtime = {
       fate: 'fatal',
     })),
   ],
-  signs: {
-    'runtime-too-old': ({ type }) => type === 'framework',
-    'native-addon': ({ type }) => type === 'DllNotFoundException',
-    'missing-module': ({ message }) => message.startsWith('Could not load file or assembly'),
-    'permission-denied': ({ type }) => type === 'UnauthorizedAccessException',
-    'missing-path': ({ type }) => type === 'FileNotFoundException' || type === 'DirectoryNotFoundException',
-    'out-of-memory': ({ type }) => type === 'OutOfMemoryException',
+  kinds: {
+    'runtime-too-old': ['framework'],
+    'native-addon': ['DllNotFoundException'],
+    'permission-denied': ['UnauthorizedAccessException'],
+    'missing-path': ['FileNotFoundException', 'DirectoryNotFoundException'],
+    'out-of-memory': ['OutOfMemoryException'],
   },
   advice: {
     'byte-order-mark': 'Write with new UTF8Encoding(false).',

@@ -1,29 +1,90 @@
-/** By name: the numbers of Linux, macOS and Windows, and the words of the C library. A number survives translation. */
-const ERRORS: [name: string, posix: number[], windows: number[], words: string][] = [
-  ['ENOENT', [2], [2, 3], 'no such file or directory'],
-  ['EACCES', [13], [5], 'permission denied'],
-  ['EPERM', [1], [], 'operation not permitted'],
-  ['EROFS', [30], [], 'read-only file system'],
-  ['ENOMEM', [12], [8], 'cannot allocate memory'],
-  ['EADDRINUSE', [98, 48], [10048], 'address already in use'],
-  ['ECONNREFUSED', [111, 61], [10061, 1225], 'connection refused'],
-  ['ETIMEDOUT', [110, 60], [10060], 'connection timed out'],
-  ['ENETUNREACH', [101, 51], [10051], 'network is unreachable'],
-  ['EHOSTUNREACH', [113, 65], [10065], 'no route to host'],
-  ['ENOTFOUND', [-2, -5], [11001], 'name or service not known'],
-  ['EAI_AGAIN', [-3], [11002], 'temporary failure in name resolution'],
-];
-const NUMBER = /(\[Errno|\[WinError|\(os error|CreateProcess error=) ?(-?\d{1,5})\b/;
+import type { Code } from '../model/codes.js';
+import type { Evidence } from '../model/evidence.js';
+import type { ServerError } from './runtime.js';
 
-/** The system's error that a message reports by its name, its number or the C library's words. */
-export function errnoOf({ code, message }: { code?: string; message: string }): string | undefined {
-  const [, notation = '', digits] = NUMBER.exec(message) ?? [];
-  const number = Number(digits);
-  const isWindows = notation.includes('Win') || notation.includes('Create') || number > 1000;
-  const words = new Set([code, ...message.split(/\W+/)]);
-  const lower = message.toLowerCase();
-  const byNumber = ERRORS.find(([, posix, windows]) => (isWindows ? windows : posix).includes(number));
-  return (ERRORS.find(([name]) => words.has(name)) ??
+interface SystemError {
+  name: string;
+  /** The cause that it stands for. */
+  code: Code;
+  /** Its numbers on Linux and macOS, and on Windows. A number survives translation. */
+  posix: number[];
+  windows: number[];
+  /** The C library's words. */
+  words: string[];
+}
+
+const row = (name: string, code: Code, posix: number[], windows: number[], ...words: string[]): SystemError => ({
+  name,
+  code,
+  posix,
+  windows,
+  words,
+});
+
+const ERRORS = [
+  row(
+    'ENOENT',
+    'missing-path',
+    [2],
+    [2, 3],
+    'No such file or directory',
+    'The system cannot find the file specified',
+    'The system cannot find the path specified',
+  ),
+  row('EACCES', 'permission-denied', [13], [5], 'Permission denied'),
+  row('EPERM', 'permission-denied', [1], [], 'Operation not permitted'),
+  row('EROFS', 'permission-denied', [30], [], 'Read-only file system'),
+  row('ENOMEM', 'out-of-memory', [12], [8], 'Cannot allocate memory'),
+  row('EADDRINUSE', 'address-in-use', [98, 48], [10048], 'Address already in use'),
+  row('ECONNREFUSED', 'connection-failed', [111, 61], [10061, 1225], 'Connection refused'),
+  row('ETIMEDOUT', 'connection-failed', [110, 60], [10060], 'Connection timed out'),
+  row('ENETUNREACH', 'connection-failed', [101, 51], [10051], 'Network is unreachable'),
+  row('EHOSTUNREACH', 'connection-failed', [113, 65], [10065], 'No route to host'),
+  row(
+    'ENOTFOUND',
+    'connection-failed',
+    [-2, -5],
+    [11001],
+    'Name or service not known',
+    'nodename nor servname provided',
+  ),
+  row('EAI_AGAIN', 'connection-failed', [-3], [11002], 'Temporary failure in name resolution'),
+];
+const NUMBER = /(\[Errno|\[WinError|\(os error|Os \{ code:|CreateProcess error=) ?(-?\d{1,5})\b/;
+
+/** The system's error that an error reports. It is a fact only where it is a field of a parsed exception. */
+export function systemErrorOf({
+  runtime,
+  code,
+  message,
+}: Pick<ServerError, 'runtime' | 'code' | 'message'>): (SystemError & { evidence: Evidence }) | undefined {
+  const number = NUMBER.exec(message);
+  const [, notation = '', digits] = number ?? [];
+  const isWindows = notation.includes('Win') || notation.includes('Create') || Number(digits) > 1000;
+  const words = new Set(message.split(/\W+/));
+  const byCode = ERRORS.find(({ name }) => name === code);
+  const byNumber = ERRORS.find(({ posix, windows }) => (isWindows ? windows : posix).includes(Number(digits)));
+  const found =
+    byCode ??
+    ERRORS.find(({ name }) => words.has(name)) ??
     byNumber ??
-    ERRORS.find(([, , , text]) => lower.includes(text)))?.[0];
+    ERRORS.find((one) => one.words.some((text) => endsClause(message, text)));
+  // Python puts an OSError's errno first, and Rust prints the fields of its own.
+  const isField =
+    runtime !== undefined &&
+    (found === byCode || (found === byNumber && (number?.index === 0 || notation.startsWith('Os'))));
+  return found && { ...found, evidence: isField ? { type: 'error-field', value: found.name } : message };
+}
+
+export function errnoOf(error: Pick<ServerError, 'runtime' | 'code' | 'message'>): string | undefined {
+  return systemErrorOf(error)?.name;
+}
+
+/** The system's words end their clause, unlike those in "permission denied for table users". Go writes them in lower case. */
+function endsClause(message: string, words: string): boolean {
+  return message
+    .toLowerCase()
+    .split(words.toLowerCase())
+    .slice(1)
+    .some((after) => !/^ ?\w/.test(after));
 }

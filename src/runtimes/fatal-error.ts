@@ -1,5 +1,4 @@
 import stripAnsi from 'strip-ansi';
-import type { Code } from '../model/codes.js';
 import { RUNTIMES, runtimesOf } from './index.js';
 import { findComplaint, findLastLine, isEpilogue, saysItGoesOn } from './prose.js';
 import { readNeverAwaited } from './python/errors.js';
@@ -63,21 +62,21 @@ function choose(
   return { ...error, quote: [...error.quote, ...later].slice(0, QUOTED_LINES) };
 }
 
-/** Whether an error is of this kind, by what its own runtime says. One in a program's own words is put to the command's. */
-export function showsSign(code: Code, error: ServerError, command: string[]): boolean {
+/** The runtime that wrote an error. One in a program's own words may be from any that the command names. */
+export function runtimesBehind(error: ServerError, command: string[]): Runtime[] {
   const named = runtimesOf(command).flatMap((runtime) => [
     runtime,
     ...RUNTIMES.filter(({ id }) => id === runtime.launcher?.runs),
   ]);
   const isKnown = named.some(({ language, isShell }) => language && !isShell);
-  const runtimes: Runtime[] = error.runtime ? [error.runtime] : isKnown ? named : RUNTIMES;
-  return runtimes.some(({ signs }) => signs?.[code]?.(error));
+  return error.runtime ? [error.runtime] : isKnown ? named : RUNTIMES;
 }
 
 /** Node gives these as a TypeError, though the code is sound. */
 const BAD_INPUT = ['ERR_PARSE_ARGS_UNKNOWN_OPTION', 'ERR_INVALID_URL'];
 
 /** Whether the language itself raised this error for a mistake in the code. */
-export function isBug({ runtime, type = '', code }: ServerError): boolean {
-  return runtime?.bugs?.test(type) === true && !BAD_INPUT.includes(code ?? '');
+export function isBug({ runtime, type = '', code, message }: ServerError): boolean {
+  const isBadInput = BAD_INPUT.includes(code ?? '') || message.startsWith('fetch failed');
+  return runtime?.bugs?.test(type) === true && !isBadInput;
 }

@@ -28,12 +28,7 @@ export const go: Runtime = {
   programs: /^go$/,
   readErrors,
   chatter: /^exit status \d|^go: (?:downloading|finding|found) /,
-  signs: {
-    'missing-module': ({ message }) => /^no required module provides|^missing go\.sum entry/.test(message),
-    'compile-error': ({ type }) => type === 'compile',
-    'launcher-failed': ({ message }) => message.includes('go.mod file not found'),
-    'runtime-too-old': ({ message }) => /requires go >= /.test(message),
-  },
+  kinds: { 'compile-error': ['compile'] },
   advice: {
     'missing-module': "Run `go mod tidy` in the server's folder.",
     'compile-error':

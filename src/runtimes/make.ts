@@ -4,7 +4,6 @@ export const make: Runtime = {
   id: 'make',
   programs: /^g?make$/,
   chatter: /^make(?:\[\d+\])?: (?:\*\*\* \[|Entering|Leaving)/,
-  signs: { 'missing-file': ({ message }) => /No rule to make target|no makefile found/.test(message) },
   // It echoes each recipe line, which reads as a command: a program and its arguments.
   launcher: {
     banner: {

@@ -17,14 +17,12 @@ export const npm: Runtime = {
   install: NODE_INSTALL,
   readErrors,
   chatter: /^npm (?:warn|notice|WARN|error|ERR!)/,
-  signs: {
-    'package-not-found': ({ code = '', message }) =>
-      /^(?:E404|ETARGET|ENOTCACHED|ENOVERSIONS)$/.test(code) || message.startsWith('could not determine executable'),
-    'runtime-too-old': ({ code }) => code === 'EBADENGINE',
-    'missing-file': ({ message }) => message.includes('Could not read package.json'),
-    'damaged-cache': ({ code }) => code === 'ENOTEMPTY',
-    'launcher-failed': ({ code = '' }) => /^(?:EOVERRIDE|EJSONPARSE|EBADDEVENGINES|EDUPLICATEWORKSPACE)$/.test(code),
-    'lock-held': ({ code }) => code === 'EBUSY',
+  kinds: {
+    'package-not-found': ['E404', 'ETARGET', 'ENOTCACHED', 'ENOVERSIONS'],
+    'runtime-too-old': ['EBADENGINE'],
+    'damaged-cache': ['ENOTEMPTY'],
+    'launcher-failed': ['EOVERRIDE', 'EJSONPARSE', 'EBADDEVENGINES', 'EDUPLICATEWORKSPACE'],
+    'lock-held': ['EBUSY'],
   },
   advice: {
     'lock-held':
@@ -73,7 +71,6 @@ export const pnpm: Runtime = {
   programs: /^pnp[mx]$/,
   install: { other: 'npm install -g pnpm' },
   chatter: /ELIFECYCLE/,
-  signs: { 'package-not-found': ({ message }) => /\bERR_PNPM_(?:FETCH_404|NO_MATCHING_VERSION)\b/.test(message) },
   launcher: {
     runs: 'node',
     fetches: (command) => command.includes('dlx'),

@@ -23,10 +23,7 @@ export const php: Runtime = {
       const frames = [...framesIn([line], FATAL), ...framesIn(lines.slice(at, end), FRAME)];
       return { type, message, frames, span: [at, end], fate: 'fatal' };
     }),
-  signs: {
-    'missing-module': ({ message }) => /^Class ".*" not found|^Failed opening required .*vendor/.test(message),
-    'syntax-error': ({ type }) => type === 'Parse',
-  },
+  kinds: { 'syntax-error': ['Parse'] },
   advice: { 'missing-module': "Run `composer install` in the server's folder." },
   // With no php.ini, PHP writes its own warnings to stdout.
   launcher: {

@@ -1,4 +1,5 @@
 import { RUNTIMES } from './index.js';
+import { holdsKnownMessage } from './messages/index.js';
 import { errorAt, QUOTED_LINES } from './reading.js';
 import type { ServerError } from './runtime.js';
 
@@ -16,6 +17,16 @@ const GOT_OVER =
 const MAKES_DO = /, (?:using|starting|logging|running) |\b(?:0|no) errors\b/i;
 const IS_UP =
   /^(?!\W*(?:set|run|make|check|please|is|try|use)\b)(?:\S+ ){0,6}(?:ready|started|starting|running on|listening)\b/i;
+const AFTERWORD = /^\W*(?:please|set|run|you|either|or)\b|^[a-z]+ [a-z]+\.?$/i;
+/** Of several complaints, the last of the heaviest kind is the reason. */
+const WEIGHTS = { epilogue: 0, lowLevel: 1, usage: 2, indented: 3, plain: 4 };
+const LEAD_LINES = 3;
+
+interface Line {
+  text: string;
+  at: number;
+}
+
 const RECORD_TEXT = /"(?:message|msg|error|err|event)":\s?"((?:[^"\\]|\\.){1,900})/g;
 
 export function saysItGoesOn(line: string): boolean {
@@ -34,42 +45,47 @@ export function isEpilogue(line: string): boolean {
 /** The last line that reads like an error, with those that explain it. Gives nothing if none does. */
 export function findComplaint(output: string[], from = 0): ServerError | undefined {
   const lines = output.map(recordText);
-  const said = lines.flatMap((line, at) => (at >= from && isSaid(line) ? [at] : []));
-  const text = (at: number | undefined): string => lines[at ?? -1] ?? '';
-  const usage = said.find((at) => USAGE.test(text(at)));
-  const complaints = said.filter(
-    (at) => (ERROR_WORDS.test(text(at)) || USAGE.test(text(at))) && !isInUsage(at, usage, text(at)),
-  );
-  const weight = (at: number): number =>
-    isEpilogue(text(at)) ? 0 : LOW_LEVEL.test(text(at)) ? 1 : at === usage ? 2 : /^\s/.test(text(at)) ? 3 : 4;
-  const at = complaints.reduce<number | undefined>(
-    (best, one) => (best !== undefined && weight(best) > weight(one) ? best : one),
+  const said = lines.flatMap((text, at) => (at >= from && isSaid(text) ? [{ text, at }] : []));
+  const usage = said.find(({ text }) => USAGE.test(text));
+  const complaints = said.filter((line) => readsLikeError(line.text) && !isInUsage(line, usage));
+  const weight = (line: Line): number => weightOf(line.text, line === usage);
+  const main = complaints.reduce<Line | undefined>(
+    (best, one) => (best && weight(best) > weight(one) ? best : one),
     undefined,
   );
-  if (at === undefined) return undefined;
-  const isOver =
-    usage === undefined &&
-    said.some(
-      (later) =>
-        later >= at &&
-        (later === at ? isAside : saysItGoesOn)(text(later)) &&
-        (later > at || weight(at) === 1 || !/error|fatal|fail/i.test(text(at))),
-    );
-  if (isOver) return undefined;
-  const lead = said.filter(
-    (above) => above < at && above >= at - 3 && complaints.includes(above) && !isEpilogue(text(above)),
-  );
-  const rest = said.filter((below) => below > at && !isEpilogue(text(below)));
+  if (!main) return undefined;
+  const below = said.filter(({ at }) => at > main.at);
+  if (!usage && wasGotOver(main, below)) return undefined;
+
+  const lead = complaints.filter(({ at, text }) => at < main.at && at >= main.at - LEAD_LINES && !isEpilogue(text));
   // What a list of complaints is about comes first, and advice on it, or a curt verdict, last.
-  const isAfterword = /^\W*(?:please|set|run|you|either|or)\b|^[a-z]+ [a-z]+\.?$/i.test(text(at));
-  const head = lead.find((above) => weight(above) === 4 && (text(above).endsWith(':') || isAfterword)) ?? at;
-  const quote = [...lead, at, ...rest].map(text);
-  const runsOn = text(head).endsWith(':') ? ` ${text(said.find((below) => below > head)).trim()}` : '';
-  return asError(lines, head, {
-    line: text(head).trim() + runsOn,
+  const isHeading = (line: Line): boolean =>
+    weight(line) === WEIGHTS.plain && (line.text.endsWith(':') || AFTERWORD.test(main.text));
+  const head = lead.find(isHeading) ?? main;
+  const runsOn = head.text.endsWith(':') ? ` ${said.find(({ at }) => at > head.at)?.text.trim() ?? ''}` : '';
+  const quote = [...lead, main, ...below.filter(({ text }) => !isEpilogue(text))].map(({ text }) => text);
+  return asError(lines, head.at, {
+    line: head.text.trim() + runsOn,
     quote: quote.slice(0, 2 * QUOTED_LINES),
-    span: [lead[0] ?? at, lines.length],
+    span: [(lead[0] ?? main).at, lines.length],
   });
+}
+
+function readsLikeError(text: string): boolean {
+  return ERROR_WORDS.test(text) || USAGE.test(text) || holdsKnownMessage([text]) || /^Unexpected token/.test(text);
+}
+
+function weightOf(text: string, isUsage: boolean): number {
+  if (isEpilogue(text)) return WEIGHTS.epilogue;
+  if (LOW_LEVEL.test(text)) return WEIGHTS.lowLevel;
+  if (isUsage) return WEIGHTS.usage;
+  return /^\s/.test(text) ? WEIGHTS.indented : WEIGHTS.plain;
+}
+
+/** A program got over a complaint if it says so later, or in a line that it does not itself call an error. */
+function wasGotOver({ text }: Line, below: Line[]): boolean {
+  const isMild = weightOf(text, false) === WEIGHTS.lowLevel || !/error|fatal|fail/i.test(text);
+  return (isMild && isAside(text)) || below.some((later) => saysItGoesOn(later.text));
 }
 
 /** The last thing that a program said, which may or may not be a reason. */
@@ -80,7 +96,7 @@ export function findLastLine(output: string[], from = 0): ServerError | undefine
   return at === undefined ? undefined : asError(lines, at, {});
 }
 
-function asError(lines: string[], at: number, parts: Partial<ServerError>): ServerError {
+export function asError(lines: string[], at: number, parts: Partial<ServerError>): ServerError {
   const error = errorAt(lines, at, parts);
   const [, type, code, message = error.line] =
     /^(?:[\w.]+\.)?(\w*(?:Error|Exception))(?: \[(\w+)\])?: (.*)/.exec(error.line) ?? [];
@@ -88,8 +104,8 @@ function asError(lines: string[], at: number, parts: Partial<ServerError>): Serv
 }
 
 /** Usage text describes options with words such as "required". Only a line at the margin below it is a complaint. */
-function isInUsage(at: number, usage: number | undefined, line: string): boolean {
-  return usage !== undefined && at > usage && (/^\s/.test(line) || line.endsWith(':'));
+function isInUsage({ at, text }: Line, usage: Line | undefined): boolean {
+  return usage !== undefined && at > usage.at && (/^\s/.test(text) || text.endsWith(':'));
 }
 
 function isSaid(line: string): boolean {

@@ -13,8 +13,10 @@ export interface Runtime {
   isShell?: boolean;
   /** Finds the errors that are in its own format. */
   readErrors?(lines: string[]): ServerError[];
-  /** By the code of a cause: whether one of its errors is of that kind. */
-  signs?: Partial<Record<Code, (error: ServerError) => boolean>>;
+  /** By the code of a cause: the types and codes of its exceptions that are of that kind. Its texts are in `messages/`. */
+  kinds?: Partial<Record<Code, string[]>>;
+  /** The same for a kind that takes the frames to tell. A sign never sees the message. */
+  signs?: Partial<Record<Code, (error: Pick<ServerError, 'type' | 'code' | 'frames' | 'source'>) => boolean>>;
   /** The types of error that the language raises for a mistake in the code. Their words are about the code, whatever they sound like. */
   bugs?: RegExp;
   /** The command that installs it, by platform. `other` serves the rest. */

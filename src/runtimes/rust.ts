@@ -14,10 +14,7 @@ export const rust: Runtime = {
   readErrors,
   chatter:
     /^note: (?:run with|Some details)|^\s+(?:Compiling|Finished|Running|Downloaded|Downloading|Updating|Locking) /,
-  signs: {
-    'compile-error': ({ type }) => type === 'compile',
-    'missing-variable': ({ message }) => /\bNotPresent\b/.test(message),
-  },
+  kinds: { 'compile-error': ['compile'] },
   language: {
     sources: /\.rs$/,
     manifests: ['Cargo.toml'],

@@ -32,20 +32,13 @@ export const shell: Runtime = {
   programs: /^(?:ba|z|da)?sh$/,
   isShell: true,
   readErrors: (lines) => [
-    ...errorsMatching(lines, COMPLAINT, ([, file = '', line, message]) =>
-      /^\d|\s\d/.test(file) ? undefined : { message, frames: [{ file, line: Number(line) }] },
+    ...errorsMatching(lines, COMPLAINT, ([, file = '', line, message = '']) =>
+      /^\d|\s\d/.test(file) ? undefined : { message, type: typeOf(message), frames: [{ file, line: Number(line) }] },
     ),
     ...errorsMatching(lines, /^(?:\S*\/)?env: (.*)/, ([, message]) => ({ type: 'env', message })),
   ],
   chatter: /^(?:Aborted|Killed|Segmentation fault)/,
-  signs: {
-    'crlf-script': ({ message }) => /(?:\r|\\r|\^M)['’"]?: |use -\[v\]S to pass options/.test(message),
-    'inner-command-not-found': ({ type, message }) =>
-      /: (?:command )?not found$/.test(message) || (type === 'env' && message.includes('No such file')),
-    'missing-file': ({ message }) => message.startsWith('cannot open '),
-    'missing-variable': ({ message }) => UNSET.test(message) && !POSITIONAL.test(message),
-    'missing-argument': ({ message }) => POSITIONAL.test(message),
-  },
+  kinds: { 'missing-variable': ['unset variable'], 'missing-argument': ['unset argument'] },
   advice: {
     'missing-argument': 'The script reads an argument that it was not given. Add it under "args" in the entry.',
   },
@@ -58,6 +51,10 @@ export const shell: Runtime = {
     syntax: { grammarOf: () => 'bash', findUses },
   },
 };
+
+function typeOf(message: string): string | undefined {
+  return POSITIONAL.test(message) ? 'unset argument' : UNSET.test(message) ? 'unset variable' : undefined;
+}
 
 function isTidyingUp(statement: Node): boolean {
   const name = statement.type === 'command' ? nameOf(field(statement, 'name')) : '';

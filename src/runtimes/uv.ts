@@ -29,14 +29,6 @@ export const uv: Runtime = {
     }),
   chatter:
     /^(?:Installed|Resolved|Prepared|Uninstalled|Audited) \d+ packages? in|^ ?Download(?:ing|ed) \S+(?: \([\d.]+[KM]iB\))?$/,
-  signs: {
-    // "No solution found" is said both of a wrong name and of a Python that is too old.
-    'runtime-too-old': ({ message }) =>
-      /does not satisfy Python|requires? Python ?>|No interpreter found|python-build-standalone/.test(message),
-    'package-not-found': ({ message }) => /^No solution found|is not provided by package/.test(message),
-    'missing-file': ({ message }) => /^Failed to spawn: `?\S+\.py\b/.test(message),
-    'inner-command-not-found': ({ message }) => /^Failed to spawn(?!: `?\S+\.py\b)/.test(message),
-  },
   launcher: {
     runs: 'python',
     fetches: (command) => command.some((word) => /(?:^|[/\\])uvx(?:\.exe)?$/.test(word) || word === 'tool'),
@@ -54,7 +46,6 @@ export const pipx: Runtime = {
   id: 'pipx',
   programs: /^pipx$/,
   install: { darwin: 'brew install pipx', win32: 'py -m pip install --user pipx', other: 'sudo apt install pipx' },
-  signs: { 'package-not-found': ({ message }) => /No matching distribution/.test(message) },
   launcher: {
     runs: 'python',
     fetches: () => true,

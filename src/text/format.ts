@@ -51,3 +51,8 @@ export function listed(words: string[]): string {
 export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
 }
+
+export function localTime(time: string | number): string {
+  // Swedish dates read as ISO 8601.
+  return new Date(time).toLocaleString('sv');
+}

@@ -2,6 +2,7 @@
 
 const NOUN = 'api|key|token|secret|pass(?:word)?|user(?:name)?|url|host|id|name|path|dir(?:ectory)?|domain|email|value';
 const MARKS = [
+  /(?:^|:\/\/|@)(?:[\w-]+\.)*example\.(?:com|org|net)(?:[:/]|$)/i,
   /<[a-z][\w ./|-]{1,80}>|^\[[a-z][a-z _-]{3,60}\]$/i,
   /(?:^|[/\\])(?:path|absolute)[/\\_-](?:to|path)(?:[/\\_-]|$)/i,
   /^(?:[A-Z]:)?[/\\]+(?:Users|home)[/\\]+(?:user_?name|your\w*|you)(?:[/\\]|$)/i,
@@ -17,7 +18,7 @@ const TAKES_A_NAME = /^-e$|env|var|name|pass-?through|allow|header|prefix/i;
 
 /** `field` is the variable or the option that has this value, if there is one. */
 export function isPlaceholder(value: string, field: string | undefined): boolean {
-  if (value === field && value.includes('_')) return true;
+  if (/^<[~.]?(?:\/[\w .-]+){2,}\/?>$/.test(value) || (value === field && value.includes('_'))) return true;
   if (VARIABLE_NAME.test(value)) return field !== undefined && !TAKES_A_NAME.test(field);
   return value.length < 500 && !NOT_A_VALUE.test(value) && MARKS.some((mark) => mark.test(value));
 }

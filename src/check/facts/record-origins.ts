@@ -18,16 +18,18 @@ export function recordOrigins(trace: Trace, observer: Observer, t: number): void
     const text = typeof origin.text === 'string' ? quoter.text(origin.text, 1000) : undefined;
     observer.record({ ...origin, type: 'origin', t, text });
   }
-  const attempts = reports.filter(({ via }) => via === 'attempt') as unknown as Attempt[];
+  const attempts = reports.filter(({ via }) => via === 'attempt') as unknown as (Attempt & { at?: number })[];
   // A package manager is a Node program too, and what it tries is not the server's doing.
   const launchers = attempts.flatMap(({ kind, subject, pid }) =>
     kind === 'hook' && isLaunchersOwn(subject ?? '') ? [pid] : [],
   );
-  for (const { kind, subject = '', outcome, isWrite, file, line, runtime, pid } of attempts)
+  for (const { kind, subject = '', outcome, isWrite, carried, sinceSuccess, at, file, line, runtime, pid } of attempts)
     if (!launchers.includes(pid))
       observer.record({
         type: 'attempt',
-        t,
+        t: at === undefined ? t : Math.min(t, at - history.start.startedAt),
+        carried,
+        sinceSuccess,
         kind,
         subject: quoter.text(String(subject)),
         outcome,

@@ -6,6 +6,7 @@ import type { Launch, Remote } from '../../platform/child.js';
 import { REAL_DISK } from '../../platform/disk.js';
 import { isPlaceholder } from '../../text/placeholders.js';
 import { isSecretUnder } from '../../text/secret-names.js';
+import { looksGenerated } from '../../text/secret-values.js';
 import type { Environment, Mask } from '../../text/secrets.js';
 import { MASKED, maskCommand } from '../../text/secrets.js';
 import { findMoved } from './moved.js';
@@ -27,11 +28,14 @@ export function settingsOf({ command, cwd, remote }: Launch, entryEnv: Environme
     );
     const exists = REAL_DISK.realPath(path) !== undefined;
     const isSecret = name !== undefined && isSecretUnder(name, value);
-    const shown = isSecret ? MASKED : (masked.find((one) => isSameField(one.field, field))?.value ?? mask(value));
+    const isInBrackets = holdsKeyInBrackets(value);
+    const shown =
+      isSecret || isInBrackets ? MASKED : (masked.find((one) => isSameField(one.field, field))?.value ?? mask(value));
     return {
       field,
       value: shown,
-      isPlaceholder: !exists && isPlaceholder(value, name),
+      isPlaceholder: !exists && !isInBrackets && isPlaceholder(value, name),
+      isInBrackets: isInBrackets || undefined,
       isMissingPath: isPath && !exists,
       movedTo: isPath && !exists && !isSecret ? findMoved(path, homedir()) : undefined,
     };
@@ -50,6 +54,13 @@ function remoteSettings({ url, headers }: Remote): Setting[] {
   return parts.map(({ value, ...field }) => ({
     field,
     value: MASKED,
-    isPlaceholder: isPlaceholder(value, field.name),
+    isPlaceholder: !holdsKeyInBrackets(value) && isPlaceholder(value, field.name),
+    isInBrackets: holdsKeyInBrackets(value) || undefined,
   }));
+}
+
+/** A real key that was pasted between a placeholder's angle brackets. */
+function holdsKeyInBrackets(value: string): boolean {
+  const inner = /^(?:[\w-]+: ?)?(?:Bearer |Token )?<([^\s<>]+)>$/.exec(value)?.[1];
+  return inner !== undefined && looksGenerated(inner);
 }

@@ -17,6 +17,7 @@ import { isLaunchersOwn } from '../../runtimes/npm.js';
 import type { ServerError, SurveyInput } from '../../runtimes/runtime.js';
 import type { Mask } from '../../text/secrets.js';
 import { describeVariables } from './documents.js';
+import { findHolder } from './holder.js';
 import { badPath, badVariables } from './unexpanded.js';
 
 const FOLDERS_UP = 4;
@@ -70,6 +71,7 @@ export function surveyInstallation(run: History, launch: Launch, mask: Mask, hom
       (text !== undefined && script === disk.realPath(program ?? '') && !text.startsWith('#!')) || undefined,
     isCrlfScript: (language?.id === 'shell' && text?.includes('\r\n')) || undefined,
     interpreter: interpreter && !find(interpreter) ? findNearby(interpreter, cwd) : undefined,
+    holder: findHolder(run, error, cwd, mask),
     badPaths: badPathsIn(launch, mask, home).map((bad) => (isExpandedIn(run, bad) ? { at: bad.at } : bad)),
     badVariables: error && badVariables(error, launch).filter(({ meant }) => mask(meant) === meant),
   };

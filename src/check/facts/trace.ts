@@ -8,6 +8,7 @@ import { removeIfPossible } from '../../platform/clean-up.js';
 import { REAL_DISK } from '../../platform/disk.js';
 import { platform } from '../../platform/index.js';
 import { readInput } from '../../read-input.js';
+import { isRunning } from '../../record/files/log-folder.js';
 import { RUNTIMES } from '../../runtimes/index.js';
 import { MIB } from '../../text/format.js';
 import type { Environment } from '../../text/secrets.js';
@@ -23,7 +24,7 @@ export class Trace {
   private readonly folder = mkdtempSync(join(tmpdir(), 'mcp-doctor-'));
   private offset = 0;
 
-  /** Only a check asks the hooks anything, so only there do they listen. */
+  /** Only a check and `record` ask the hooks anything, so only there do they listen. */
   constructor(private readonly canAsk: boolean) {}
 
   /** Variables pass through launchers such as npx, uv and sh, which a flag would not. */
@@ -44,10 +45,18 @@ export class Trace {
   /** Makes the hooks' next signal a request for stacks. Until then it tells them to note exceptions. */
   askForStacks(): void {
     // Python has dumped its threads on the earlier signal too.
-    for (const name of REAL_DISK.list(this.folder))
-      if (name.startsWith('stacks') && !this.read(name, 0).includes('Node stack'))
-        truncateSync(join(this.folder, name));
+    for (const name of REAL_DISK.list(this.folder).filter((one) => one.startsWith('stacks'))) {
+      const dump = this.read(name, 0).toString();
+      if (dump.startsWith('Idle ')) removeIfPossible(join(this.folder, name));
+      else if (!dump.includes('Node stack')) truncateSync(join(this.folder, name));
+    }
     writeFileSync(join(this.folder, 'ask'), '');
+  }
+
+  /** Signals each process whose hook listens. Returns whether there is any. */
+  signalListeners(): boolean {
+    const pids = REAL_DISK.list(this.folder).flatMap((name) => Number(name.replace(/^listening-/, '')) || []);
+    return pids.filter((pid) => isRunning(pid) && process.kill(pid, 'SIGURG')).length > 0;
   }
 
   /** The texts of the files that hooks have written under names that start like this. */

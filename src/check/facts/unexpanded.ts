@@ -5,7 +5,7 @@ import type { BadPath } from '../../diagnose/rules/bad-paths.js';
 import type { Installation } from '../../model/events.js';
 import type { Launch } from '../../platform/child.js';
 import { REAL_DISK as disk } from '../../platform/disk.js';
-import { showsSign } from '../../runtimes/fatal-error.js';
+import { showsSign } from '../../runtimes/error-kind.js';
 import { languageOfFile } from '../../runtimes/index.js';
 import type { ServerError } from '../../runtimes/runtime.js';
 

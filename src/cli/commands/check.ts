@@ -2,15 +2,17 @@ import { resolve } from 'node:path';
 import { checkAll } from '../../check/check-all.js';
 import type { Step } from '../../check/steps.js';
 import type { CheckTarget } from '../../check/target.js';
+import { fixForInjectedFault } from '../../demo/notes/faults.js';
 import { currentPlace } from '../../hosts/config/discover.js';
 import type { Entry } from '../../hosts/config/entries.js';
-import { isReadOnly } from '../../hosts/config/entries.js';
+import { isReadOnly, isRemoteEntry } from '../../hosts/config/entries.js';
 import type { EntryState } from '../../hosts/config/entry-state.js';
 import { placed } from '../../hosts/config/mistakes.js';
 import { entryNamer } from '../../hosts/config/naming.js';
 import { repositoryOf } from '../../hosts/config/repository.js';
-import { targetOfCommand, targetOfEntry, targetOfUrl } from '../../hosts/config/target.js';
-import { type DiagnosedRun, exitStatusOf, hasFailed, type Report } from '../../render/report.js';
+import { targetOfCommand, targetOfUrl } from '../../hosts/config/target.js';
+import { targetAsSeen } from '../../logs/files/as-seen.js';
+import { type DiagnosedRun, exitStatusOf, type Report } from '../../render/report.js';
 import { currentView, interruptible, startProgress } from '../../terminal.js';
 import { capitalize } from '../../text/format.js';
 import { UsageError } from '../../usage-error.js';
@@ -46,7 +48,10 @@ export async function select(names: string[], server: string[] | undefined, opti
     const recorded = await prepareRerun(run, server, options);
     return { targets: [recorded.target], steps: [...recorded.steps, ...steps] };
   }
-  if (server) return { targets: [targetOfCommand(server, options.host, currentPlace(), options)], steps };
+  if (server) {
+    const target = targetOfCommand(server, options.host, currentPlace(), options);
+    return { targets: [{ ...target, givenFix: fixForInjectedFault(target.launch) }], steps };
+  }
   const { entries, states, ...rest } = await chooseEntries('check', names, options);
   const missesNamed = options.strict && names.some((name) => !entries.some((entry) => entry.name === name));
   return { targets: states.map((state) => targetOf(state, options)), steps, entries, rest: { ...rest, missesNamed } };
@@ -69,7 +74,7 @@ export async function reportOn(
     if (!run || options.rerun || options.url) return run ?? [];
     const entry = entries?.[at];
     if (entry) rememberCheck(entry, run, options);
-    if (entry && hasFailed(run)) namer ??= entryNamer(currentPlace());
+    if (entry) namer ??= entryNamer(currentPlace());
     return entry
       ? forEntry(run, entry, namer?.(entry), options)
       : withFixCommand(run, [...checkFlags, '--', ...run.diagnosis.command], run.diagnosis.cwd);
@@ -84,7 +89,7 @@ export async function showReport(report: Report, { format }: CheckFlags): Promis
 }
 
 function targetOf({ entry, waitsFor }: EntryState, options: CheckFlags): CheckTarget {
-  const target = targetOfEntry(entry, currentPlace(), options);
+  const target = targetAsSeen(entry, currentPlace(), options);
   const waiting =
     waitsFor &&
     placed(entry, {
@@ -104,7 +109,13 @@ function forEntry(
 ): DiagnosedRun {
   const { document, host } = entry.file;
   const file = isBundle(options.config) ? resolve(options.config ?? '') : document.path;
-  const seen = { ...run, config: { file, host: host.id }, entryWords, isReadOnly: isReadOnly(entry) };
+  const seen = {
+    ...run,
+    config: { file, host: host.id },
+    entryWords,
+    isReadOnly: isReadOnly(entry),
+    isRemote: isRemoteEntry(entry),
+  };
   const isWorkedAround = run.diagnosis.isMendedByEntry && run.diagnosis.findings[0]?.fix.changes[0]?.kind === 'repair';
   return !entryWords || isWorkedAround || entry.isManifest
     ? seen

@@ -13,7 +13,8 @@ import { commandSubject, entrySubject, type FixSubject, projectOf } from '../../
 import { currentPlace, findEntries } from '../../hosts/config/discover.js';
 import type { Entry } from '../../hosts/config/entries.js';
 import { amongFiles } from '../../hosts/config/entry-state.js';
-import { targetOfCommand, targetOfEntry } from '../../hosts/config/target.js';
+import { targetOfCommand } from '../../hosts/config/target.js';
+import { targetAsSeen } from '../../logs/files/as-seen.js';
 import { toJson } from '../../render/json.js';
 import { notesOf } from '../../render/phrases.js';
 import { ask, askChoice, askValue, canAsk, currentView, interruptible, startProgress } from '../../terminal.js';
@@ -136,7 +137,7 @@ function subjectOfEntry(chosen: Entry, options: FixOptions): FixSubject {
   // That fix may have renamed the key above it.
   const entry = namesakes.find(({ path }) => isDeepStrictEqual(path, chosen.path)) ?? namesakes[0] ?? chosen;
   return entrySubject(entry, (edited, env) =>
-    targetOfEntry(amongFiles(edited, files, place), { ...place, env: { ...place.env, ...env } }, options),
+    targetAsSeen(amongFiles(edited, files, place), { ...place, env: { ...place.env, ...env } }, options, entry),
   );
 }
 

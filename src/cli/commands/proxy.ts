@@ -7,7 +7,8 @@ import { Relay } from '../../proxy/relay.js';
 /** Stands between our client and this server, then ends as the server did. */
 export async function proxy(command: string[], options: ProxyOptions): Promise<never> {
   const launch = { command, cwd: currentFolder(), env: serversEnvironment(platform.mergeEnvironments(process.env)) };
-  const trace = options.locate ? (await import('../../check/facts/trace.js')).startTrace(launch) : undefined;
+  const isTraced = options.locate || options.record;
+  const trace = isTraced ? (await import('../../check/facts/trace.js')).startTrace(launch, options.record) : undefined;
   const { code, signal } = await new Relay(launch, options, trace).run();
   trace?.remove();
   if (!signal) process.exit(code);

@@ -2,15 +2,15 @@ import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { diagnose, diagnoseWithSyntax } from '../../diagnose/diagnose.js';
+import { diagnose } from '../../diagnose/diagnose.js';
 import { currentPlace } from '../../hosts/config/discover.js';
 import { repositoryOf } from '../../hosts/config/repository.js';
+import { targetOfEntry } from '../../hosts/config/target.js';
 import type { FoundRun } from '../../logs/files/entry-runs.js';
-import { findLastRun, logFolders } from '../../logs/files/entry-runs.js';
+import { entryOfLog, findLastRun, logFolders } from '../../logs/files/entry-runs.js';
+import { diagnoseRecord, readRecord } from '../../logs/files/host-run.js';
 import { attemptInFile, diagnoseAttempt, whyNoLog } from '../../logs/files/host-runs.js';
 import { POLL, TOGETHER } from '../../model/timing.js';
-import { REAL_DISK } from '../../platform/disk.js';
-import { envFileSecrets } from '../../platform/launch-mask.js';
 import { findLog, findRun, logsNamed, namesFile, startOfLog } from '../../record/files/find-log.js';
 import { defaultLogFolder, type LogFile, runIdOf } from '../../record/files/log-folder.js';
 import { concludedVerdict } from '../../record/files/log-pruning.js';
@@ -22,7 +22,6 @@ import { type ListedRun, renderRunList } from '../../render/run-list.js';
 import { Sequencer, stepsOf, type TimelineStep } from '../../render/steps.js';
 import { timelineHeading, timelineLines } from '../../render/timeline.js';
 import { currentView, interruptible } from '../../terminal.js';
-import { createMask } from '../../text/secrets.js';
 import { shellLine } from '../../text/shell.js';
 import { messageOf, UsageError } from '../../usage-error.js';
 
@@ -52,18 +51,12 @@ export async function report(target: string | undefined, options: ReportOptions)
   if (found && 'attempt' in found)
     return show(await diagnoseAttempt(found.attempt, found.name, found.entry), options, view);
   const folders = options.logDir || !options.run ? [folder] : logFolders(currentPlace());
-  const recorded = new RecordedRun(
-    found?.log.path ?? (options.run ? findRun(folders, options.run) : findLog(folder, target)),
-  );
+  const path = found?.log.path ?? (options.run ? findRun(folders, options.run) : findLog(folder, target));
+  const entry = found?.entry ?? entryOfLog(path, currentPlace());
+  const recorded = readRecord(path, entry && targetOfEntry(entry, currentPlace(), {}));
   if (options.follow) await interruptible((signal) => follow(recorded, format === 'text' ? view : undefined, signal));
   const run = diagnoseLog(recorded);
-  const { command, cwd } = recorded.history.start;
-  const source = {
-    disk: REAL_DISK,
-    mask: createMask(process.env, [], envFileSecrets({ command, cwd, env: {} })),
-    search: true,
-  };
-  run.diagnosis = await diagnoseWithSyntax(recorded.history, { now: recorded.now, source });
+  run.diagnosis = await diagnoseRecord(recorded);
   if (!options.run && recorded.path !== target) run.earlierFailure = earlierFailure(run, recorded, options.logDir);
   return show(run, options, view);
 }

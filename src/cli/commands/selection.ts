@@ -8,6 +8,7 @@ import { type EntryState, statesOf } from '../../hosts/config/entry-state.js';
 import type { Overrides } from '../../hosts/config/target.js';
 import { targetOfEntry } from '../../hosts/config/target.js';
 import { OTHER_HOSTS } from '../../hosts/index.js';
+import { rememberEntry } from '../../logs/files/entry-age.js';
 import { saveLastCheck } from '../../logs/files/last-check.js';
 import type { DiagnosedRun, Format, Report } from '../../render/report.js';
 import { shellLine } from '../../text/shell.js';
@@ -95,6 +96,7 @@ export function rememberCheck(
   const isTooSlowForHost = diagnosis.verdict === 'healthy' && openedAt > hostsLimit;
   const isFair = !env && cwd === undefined && hangUp?.how !== 'interrupt' && !gaveUpEarly && !isTooSlowForHost;
   if (isFair) saveLastCheck(entry, diagnosis);
+  rememberEntry(entry);
 }
 
 export function isBundle(config: string | undefined): boolean {

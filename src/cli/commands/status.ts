@@ -5,8 +5,8 @@ import { isFailing, renderStatus } from '../../render/status.js';
 import { currentView } from '../../terminal.js';
 import { statusOf } from '../status/status.js';
 
-export function status({ host, format }: { host?: Host; format: string }): number {
-  const result = statusOf(currentPlace(), host);
+export function status({ host, config, format }: { host?: Host; config?: string; format: string }): number {
+  const result = statusOf(currentPlace(), { host, config });
   process.stdout.write(
     format === 'json' ? toJson({ schemaVersion: 1, ...result }) : renderStatus(result, currentView()),
   );

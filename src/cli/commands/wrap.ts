@@ -9,6 +9,7 @@ import { isTrackedByGit } from '../../hosts/config/repository.js';
 import { saveConfig } from '../../hosts/config/save.js';
 import { findWrapper } from '../../hosts/config/wrapper.js';
 import { ownCommand } from '../../installation.js';
+import { rememberEntry } from '../../logs/files/entry-age.js';
 import type { ProxyOptions } from '../../proxy/options.js';
 import { paragraphs, statusMark, wrapText } from '../../render/layout.js';
 import type { View } from '../../render/report.js';
@@ -85,6 +86,7 @@ function change(names: string[], { config, host, dryRun }: UnwrapOptions, choose
   for (const [file, entries] of byFile) {
     try {
       const edit = editFile(file, entries, choosePrefix);
+      if (!dryRun) for (const { before } of edit.changed) rememberEntry(before);
       if (!dryRun && edit.changed.length > 0) saveConfig(file.document, edit.text);
       outcome.edits.push({ ...edit, file });
     } catch (error) {

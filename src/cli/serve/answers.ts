@@ -1,6 +1,7 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { RULES } from '../../diagnose/rules/index.js';
+import { ANSWER_MEANINGS } from '../../model/answer.js';
 import type { ReportedFinding, ServerReport } from '../../report-types.js';
 import { clip } from '../../text/format.js';
 
@@ -56,7 +57,12 @@ export function diagnosisAnswer(
   const untried = exercised?.toolsNotCalled.length
     ? ` ${exercised.toolsNotCalled.length} of its tools were not called.`
     : '';
-  const answer = verdict === 'healthy' ? `healthy: no fault was seen.${untried}` : `${verdict}: ${shown[0]?.meaning}`;
+  const failsInHost = findings.some(({ code }) => code === 'fails-in-host');
+  const answer = failsInHost
+    ? `${ANSWER_MEANINGS['fails-in-host']}. See the first finding, and last_run.`
+    : verdict === 'healthy'
+      ? `healthy: no fault was seen.${untried}`
+      : `${verdict}: ${shown[0]?.meaning}`;
   return { answer: `${answer} ${more}`.trim(), verdict, findings: shown, notice: QUOTE_NOTICE };
 }
 

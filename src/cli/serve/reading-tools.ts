@@ -1,8 +1,9 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
-import { readRun } from '../../api.js';
 import { currentPlace } from '../../hosts/config/discover.js';
+import { targetOfEntry } from '../../hosts/config/target.js';
 import { findLastRun } from '../../logs/files/entry-runs.js';
+import { diagnoseRecord, readRecord } from '../../logs/files/host-run.js';
 import { diagnoseAttempt } from '../../logs/files/host-runs.js';
 import { explanationJson } from '../../render/explanation.js';
 import { serverJson } from '../../render/json.js';
@@ -65,7 +66,7 @@ function addStatus(server: McpServer): void {
             [
               one.idle,
               ...one.mistakes.flatMap(({ problem, fix }) => [problem, fix]),
-              (one.lastCheck ?? one.lastRun)?.headline,
+              (one.answer === 'fails-in-host' ? one.lastRun : (one.lastCheck ?? one.lastRun))?.headline,
             ]
               .filter(Boolean)
               .join('; '),
@@ -98,7 +99,17 @@ function addLastRun(server: McpServer): void {
       const found = findLastRun(name, currentPlace());
       if (!found) throw new UsageError('No run of that server is logged. Use check_server.');
       const time = `From a start at ${new Date(found.startedAt).toISOString()}.`;
-      if ('log' in found) return result(diagnosisAnswer(await readRun(found.log.path), time));
+      if ('log' in found)
+        return result(
+          diagnosisAnswer(
+            serverJson(
+              await diagnoseRecord(
+                readRecord(found.log.path, found.entry && targetOfEntry(found.entry, currentPlace(), {})),
+              ),
+            ),
+            time,
+          ),
+        );
       const { diagnosis } = await diagnoseAttempt(found.attempt, name, found.entry);
       return result(diagnosisAnswer(serverJson(diagnosis), `${time} ${found.attempt.host.log?.blindSpots}`));
     },

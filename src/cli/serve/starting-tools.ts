@@ -11,7 +11,7 @@ import { maskOf } from '../../fix/show.js';
 import { entrySubject } from '../../fix/subject.js';
 import { currentPlace } from '../../hosts/config/discover.js';
 import type { Entry } from '../../hosts/config/entries.js';
-import { targetOfEntry } from '../../hosts/config/target.js';
+import { targetAsSeen } from '../../logs/files/as-seen.js';
 import { POLL } from '../../model/timing.js';
 import { serverJson } from '../../render/json.js';
 import type { DiagnosedRun } from '../../render/report.js';
@@ -41,7 +41,7 @@ const INPUT = {
 };
 
 export function addStartingTools(server: McpServer, allowed: string[]): void {
-  const targetOf = (entry: Entry): CheckTarget => targetOfEntry(entry, currentPlace(), {});
+  const targetOf = (entry: Entry): CheckTarget => targetAsSeen(entry, currentPlace(), {});
   server.registerTool(
     'check_server',
     {

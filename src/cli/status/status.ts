@@ -2,20 +2,22 @@ import { settingsOf } from '../../check/facts/settings.js';
 import { targetMask } from '../../check/target.js';
 import { whyUnstartable } from '../../check/unstartable.js';
 import { placeholdersIn } from '../../diagnose/rules/causes/placeholder.js';
-import type { Host, Place } from '../../hosts/client.js';
+import type { Place } from '../../hosts/client.js';
 import { findEntries } from '../../hosts/config/discover.js';
 import type { Entry } from '../../hosts/config/entries.js';
 import { envKeyOf, isReadOnly, isRemoteEntry, scopeOf, wordsOf } from '../../hosts/config/entries.js';
 import { type EntryState, statesOf } from '../../hosts/config/entry-state.js';
 import { entryNamer } from '../../hosts/config/naming.js';
-import { targetOfEntry } from '../../hosts/config/target.js';
+import type { Search } from '../../hosts/config/search.js';
 import { memberOf, nodeAt } from '../../hosts/config/tree.js';
 import { findWrapper } from '../../hosts/config/wrapper.js';
 import { HOSTS, OTHER_HOSTS } from '../../hosts/index.js';
+import { targetAsSeen } from '../../logs/files/as-seen.js';
 import { lastCheckOf } from '../../logs/files/last-check.js';
-import { lastRunOf } from '../../logs/files/last-run.js';
+import { answerFor } from '../../model/answer.js';
 import type { Field } from '../../model/events.js';
 import { placeholderFix, placeholderProblem } from '../../model/fields.js';
+import type { LastRun } from '../../render/status.js';
 import { isFailing, type ServerStatus, type Status } from '../../render/status.js';
 import { listed } from '../../text/format.js';
 import { createMask } from '../../text/secrets.js';
@@ -23,9 +25,13 @@ import { nameWord, shellLine } from '../../text/shell.js';
 import { filesAbove, otherProjects } from './out-of-sight.js';
 
 /** Every configured server, from files alone. */
-export function statusOf(place: Place, host?: Host, isWanted: (name: string) => boolean = () => true): Status {
-  const { entries, files, problems } = findEntries({ host, withUserFiles: true }, place);
-  const namer = entryNamer(place, host ? undefined : entries);
+export function statusOf(
+  place: Place,
+  { host, config }: Partial<Search> = {},
+  isWanted: (name: string) => boolean = () => true,
+): Status {
+  const { entries, files, problems } = findEntries({ host, config, withUserFiles: true }, place);
+  const namer = entryNamer(place, host || config ? undefined : entries);
   const servers = statesOf(
     entries.filter(({ name }) => isWanted(name)),
     files,
@@ -57,7 +63,7 @@ function serverStatus(
 ): ServerStatus {
   const { name, file, line } = entry;
   const words = wordsOf(entry);
-  const target = reason ? undefined : targetOfEntry(entry, place, {});
+  const target = reason ? undefined : targetAsSeen(entry, place, {});
   const mask = target ? targetMask(target) : createMask(place.env);
   const missing = target && !target.isUnstartable && !target.launch.remote ? whyUnstartable(target, mask) : undefined;
   const placeholders = target
@@ -75,8 +81,9 @@ function serverStatus(
     ...(target?.mistakes ?? []).map((one) => (one === entry.blocker ? { ...one, code: 'other-entry' } : one)),
     ...(missing ? [{ code: 'cannot-start', fatal: true, ...missing, file: file.document.path, line }] : []),
   ];
-  const lastRun = target && lastRunOf(entry, target, place, mask);
+  const lastRun = target?.hostRun && publicPartOf(target.hostRun);
   const checked = target && lastCheckOf(entry);
+  const lastCheck = checked && checked.checkedAt >= (lastRun?.failedAt ?? lastRun?.startedAt ?? '') ? checked : null;
   const idleKind = reason ?? waitsFor?.problem ?? (isRemoteEntry(entry) ? 'remote' : null);
   const winner =
     overriddenBy &&
@@ -107,9 +114,14 @@ function serverStatus(
           ('canFix' in more && more.canFix === true)),
     })),
     lastRun: lastRun ?? null,
-    lastCheck: checked && checked.checkedAt >= (lastRun?.startedAt ?? '') ? checked : null,
+    lastCheck,
+    answer: answerFor(lastRun, lastCheck?.verdict),
     words: namer(entry),
   };
+}
+
+function publicPartOf({ verdict, headline, fix, startedAt, failedAt, isOutdated, file }: LastRun): LastRun {
+  return { verdict, headline, fix, startedAt, failedAt, isOutdated, file };
 }
 
 function lineOfField(entry: Entry, field: Field): number {
@@ -135,7 +147,7 @@ export function nextCommand(servers: ServerStatus[], problems: string[]): string
   const isShared = server.words.length > 1;
   const words = canFix(server)
     ? ['fix', ...server.words]
-    : server.lastCheck
+    : server.lastCheck && server.answer !== 'fails-in-host'
       ? ['check', ...server.words]
       : ['report', isShared ? (server.lastRun?.file ?? '') : nameWord(server.name)];
   return shellLine(['mcp-doctor', ...words]);

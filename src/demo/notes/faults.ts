@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import type { Launch } from '../../platform/child.js';
 import { UsageError } from '../../usage-error.js';
 
 /** A way to break the server on purpose. */
@@ -34,4 +35,11 @@ export function faultOf(mode: string | undefined): Fault {
   if (!mode) return NONE;
   if (Object.hasOwn(FAULTS, mode)) return FAULTS[mode] as Fault;
   throw new UsageError(`unknown MODE "${mode}". Use ${Object.keys(FAULTS).join(', ')}, or leave it unset.`);
+}
+
+/** A fault that the example server was asked for has only one fix. */
+export function fixForInjectedFault({ command, env }: Launch): string | undefined {
+  return command.includes('notes-server') && env.MODE
+    ? "This is mcp-doctor's example server, and MODE injects the fault on purpose. Unset MODE, or set MODE=stderr to see the cure."
+    : undefined;
 }

@@ -29,6 +29,7 @@ export async function scan(run: History, { callers, uses }: Locator): Promise<Ca
             unreachedWrite,
             run,
             { use, isReached: reach === 'serving' },
+            { type: 'source' },
             { text: '', site, likely: reach === 'unknown' },
           ),
         );

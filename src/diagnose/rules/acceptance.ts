@@ -51,7 +51,9 @@ export const acceptance: RuleGroup = {
     ...run.stdout.violations.firsts().flatMap(({ item: seen, count }) => {
       const rule = RULES.find(({ code }) => code === seen.violation);
       const key = seen.violation === 'refused-by-some' ? seen.problem : undefined;
-      return rule ? raise(rule, run, seen, { ...outcomeFor(run, seen), at: seen.t, tool: seen.tool, count, key }) : [];
+      return rule
+        ? raise(rule, run, seen, seen, { ...outcomeFor(run, seen), at: seen.t, tool: seen.tool, count, key })
+        : [];
     }),
     ...refusedOlderClients(run),
   ],
@@ -81,6 +83,12 @@ function refusedOlderClients(run: History): Candidate[] {
   const problem = `it speaks only the later protocol, and refuses initialize (${refusal.error.code} ${refusal.error.message})`;
   const facts = { problem, request: requestOf(refusal), fails: [...TYPESCRIPT, PY1] };
   return [
-    raise(modernOnly, run, facts, clientOf(run)?.probes ? { clients: affected(facts.fails) } : outcomeFor(run, facts)),
+    raise(
+      modernOnly,
+      run,
+      facts,
+      refusal,
+      clientOf(run)?.probes ? { clients: affected(facts.fails) } : outcomeFor(run, facts),
+    ),
   ];
 }

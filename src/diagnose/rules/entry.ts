@@ -1,10 +1,12 @@
 import type { Code } from '../../model/codes.js';
-import type { EntryMistake, EnvironmentGap, MistakeCode } from '../../model/events.js';
+import type { EntryMistake, EnvironmentGap, HostFailure, MistakeCode, Setting } from '../../model/events.js';
+import { settingLabel } from '../../model/fields.js';
 import type { Change } from '../../model/finding.js';
 import type { History } from '../../record/history.js';
 import { withoutWatcher } from '../../runtimes/node/options.js';
-import { listed } from '../../text/format.js';
+import { capitalize, listed, localTime } from '../../text/format.js';
 import { askFor } from './causes/entry-values.js';
+import { showsRefusedCredential } from './causes/network.js';
 import { placeholdersIn, unfilledValues } from './causes/placeholder.js';
 import type { Candidate } from './rule.js';
 import { fixWith, type Rule, type RuleGroup, raise } from './rule.js';
@@ -17,6 +19,7 @@ function mistake(code: MistakeCode & Code, meaning: string, remedy: string): Rul
     meaning,
     remedy,
     word,
+    liesWithMachine: code === 'not-approved',
     fix: ({ fix = remedy, edits }) => fixWith(fix, edits && { kind: 'entry-text', edits }),
   };
 }
@@ -113,28 +116,76 @@ const launcherTookStdin: Rule<Change> = {
   fix: (change, context) => fixWith(`Remove watch from the entry: ${commandAfter(context, change)}`, change),
 };
 
+const keyInBrackets: Rule<Setting[]> = {
+  code: 'key-in-brackets',
+  castsDoubt: true,
+  liesInEntry: true,
+  meaning: "A real key stands between a placeholder's angle brackets, which the server takes for a part of it.",
+  remedy: 'Remove the brackets < and > around the key.',
+  word(settings) {
+    const headline = `${listed(settings.map(settingLabel))} still has the brackets < and > around its key`;
+    return { headline, message: `${capitalize(headline)}.`, evidence: '' };
+  },
+  fix: (settings) =>
+    fixWith(
+      `Remove < and > around the key in ${listed(settings.map(settingLabel))}.`,
+      ...settings.map(
+        ({ field }): Change => ({
+          kind: 'in-field',
+          field,
+          replacements: [
+            ['<', ''],
+            ['>', ''],
+          ],
+        }),
+      ),
+    ),
+};
+
+const failsInHost: Rule<HostFailure> = {
+  code: 'fails-in-host',
+  castsDoubt: true,
+  meaning: 'The server failed in its host, and the check did not meet that failure.',
+  remedy: 'Watch it fail there with `mcp-doctor record NAME`.',
+  word({ host, headline, evidence, failedAt, differences }) {
+    const differs = differences.length > 0 ? ` What differs: ${differences.join('; ')}.` : '';
+    return {
+      headline: `works here, fails in ${host}: ${headline}`,
+      evidence,
+      message: `It failed in ${host} at ${localTime(failedAt)}, and this check did not meet that failure.${differs}`,
+    };
+  },
+  fix: ({ fix }) => fix,
+};
+
 function fromCommand(run: History): Candidate[] {
   const watcher = withoutWatcher(run.start.command);
-  const placeholders = placeholdersIn({ settings: run.latest('settings')?.settings ?? [] });
+  const settings = run.latest('settings')?.settings ?? [];
+  const placeholders = placeholdersIn({ settings });
+  const bracketed = settings.filter(({ isInBrackets }) => isInBrackets);
+  const isRefused = bracketed.length > 0 && showsRefusedCredential(run);
   return [
+    ...(bracketed.length > 0
+      ? [raise(keyInBrackets, run, bracketed, run.start, { at: -1, explainsCause: isRefused })]
+      : []),
     ...(watcher
       ? [
-          raise(launcherTookStdin, run, watcher, {
+          raise(launcherTookStdin, run, watcher, run.start, {
             explainsCause: !run.life.exit?.code || run.life.hangUp !== undefined,
           }),
         ]
       : []),
-    ...(placeholders.length > 0 ? [raise(unfilledValues, run, placeholders, { at: -1 })] : []),
+    ...(placeholders.length > 0 ? [raise(unfilledValues, run, placeholders, run.start, { at: -1 })] : []),
   ];
 }
 
 export const entries: RuleGroup = {
   title: 'Config entry',
-  rules: [...MISTAKES, hostEnvironment, launcherTookStdin],
+  rules: [...MISTAKES, hostEnvironment, launcherTookStdin, keyInBrackets, failsInHost],
   detect: (run) => [
     // A fatal mistake comes before anything that the server did.
     ...run.all('entry-mistake').map((seen, index, all) =>
-      raise(MISTAKES.find(({ code }) => code === seen.code) as Rule<EntryMistake>, run, seen, {
+      raise(MISTAKES.find(({ code }) => code === seen.code) as Rule<EntryMistake>, run, seen, seen, {
         verdict: seen.fatal ? 'spawn-failed' : 'healthy',
         // A host's log does not say where the entry is.
         site: seen.file ? { line: { file: seen.file, line: seen.line } } : undefined,
@@ -147,12 +198,14 @@ export const entries: RuleGroup = {
       }),
     ),
     ...run.all('environment-gap').map((gap) =>
-      raise(hostEnvironment, run, gap, {
-        basis: gap.isUntried ? 'fact' : 'experiment',
+      raise(hostEnvironment, run, gap, gap, {
         likely: gap.isUntried,
         explainsCause: true,
       }),
     ),
     ...fromCommand(run),
+    ...run
+      .all('host-failure')
+      .map((failure) => raise(failsInHost, run, failure, failure, { at: -Infinity, isLooseEnd: true })),
   ],
 };

@@ -1,13 +1,15 @@
 import type { Code } from '../../model/codes.js';
 import type { EventOf, TrackedRequest } from '../../model/events.js';
+import type { Evidence } from '../../model/evidence.js';
 import { placeholderFix } from '../../model/fields.js';
 import type { Fix } from '../../model/finding.js';
 import { PATIENCE } from '../../model/timing.js';
 import type { History } from '../../record/history.js';
 import { isBug } from '../../runtimes/fatal-error.js';
 import { languageOf, launcherOf } from '../../runtimes/index.js';
-import { listed } from '../../text/format.js';
+import { baseName, capitalize, listed } from '../../text/format.js';
 import { DISCOVER, isOpenEnded } from '../../wire/methods.js';
+import { killedChildOf } from './causes/attempts.js';
 import { type Failure, failureOf, statusText, wordFailure } from './causes/cause.js';
 import { askFor, VALUE_NAME } from './causes/entry-values.js';
 import { CAUSES, proposeCauses, siteOfFailure } from './causes/index.js';
@@ -15,9 +17,9 @@ import { lastWords } from './causes/last-words.js';
 import { placeholdersIn } from './causes/placeholder.js';
 import { fixVariableRead } from './causes/variables.js';
 import { CRASH_STATUSES } from './causes/windows.js';
-import { helped, proved } from './experiments.js';
+import { helped, proofOf } from './experiments.js';
 import { leadOf } from './leads.js';
-import type { Details } from './rule.js';
+import type { Details, Words } from './rule.js';
 import { fixWith, type Rule, type RuleGroup, raise } from './rule.js';
 import { isAbandoned } from './silence/waits.js';
 import { askForStdio } from './stdio-mode.js';
@@ -45,7 +47,7 @@ const diesOnProbe: Rule<Failure> = {
   remedy: 'Answer an unknown method with error -32601 and keep running, or update the SDK.',
   needsAuthor: true,
   word(failure) {
-    const message = proved(failure.run, 'no-probe')
+    const message = proofOf(failure.run, 'no-probe')
       ? `Started again without ${DISCOVER}, which newer clients send first, it answered initialize. With it, it died again.`
       : `It likely died on ${DISCOVER}, which newer clients send before initialize.`;
     return { ...wordFailure(failure, message, ` on ${DISCOVER}`), effectNote: ONLY_PROBING_CLIENTS };
@@ -64,11 +66,18 @@ const dockerWithoutStdin: Rule<Failure> = {
 };
 
 function bySignal(code: Code, meaning: string, remedy: string): Rule<Failure> {
-  const inferred = ({ exit }: Failure): string =>
-    exit?.signal
-      ? ''
-      : `Status ${statusText(exit?.code ?? 0)} usually stands for ${CRASH_STATUSES.get(exit?.code ?? 0) ?? SIGNAL_BY_STATUS.get(exit?.code ?? 0)}. `;
-  return { code, meaning, remedy, word: (failure) => wordFailure(failure, inferred(failure) + meaning) };
+  const word = (failure: Failure): Words => {
+    const { exit, run } = failure;
+    const child = exit?.signal ? undefined : killedChildOf(run);
+    if (child) {
+      const headline = `the program that it starts, ${baseName(child.subject)}, was killed by ${child.outcome}`;
+      return { ...wordFailure(failure, meaning), headline, summary: `${capitalize(headline)}.` };
+    }
+    const status = exit?.code ?? 0;
+    const inferred = `Status ${statusText(status)} usually stands for ${CRASH_STATUSES.get(status) ?? SIGNAL_BY_STATUS.get(status)}. `;
+    return wordFailure(failure, (exit?.signal ? '' : inferred) + meaning);
+  };
+  return { code, meaning, remedy, word };
 }
 
 const killedBySignal = bySignal(
@@ -168,7 +177,8 @@ export const exits: RuleGroup = {
     const details: Details = {
       verdict: 'server-exited',
       incident: exit,
-      site: siteOfFailure(failure),
+      // The line on which a launcher exits says nothing of its child's death.
+      site: killedChildOf(run) ? undefined : siteOfFailure(failure),
       request: requestOf(pending),
       tool: pending?.tool,
       at: exit.t,
@@ -179,7 +189,9 @@ export const exits: RuleGroup = {
     const shown = words ? { ...failure, error: words } : failure;
     return [
       ...proposeCauses(failure, details),
-      ...fromEnding(failure, exit).map(([rule, more]) => raise(rule, run, shown, { ...details, ...more })),
+      ...fromEnding(failure, exit).map(([rule, evidence, more]) =>
+        raise(rule, run, shown, evidence, { ...details, ...more }),
+      ),
     ];
   },
 };
@@ -198,10 +210,10 @@ function endedWhileNeeded(run: History, exit: Exit): boolean {
 }
 
 /** What the way in which it ended shows, whatever the server said. */
-function fromEnding(failure: Failure, exit: Exit): [Rule<Failure>, Details][] {
+function fromEnding(failure: Failure, exit: Exit): [Rule<Failure>, Evidence, Details][] {
   const { run, error } = failure;
   const { command } = run.start;
-  const signal = exit.signal ?? SIGNAL_BY_STATUS.get(exit.code ?? 0);
+  const signal = exit.signal ?? killedChildOf(run)?.outcome ?? SIGNAL_BY_STATUS.get(exit.code ?? 0);
   const isNative = CRASH_STATUSES.has(exit.code ?? 0) || NATIVE_SIGNALS.has(signal ?? '');
   const blamesProbe =
     run.exchange.lastRequest?.method === DISCOVER &&
@@ -210,21 +222,24 @@ function fromEnding(failure: Failure, exit: Exit): [Rule<Failure>, Details][] {
   const neverAnswered = run.exchange.lastReplyAt === undefined && !error.isError;
   const lacksStdin = launcherOf(command)?.launcher?.mendOptions?.(command, 'docker-without-stdin') !== undefined;
   const isClean = exit.code === 0 && neverAnswered && !helped(run, 'unchanged');
-  const tests: [holds: boolean, Rule<Failure>, Details][] = [
-    [proved(run, 'no-probe'), diesOnProbe, { basis: 'experiment', effect: 'none' }],
-    [blamesProbe, diesOnProbe, { basis: 'phrase', stage: 'wire', effect: 'none' }],
-    [isNative, nativeCrash, { likely: signal !== undefined && !exit.signal }],
-    [signal !== undefined && !isNative && !error.isError, killedBySignal, { likely: !exit.signal }],
-    [neverAnswered && lacksStdin && !signal, dockerWithoutStdin, { likely: true }],
-    [error.isError, fatalError, { isFallback: true }],
-    [isClean, silentExit, { isFallback: true, likely: true }],
+
+  const isKilled = signal !== undefined && !isNative && !(error.isError && error.fate !== 'aftermath');
+  const isInferred = !exit.signal && !killedChildOf(run);
+  const tests: [Rule<Failure>, Evidence | false | undefined, Details][] = [
+    [diesOnProbe, proofOf(run, 'no-probe'), { effect: 'none' }],
+    [diesOnProbe, blamesProbe && error.line, { stage: 'wire', effect: 'none' }],
+    [nativeCrash, isNative && exit, { likely: signal !== undefined && isInferred }],
+    [killedBySignal, isKilled && exit, { likely: isInferred }],
+    [dockerWithoutStdin, neverAnswered && lacksStdin && !signal && exit, { likely: true }],
+    [fatalError, error.isError && exit, { isFallback: true }],
+    [silentExit, isClean && exit, { isFallback: true, likely: true }],
     [
-      !error.isError && !isClean,
       unexplainedExit,
+      !error.isError && !isClean && exit,
       { isFallback: true, likely: isUnsettledAwait(failure) || leadOf(failure) !== undefined },
     ],
   ];
-  return tests.flatMap(([holds, rule, details]) => (holds ? [[rule, details]] : []));
+  return tests.flatMap(([rule, evidence, details]) => (evidence ? [[rule, evidence, details]] : []));
 }
 
 /** Where no cause is known, what is visibly unfinished in the entry is still the thing to do first. */

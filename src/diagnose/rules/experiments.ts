@@ -1,16 +1,15 @@
-import type { Experiment } from '../../model/events.js';
+import type { EventOf, Experiment } from '../../model/events.js';
 import type { History } from '../../record/history.js';
 
-/** Whether a further start of the server answered. Gives nothing if that was not tried. */
-export function outcomeOf(run: History, name: Experiment): boolean | undefined {
-  return run.all('experiment').findLast(({ experiment }) => experiment === name)?.answered;
-}
-
 export function helped(run: History, name: Experiment): boolean {
-  return outcomeOf(run, name) === true;
+  return trialOf(run, name, true) !== undefined;
 }
 
-/** A change only proves something if a control without it fails after it. */
-export function proved(run: History, name: Experiment): boolean {
-  return helped(run, name) && !helped(run, 'unchanged');
+/** The start that a change made work. It only proves something if a control without that change fails after it. */
+export function proofOf(run: History, name: Experiment): EventOf<'experiment'> | undefined {
+  return helped(run, 'unchanged') ? undefined : trialOf(run, name, true);
+}
+
+export function trialOf(run: History, name: Experiment, answered: boolean): EventOf<'experiment'> | undefined {
+  return run.all('experiment').findLast((one) => one.experiment === name && one.answered === answered);
 }

@@ -127,7 +127,7 @@ export const framing: RuleGroup = {
 
 export function detectFraming(run: History, broken: Broken): Candidate {
   const rule = RULES.find(({ code }) => code === broken.breakage) as (typeof RULES)[number];
-  return raise(rule, run, broken, {
+  return raise(rule, run, broken, broken, {
     ...consequences(run, broken),
     verdict: rule.verdict ?? 'bad-framing',
     site: transportSite(run),

@@ -44,7 +44,7 @@ export const hostHabits: RuleGroup = {
     return [
       ...(blocked
         ? [
-            raise(stderrBlocks, run, blocked.detail, {
+            raise(stderrBlocks, run, blocked.detail, blocked, {
               verdict: 'no-response',
               effect: 'timeout',
               stops: true,
@@ -52,7 +52,7 @@ export const hostHabits: RuleGroup = {
             }),
           ]
         : []),
-      ...(held && startsTwo ? [raise(secondCopy, run, held, { likely: true, isLooseEnd: true })] : []),
+      ...(held && startsTwo ? [raise(secondCopy, run, held, run.start, { likely: true, isLooseEnd: true })] : []),
     ];
   },
 };

@@ -31,6 +31,6 @@ export const inconclusive: RuleGroup = {
     const isUnproven = outcome
       ? outcome.complaint !== undefined || !outcome.hasConnected
       : run.start.client === 'proxy' && run.latest('end') && run.exchange.messages === 0;
-    return isUnproven ? [raise(noOutcome, run, outcome, { verdict: 'inconclusive', isLooseEnd: true })] : [];
+    return isUnproven ? [raise(noOutcome, run, outcome, run.start, { verdict: 'inconclusive', isLooseEnd: true })] : [];
   },
 };

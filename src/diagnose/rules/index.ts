@@ -1,4 +1,5 @@
 import { acceptance } from './acceptance.js';
+import { calls } from './calls.js';
 import { entries } from './entry.js';
 import { exits } from './exit.js';
 import { framing } from './framing.js';
@@ -25,6 +26,7 @@ export const RULE_GROUPS: RuleGroup[] = [
   sizes,
   exits,
   silences,
+  calls,
   spawns,
   remote,
   entries,

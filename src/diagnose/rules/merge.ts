@@ -76,7 +76,10 @@ export function detectMerge(run: History, broken: Broken): Candidate {
   const isSplit = broken.breakage === 'split-message';
   const details = { ...consequences(run, broken), site: siteOfText(run, text), text, likely: isSplit || undefined };
   if (isPrompt(details.site.writer)) details.repairable = false;
-  return raise(isSplit ? splitMessage : mergedLine, run, { broken, whole }, { ...details, verdict: 'line-merge' });
+  return raise(isSplit ? splitMessage : mergedLine, run, { broken, whole }, broken, {
+    ...details,
+    verdict: 'line-merge',
+  });
 }
 
 function sent({ lost }: Broken): string {

@@ -154,7 +154,7 @@ export function detectViolation(run: History, seen: Seen): Candidate {
   // A check speaks for one host, so what that host was seen to accept is only a warning.
   const isAccepted =
     run.start.client === 'check' && hostWithId(run.start.host)?.measured?.[seen.oddity ?? violation] === 'works';
-  return raise(rule, run, seen, {
+  return raise(rule, run, seen, seen, {
     verdict: isOwnTest || isAccepted ? 'healthy' : violation === 'not-utf8' ? 'bad-framing' : 'protocol-error',
     request,
     tool: seen.tool ?? tracked?.tool,

@@ -1,6 +1,7 @@
 import { hostWithId } from '../../hosts/index.js';
 import { isOnThisMachine, parseAddress } from '../../model/addresses.js';
 import type { EventOf, HttpFault } from '../../model/events.js';
+import type { Evidence } from '../../model/evidence.js';
 import { placeholderFix } from '../../model/fields.js';
 import type { Verdict } from '../../model/finding.js';
 import type { History } from '../../record/history.js';
@@ -25,6 +26,8 @@ interface RemoteCause extends Pick<Rule<Facts>, 'code' | 'meaning' | 'remedy' | 
   holds(facts: Facts): boolean;
   says(facts: Facts): string;
   details?: Details;
+  /** Where more than the failed request shows it. */
+  evidence?(facts: Facts): Evidence | undefined;
 }
 
 const TLS_ERROR = /CERT|TLS|SSL|SIGNATURE|ISSUER|EPROTO/;
@@ -109,7 +112,7 @@ const REMOTE_CAUSES: RemoteCause[] = [
         proven: true,
       };
     },
-    details: { basis: 'experiment' },
+    evidence: ({ run }) => run.latest('endpoint'),
   },
   {
     code: 'web-page',
@@ -246,13 +249,17 @@ export const remote: RuleGroup = {
   detect(run, now) {
     const [fault] = run.all('http-fault');
     const wait = run.start.remote && !fault ? findWait(run, now) : undefined;
-    if (wait) return [raise(noReply, run, wait, unanswered(wait))];
+    if (wait) return [raise(noReply, run, wait, wait.request, unanswered(wait))];
     const request = fault?.isBehindBridge ? undefined : run.exchange.lastRequest;
     const common = { incident: fault, at: fault?.t, request: requestOf(request), tool: request?.tool };
     return [...REMOTE_CAUSES, OFFLINE].flatMap((one) => {
       const role: Details = fault?.isBehindBridge ? { explainsCause: true } : { verdict: one.verdict, stops: true };
       return fault && one.holds({ fault, run })
-        ? raise(ruleOf(one), run, { fault, run }, { ...common, ...role, ...one.details })
+        ? raise(ruleOf(one), run, { fault, run }, one.evidence?.({ fault, run }) ?? fault, {
+            ...common,
+            ...role,
+            ...one.details,
+          })
         : [];
     });
   },

@@ -1,8 +1,9 @@
 import type { Code } from '../../model/codes.js';
 import type { Installation } from '../../model/events.js';
+import type { Basis, Evidence } from '../../model/evidence.js';
+import { basisOf, isAttempt } from '../../model/evidence.js';
 import type {
   AffectedClient,
-  Basis,
   Change,
   Effect,
   Exhibit,
@@ -25,6 +26,11 @@ export interface Rule<Facts = unknown> {
   remedy: string;
   /** Only a change to the server's code cures it, so a reader who did not write that needs other advice. */
   needsAuthor?: boolean;
+  /** It lies with the machine, or in the entry's own text. That decides whether the user of a plugin can cure it. */
+  liesWithMachine?: boolean;
+  liesInEntry?: boolean;
+  /** As a warning, it keeps a server that passes from being called healthy. */
+  castsDoubt?: boolean;
   word?(facts: Facts, context: FindingContext<Facts>): Words;
   fix?(facts: Facts, context: FindingContext<Facts>): Fix | string | undefined;
 }
@@ -46,7 +52,10 @@ export interface Candidate<Facts = unknown> {
   rule: Rule<Facts>;
   facts: Facts;
   run: History;
+  /** It follows from the evidence. */
   basis: Basis;
+  /** The evidence is something that the server tried, and may have got over. */
+  isAttempt: boolean;
   /** Candidates with the same incident, such as one exit, are rival explanations. Only one of them stands. */
   incident?: unknown;
   stage?: Stage;
@@ -118,15 +127,22 @@ export interface Words {
   effectNote?: string;
 }
 
-export type Details = Partial<Omit<Candidate, 'rule' | 'facts' | 'run'>>;
+export type Details = Partial<Omit<Candidate, 'rule' | 'facts' | 'run' | 'basis' | 'isAttempt'>>;
 
 /** With no details, it is a warning. */
-export function raise<Facts>(rule: Rule<Facts>, run: History, facts: Facts, details: Details = {}): Candidate {
+export function raise<Facts>(
+  rule: Rule<Facts>,
+  run: History,
+  facts: Facts,
+  evidence: Evidence,
+  details: Details = {},
+): Candidate {
   return {
     rule,
     facts,
     run,
-    basis: 'fact',
+    basis: basisOf(evidence),
+    isAttempt: isAttempt(evidence),
     verdict: 'healthy',
     at: run.lastEventAt,
     stops: false,

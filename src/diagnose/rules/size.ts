@@ -50,7 +50,7 @@ export function detectOversized(run: History, message: EventOf<'message'>): Cand
   if (failing.length === 0) return [];
   const facts = { message, refuser: cap === undefined ? undefined : client?.label, isAccepted, failing };
   return [
-    raise(oversizedMessage, run, facts, {
+    raise(oversizedMessage, run, facts, message, {
       verdict: isAccepted ? 'healthy' : 'message-too-large',
       request: isReply(message) ? requestOf(message) : undefined,
       clients: failing.map((name) => ({ name, effect: 'fails' })),

@@ -24,11 +24,13 @@ function spawnRule<Kind extends SpawnProblem['kind'] & Code>(
   },
 ): Rule<Problem<Kind>> {
   const word: Rule<Problem<Kind>>['word'] = (problem, context) => {
-    const [headline, evidence] = rule.says(problem, context);
+    const [headline, found] = rule.says(problem, context);
+    // A text is quoted as it was given.
+    const evidence = (!found.startsWith('PATH=') && context.run.latest('spawn-error')?.quote) || found;
     const effectNote = `spawn ${problem.program} ${problem.errno}, or -32000 Connection closed through a wrapper.`;
     return { headline, evidence, effectNote, summary: `The command could not be started: ${headline}.` };
   };
-  return { ...rule, code, word };
+  return { ...rule, code, word, liesWithMachine: code === 'command-not-found' };
 }
 
 const RULES = [
@@ -191,6 +193,8 @@ export const spawns: RuleGroup = {
     const { problem, errno, t } = failure;
     const site = 'shebang' in problem ? { line: { file: problem.file, line: 1 } } : undefined;
     const facts = { ...problem, errno, program: run.start.command[0] ?? '' } as never;
-    return [raise(rule, run, facts, { verdict: 'spawn-failed', site, at: t, effect: 'not-started', stops: true })];
+    return [
+      raise(rule, run, facts, failure, { verdict: 'spawn-failed', site, at: t, effect: 'not-started', stops: true }),
+    ];
   },
 };

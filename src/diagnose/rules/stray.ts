@@ -148,14 +148,16 @@ function detect(run: History): Candidate[] {
       const at = line.notUtf8 ? 0 : line.text.trim() === '' ? run.lastEventAt + 1 : line.t;
       const details = { ...fault, ...about(group), at, incident: group };
       return rules.map((rule) =>
-        raise(rule, run, group, {
+        raise(rule, run, group, line, {
           ...details,
           explains: LOOKS_LIKE[rule.code],
           isFallback: rule.code === 'stray-line',
         }),
       );
     }),
-    ...groupsOf(run, lateStrays).map((group) => raise(lateOutput, run, group, { ...about(group), isLooseEnd: true })),
+    ...groupsOf(run, lateStrays).map((group) =>
+      raise(lateOutput, run, group, group.lines[0] as Stray, { ...about(group), isLooseEnd: true }),
+    ),
   ];
 }
 

@@ -2,7 +2,9 @@ import type { Origin, ToolOutcome } from '../../model/events.js';
 import type { FailedCall } from '../../record/exchange.js';
 import type { History } from '../../record/history.js';
 import { RUNTIMES } from '../../runtimes/index.js';
-import { clip } from '../../text/format.js';
+import { clip, listed } from '../../text/format.js';
+import { isSecretUnder } from '../../text/secret-names.js';
+import { Attempts } from './causes/attempts.js';
 import { siteOfOrigin } from './origins.js';
 import type { Candidate, Rule } from './rule.js';
 import { raise } from './rule.js';
@@ -18,8 +20,8 @@ export const toolError: Rule<FailedCall> = {
   code: 'tool-error',
   meaning: 'A tool answered with an error. That is no fault of the connection.',
   remedy: "Start from the tool's error.",
-  word: ({ request, text }) => ({
-    message: `The tool ${request.tool} returned an error, which is no fault of the connection: ${clip(text.replace(/\s+/g, ' '), 300)}`,
+  word: ({ request, text }, { run }) => ({
+    message: `The tool ${request.tool} returned an error, which is no fault of the connection: ${clip(text.replace(/\s+/g, ' '), 300)}${unsetKeysIn(run)}`,
     evidence: text,
   }),
   fix: (_call, context) =>
@@ -49,10 +51,10 @@ export function failedCalls(run: History): Candidate[] {
     const origin = raised.find(({ file }) => file !== undefined) ?? raised[0];
     const details = { site: siteOfOrigin(origin), request: requestOf(request), tool: request.tool, count, at: t };
     const madeUp = run.all('tool-outcome').find(({ tool, isMadeUp }) => isMadeUp && tool === request.tool);
-    if (!madeUp) return raise(toolError, run, call, details);
+    if (!madeUp) return raise(toolError, run, call, request, details);
     // A line that raises by its own words is the tool's refusal.
     return origin && isMistake(origin, madeUp)
-      ? raise(toolBug, run, { call, origin }, { ...details, needsLine: true, unlessLine: RAISES })
+      ? raise(toolBug, run, { call, origin }, request, { ...details, needsLine: true, unlessLine: RAISES })
       : [];
   });
 }
@@ -64,4 +66,14 @@ function isMistake(
   const isOwn = !inner || inner.file === file;
   const isBugType = RUNTIMES.find(({ id }) => id === runtime)?.bugs?.test(errorType) === true;
   return isOwn && isBugType && !BAD_VALUE.test(text) && !(hasArguments && LOOKUP_ERROR.test(errorType));
+}
+
+/** A key that the server looked for in vain is worth knowing of, though nothing shows that the call needed it. */
+function unsetKeysIn(run: History): string {
+  const names = new Attempts(run).unset
+    .map(({ subject }) => subject)
+    .filter((name) => isSecretUnder(name, 'any value'));
+  return names.length > 0 && names.length <= 3
+    ? ` (The server looked for ${listed(names)}, which the entry does not set.)`
+    : '';
 }

@@ -91,11 +91,13 @@ function looseEnds(run: History, now: number): Candidate[] {
   const request = exchange.openRequests().find((open) => isOwedReply(run, open) && open.progressAt === undefined);
   if (request && !exchange.isWaitingOnClient() && run.start.client !== 'text')
     found.push(
-      raise(stillWaiting, run, { request, ms: (hangUp?.t ?? now) - request.at }, { request: requestOf(request) }),
+      raise(stillWaiting, run, { request, ms: (hangUp?.t ?? now) - request.at }, request, {
+        request: requestOf(request),
+      }),
     );
   if (exit && hangUp && life.failedAfterEof) {
     const error = findFatalError(stderr.lines().flatMap(({ t, text }) => (t >= hangUp.t ? [text] : [])));
-    found.push(raise(errorAtShutdown, run, error?.line ?? `status ${exit.code}`));
+    found.push(raise(errorAtShutdown, run, error?.line ?? `status ${exit.code}`, exit));
   }
   return found.map((candidate) => ({ ...candidate, isLooseEnd: true }));
 }
@@ -103,12 +105,16 @@ function looseEnds(run: History, now: number): Candidate[] {
 function remarks(run: History, isLive: boolean): Candidate[] {
   const found = REMARKED.flatMap((rule) => {
     const remark = run.remark(rule.code as Remark);
-    return remark ? [raise(rule, run, remark.detail)] : [];
+    return remark ? [raise(rule, run, remark.detail, remark)] : [];
   });
   if (run.latest('capped'))
-    found.push(raise(notInspected, run, 'The log reached its cap, and routine events after that are left out.'));
+    found.push(
+      raise(notInspected, run, 'The log reached its cap, and routine events after that are left out.', run.start),
+    );
   if (run.exchange.requests.client.open.size >= MAX_OPEN_REQUESTS)
-    found.push(raise(notInspected, run, `Only the first ${plural(MAX_OPEN_REQUESTS, 'open request')} are tracked.`));
-  if (!isLive && !run.latest('end') && !run.life.hangUp) found.push(raise(logCutOff, run, undefined));
+    found.push(
+      raise(notInspected, run, `Only the first ${plural(MAX_OPEN_REQUESTS, 'open request')} are tracked.`, run.start),
+    );
+  if (!isLive && !run.latest('end') && !run.life.hangUp) found.push(raise(logCutOff, run, undefined, run.start));
   return found;
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { resolve, sep } from 'node:path';
+import { basename, resolve, sep } from 'node:path';
 import type { CheckTarget } from '../../check/target.js';
 import { targetMask } from '../../check/target.js';
 import type { Place } from '../../hosts/client.js';
@@ -10,9 +10,10 @@ import { scopeOf } from '../../hosts/config/entries.js';
 import { targetOfEntry } from '../../hosts/config/target.js';
 import { wrapperOf } from '../../hosts/config/wrapper.js';
 import { HOSTS } from '../../hosts/index.js';
+import { CHECK } from '../../model/timing.js';
 import { logsNamed, startOfLog } from '../../record/files/find-log.js';
 import type { LogFile } from '../../record/files/log-folder.js';
-import { defaultLogFolder } from '../../record/files/log-folder.js';
+import { defaultLogFolder, slugOf } from '../../record/files/log-folder.js';
 import { serverNameOf } from '../../record/files/server-name.js';
 import { MASKED, maskCommand } from '../../text/secrets.js';
 import type { LoggedAttempt } from './host-logs.js';
@@ -23,10 +24,11 @@ import { findAttempt } from './host-logs.js';
 export type FoundRun = { startedAt: number; entry?: Entry } & ({ log: LogFile } | { attempt: LoggedAttempt });
 
 const LOGS_OPENED = 30;
+const SAME_START_MS = 5000;
 
 /** The newer of what the proxy recorded and what the host logged. The proxy's is fuller, and starts a moment later. */
 export function lastRunOfEntry(entry: Entry, target: CheckTarget, place: Place): FoundRun | undefined {
-  const log = lastLogOf(entry, target);
+  const [log] = logsOf(entry, target);
   const folders = scopeOf(entry) === 'user' ? [] : [entry.project, entry.file.startedIn];
   const attempt = findAttempt(entry.logName ?? entry.name, [entry.file.host], place, { folders });
   return newer(log, attempt, entry);
@@ -57,12 +59,25 @@ export function logFolders(place: Place): string[] {
   ];
 }
 
+/** The proxy's record beats the host's log of the same run. A host that logs only a failure does so a timeout later. */
 function newer(log: LogFile | undefined, attempt: LoggedAttempt | undefined, entry?: Entry): FoundRun | undefined {
-  if (attempt && attempt.startedAt > (log?.startedAt ?? -1)) return { attempt, startedAt: attempt.startedAt, entry };
+  const logsOnlyFailure = log !== undefined && attempt?.host.log?.logsOnlyFailures === true;
+  const sameRunUntil = (log?.startedAt ?? -1) + (logsOnlyFailure ? CHECK.patientHostTimeout + SAME_START_MS : 0);
+  if (attempt && attempt.startedAt > sameRunUntil) return { attempt, startedAt: attempt.startedAt, entry };
   return log && { log, startedAt: log.startedAt, entry };
 }
 
-function lastLogOf(entry: Entry, target: CheckTarget): LogFile | undefined {
+/** The entry here whose run a log records. */
+export function entryOfLog(path: string, place: Place): Entry | undefined {
+  const { entries } = findEntries({ withUserFiles: true }, place);
+  const isNamed = ({ name }: Entry): boolean => basename(path).endsWith(`.${slugOf(name)}.ndjson`);
+  return entries
+    .filter(isNamed)
+    .find((entry) => logsOf(entry, targetOfEntry(entry, place, {})).some((log) => log.path === path));
+}
+
+/** The proxy's records of an entry, the newest first. */
+export function logsOf(entry: Entry, target: CheckTarget): LogFile[] {
   const { launch } = target;
   const command = maskCommand(launch.command, targetMask(target));
   const wrapper = wrapperOf(entry);
@@ -77,7 +92,7 @@ function lastLogOf(entry: Entry, target: CheckTarget): LogFile | undefined {
     const isHere = scopeOf(entry) === 'user' || cwd === launch.cwd || isWithin(cwd, entry.project) || isNowhere;
     return isHere && start?.command.length === command.length && start.command.every(isSameWord);
   };
-  return logsNamed(logFolderOf(entry, target), name).slice(0, LOGS_OPENED).find(isOwn);
+  return logsNamed(logFolderOf(entry, target), name).slice(0, LOGS_OPENED).filter(isOwn);
 }
 
 function logFolderOf(entry: Entry, { launch, entryEnv }: CheckTarget): string {

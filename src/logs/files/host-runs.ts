@@ -13,7 +13,7 @@ import type { Mask } from '../../text/secrets.js';
 import { nameWord, shellLine } from '../../text/shell.js';
 import { UsageError } from '../../usage-error.js';
 import type { HostAttempt } from '../attempts.js';
-import { isRemote } from '../attempts.js';
+import { isRemote, pathIn } from '../attempts.js';
 import { isWholeName, rebuildRun } from '../rebuild.js';
 import type { ExplainSpawn, RebuiltRun } from '../run-builder.js';
 import { type LoggedAttempt, readHostLog } from './host-logs.js';
@@ -40,7 +40,9 @@ export function rebuildForEntry(
   target: CheckTarget | undefined,
   mask: Mask,
 ): RebuiltRun {
-  const { launch, plugin } = target ?? {};
+  const path = pathIn(attempt);
+  const { plugin } = target ?? {};
+  const launch = target && { ...target.launch, env: { ...target.launch.env, ...(path && { PATH: path }) } };
   const errno = launch && predictSpawnError(launch);
   const explainSpawn: ExplainSpawn = () => (launch && errno ? spawnErrorEvent(launch, errno, mask).problem : undefined);
   return rebuildRun(attempt, mask, { name, command: launch?.command, cwd: launch?.cwd, plugin, explainSpawn });

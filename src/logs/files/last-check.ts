@@ -14,7 +14,7 @@ import { clip } from '../../text/format.js';
 // What the last check of each entry found, for `status`. It is no run of the server in its host, so `report` never reads it.
 
 const FORMAT = 1;
-const MAX_KEPT = 500;
+const MAX_KEPT = 1000;
 
 interface Stored extends LastCheck {
   format: number;
@@ -22,7 +22,6 @@ interface Stored extends LastCheck {
   entry: string;
 }
 
-/** A disk that refuses costs only the note. */
 export function saveLastCheck(entry: Entry, { verdict, headline, fix, findings, isMendedByEntry }: Diagnosis): void {
   const canFix = findings.some(({ role, fix: { changes } }) => role === 'cause' && changes.length > 0);
   const stored: Stored = {
@@ -34,19 +33,24 @@ export function saveLastCheck(entry: Entry, { verdict, headline, fix, findings, 
     canFix,
     checkedAt: new Date().toISOString(),
   };
+  storeNote(noteFileOf(entry), stored);
+}
+
+/** A disk that refuses costs only the note. */
+export function storeNote(file: string, content: object): void {
   try {
     makeLogFolder(folder());
-    writeWholeFile(fileOf(entry), Buffer.from(JSON.stringify(stored)), 0o600);
+    writeWholeFile(file, Buffer.from(JSON.stringify(content)), 0o600);
     const files = readdirSync(folder()).map((name) => join(folder(), name));
     const byAge = files.length > MAX_KEPT ? files.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs) : [];
-    for (const file of byAge.slice(MAX_KEPT)) removeIfPossible(file);
+    for (const old of byAge.slice(MAX_KEPT)) removeIfPossible(old);
   } catch {
-    // The check itself has been reported.
+    // The command has done its work all the same.
   }
 }
 
 export function lastCheckOf(entry: Entry): LastCheck | undefined {
-  const { format, entry: hash, ...check } = (parseJson(REAL_DISK.read(fileOf(entry)) ?? '') ?? {}) as Stored;
+  const { format, entry: hash, ...check } = (parseJson(REAL_DISK.read(noteFileOf(entry)) ?? '') ?? {}) as Stored;
   return format === FORMAT && hash === hashOf(entry.fields) ? check : undefined;
 }
 
@@ -54,10 +58,10 @@ function folder(): string {
   return join(defaultLogFolder(), 'checks');
 }
 
-function fileOf(entry: Entry): string {
-  return join(folder(), `${hashOf([entry.file.host.id, entry.file.document.path, entry.path])}.json`);
+export function noteFileOf(entry: Entry, ending = 'json'): string {
+  return join(folder(), `${hashOf([entry.file.host.id, entry.file.document.path, entry.path])}.${ending}`);
 }
 
-function hashOf(value: unknown): string {
+export function hashOf(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 32);
 }

@@ -9,7 +9,15 @@ export type RunSettings = Pick<RunStart, 'client' | 'startedAt'> &
   Partial<
     Pick<
       RunStart,
-      'name' | 'repair' | 'tellClient' | 'isSecondEra' | 'host' | 'plugin' | 'isFromEntry' | 'isEntryRepaired'
+      | 'name'
+      | 'repair'
+      | 'tellClient'
+      | 'isSecondEra'
+      | 'host'
+      | 'plugin'
+      | 'isFromEntry'
+      | 'isEntryRepaired'
+      | 'givenFix'
     >
   >;
 
@@ -31,6 +39,8 @@ export function startEvent(launch: Launch, settings: RunSettings, mask: Mask): E
     isFromEntry: settings.isFromEntry,
     isEntryRepaired: settings.isEntryRepaired,
     variables: Object.keys(launch.env).filter((name) => launch.env[name]),
+    givenFix: settings.givenFix,
+    path: settings.client === 'proxy' && launch.env.PATH ? mask(launch.env.PATH) : undefined,
     pid: process.pid,
     versions: { mcpDoctor: ownVersion(), node: process.version, platform: `${process.platform} ${process.arch}` },
     repair: settings.repair ?? false,

@@ -9,20 +9,17 @@ export const jvm: Runtime = {
   readErrors,
   bugs: /^(?:NullPointer|ClassCast|Arithmetic|\w*IndexOutOfBounds)Exception$/,
   chatter: /^Picked up \w+_OPTIONS|^SLF4J/,
-  signs: {
-    'runtime-too-old': ({ type, message }) => `${type} ${message}`.includes('UnsupportedClassVersionError'),
-    'missing-file': ({ message }) => message.startsWith('Unable to access jarfile'),
-    'missing-module': ({ type = '', message }) =>
-      /^(?:ClassNotFoundException|NoClassDefFoundError)$/.test(type) ||
-      message.startsWith('Could not find or load main class'),
-    'native-addon': ({ type }) => type === 'UnsatisfiedLinkError',
-    'compile-error': ({ type }) => type === 'compile',
-    'address-in-use': ({ type }) => type === 'BindException',
-    'encoding-error': ({ type }) => type === 'MalformedInputException',
-    'out-of-memory': ({ type }) => type === 'OutOfMemoryError',
-    'permission-denied': ({ type }) => type === 'AccessDeniedException',
-    'missing-path': ({ type }) => type === 'NoSuchFileException',
-    'connection-failed': ({ type }) => type === 'UnknownHostException' || type === 'ConnectException',
+  kinds: {
+    'runtime-too-old': ['UnsupportedClassVersionError'],
+    'missing-module': ['ClassNotFoundException', 'NoClassDefFoundError'],
+    'native-addon': ['UnsatisfiedLinkError'],
+    'compile-error': ['compile'],
+    'address-in-use': ['BindException'],
+    'encoding-error': ['MalformedInputException'],
+    'out-of-memory': ['OutOfMemoryError'],
+    'permission-denied': ['AccessDeniedException'],
+    'missing-path': ['NoSuchFileException'],
+    'connection-failed': ['UnknownHostException', 'ConnectException'],
   },
   advice: {
     'missing-module': 'Put the jar or folder that has that class on the class path (-cp), by its absolute path.',
@@ -56,7 +53,7 @@ export const maven: Runtime = {
       span: [at, lines.length],
       fate: 'fatal',
     })).slice(0, 1),
-  signs: { 'compile-error': ({ type }) => type === 'compile' },
+  kinds: { 'compile-error': ['compile'] },
   chatter: /^\[ERROR\](?: (?:->|To see|Re-run|For more|\[Help).*)?$|^\[INFO\] /,
   launcher: { runs: 'jvm', banner: { pattern: /^\[(?:INFO|WARNING)\]|^Download(?:ing|ed) from /, silencer: '-q' } },
 };

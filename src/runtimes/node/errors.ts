@@ -55,10 +55,13 @@ function readError(lines: string[], at: number): ServerError | undefined {
     ...detail.filter((line) => line.trim() !== '' && !/^Require stack|^- \//.test(line)),
     ...causes.slice(0, 1),
   ];
+  // A shim whose child shared its stderr has nothing to add to what the child said.
+  const isAboutChild = head?.[3]?.startsWith('Command failed: ') && explained.length === 0;
+  const isUncaught = caret !== undefined || /^Node\.js v\d/.test(lines[end] ?? '');
   const isVague = explained[0] !== undefined && (/[:[]$/.test(text) || !head?.[3] || causes.includes(explained[0]));
   return errorAt(lines, at, {
     type: head?.[1],
-    code: head?.[2] ?? trace.map((line) => /^ {2}code: '(\w+)'/.exec(line)?.[1]).find(Boolean),
+    code: head?.[2] ?? trace.map((line) => /^ {2,4}code: '(\w+)'/.exec(line)?.[1]).find(Boolean),
     message: [head?.[3] ?? text, ...explained].join('\n'),
     line: isVague ? `${text} ${explained[0]?.trim()}` : text,
     quote: [text, ...explained].slice(0, QUOTED_LINES),
@@ -68,7 +71,7 @@ function readError(lines: string[], at: number): ServerError | undefined {
     ],
     source: caret === undefined ? undefined : lines[caret - 1]?.trim(),
     span: [caret === undefined ? at : caret - 2, end],
-    fate: caret !== undefined || /^Node\.js v\d/.test(lines[end] ?? '') ? 'fatal' : undefined,
+    fate: isAboutChild ? 'aftermath' : isUncaught ? 'fatal' : undefined,
   });
 }
 

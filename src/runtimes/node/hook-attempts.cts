@@ -4,13 +4,15 @@ import net = require('node:net');
 import path = require('node:path');
 import url = require('node:url');
 import frames = require('./hook-frames.cjs');
+import requests = require('./hook-requests.cjs');
 
 // Notes what the server tried and did not get, for a check. It records names and addresses, and never a value.
 
 type Note = (attempt: object) => void;
 type Watch = (owner: object, name: string, observe: (args: unknown[], self: unknown) => void) => void;
 
-const RECORDS_PER_SUBJECT = 6;
+const RECORDS_PER_SUBJECT = 20;
+const REQUESTS_PER_HOST = 200;
 const SUBJECTS_PER_KIND = 200;
 const READERS = ['readFile', 'open', 'stat', 'access', 'readdir', 'realpath'];
 /** The module loader reads these, and reports a missing one itself. */
@@ -25,16 +27,31 @@ function install(append: Note, watch: Watch): void {
     if (!details) return;
     counts.set(kind, seen.set(subject, count + 1));
     try {
-      append({ via: 'attempt', kind, subject, ...details });
+      append({ via: 'attempt', kind, subject, at: Date.now(), ...details });
     } catch {}
   };
   note('hook', process.argv[1] ?? '', () => ({}));
   watchVariables((name) => note('variable', name, () => frames.callerOutsideNode()));
   watchFiles(watch, (file, isWrite) => note('file', file, () => ({ outcome: 'ENOENT', isWrite })));
   watchSockets(watch, (kind, address, outcome) => note(kind, address, () => ({ outcome }), RECORDS_PER_SUBJECT));
+  try {
+    requests.install((host, details) => note('http', host, () => details, REQUESTS_PER_HOST));
+  } catch {
+    // An old Node has no diagnostics channels.
+  }
   watch(process, 'exit', ([status]) => note('exit', String(status ?? 0), () => frames.callerOutsideNode()));
   for (const name of ['spawn', 'spawnSync', 'execSync', 'execFile', 'execFileSync'])
     watch(require('node:child_process'), name, () => note('child', '', () => ({})));
+  watch(require('node:child_process').ChildProcess.prototype, 'spawn', ([options], self) => {
+    const { file, stdio } = options as { file: string; stdio?: unknown };
+    const child = self as events.EventEmitter & { killed: boolean };
+    const isServer = stdio === 'inherit' || (Array.isArray(stdio) && stdio[0] === 'inherit');
+    if (isServer)
+      child.once(
+        'exit',
+        (_status, signal) => signal && !child.killed && note('killed-child', file, () => ({ outcome: signal })),
+      );
+  });
 }
 
 /** Only the read of a variable that is unset goes on to the prototype, so `process.env` itself stays as it is. */
@@ -87,6 +104,10 @@ function watchSockets(watch: Watch, note: (kind: string, address: string, outcom
   });
   watch(net.Server.prototype, 'listen', (_args, self) => {
     const server = self as net.Server;
+    (server as events.EventEmitter).once(
+      events.errorMonitor,
+      ({ code, port }) => code === 'EADDRINUSE' && note('listen', `localhost:${port}`, code),
+    );
     server.once('listening', () => {
       const bound = server.address();
       if (typeof bound === 'object' && bound) note('listen', `${bound.address}:${bound.port}`);

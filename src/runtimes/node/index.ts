@@ -1,15 +1,7 @@
-import type { Runtime } from '../runtime.js';
+import type { Runtime, ServerError } from '../runtime.js';
 import { readErrors, readStacks } from './errors.js';
 import { documentsOf, ownerOf, projectCommands, survey } from './packages.js';
 import { findImports, findUses } from './syntax.js';
-
-const NEWER_GLOBAL =
-  /^(?:fetch|structuredClone|TransformStream|ReadableStream|AbortController|File|crypto) is not defined/;
-const NEWER_METHOD = /\.(?:toSorted|findLast|replaceAll|withResolvers|groupBy|fromAsync) is not a function/;
-const NEWER_BUILT_IN =
-  /^(?:No such built-in module|Cannot find module 'node:|The requested module 'node:|bad option: --)/;
-const MODULE_MIX_UP =
-  /is not defined in ES module scope|^Cannot use .{1,30} outside a module|^Unexpected token 'export'|is a CommonJS module|^await is only valid/;
 
 export const node: Runtime = {
   id: 'node',
@@ -17,31 +9,24 @@ export const node: Runtime = {
   readErrors,
   bugs: /^(?:Type|Reference|Range|Syntax|Assertion)Error$/,
   chatter: /^Node\.js v\d|^\(node:\d+\)|^\(Use `node/,
+  kinds: {
+    'native-addon': ['ERR_DLOPEN_FAILED'],
+    'uncompiled-typescript': [
+      'ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX',
+      'ERR_INVALID_TYPESCRIPT_SYNTAX',
+      'ERR_NO_TYPESCRIPT',
+      'ERR_UNSUPPORTED_NODE_MODULES_TYPE_STRIPPING',
+    ],
+    'esm-commonjs': ['ERR_REQUIRE_ESM', 'ERR_REQUIRE_ASYNC_MODULE', 'ERR_UNSUPPORTED_DIR_IMPORT'],
+    'runtime-too-old': ['ERR_UNKNOWN_BUILTIN_MODULE'],
+    'missing-module': ['ERR_PACKAGE_PATH_NOT_EXPORTED'],
+    'syntax-error': ['ERR_UNKNOWN_FILE_EXTENSION'],
+    'lock-held': ['ELOCKED', 'SQLITE_BUSY'],
+    'connection-failed': ['UND_ERR_CONNECT_TIMEOUT'],
+  },
   signs: {
-    'native-addon': ({ code, message }) =>
-      code === 'ERR_DLOPEN_FAILED' || /NODE_MODULE_VERSION|\.node['":]|Could not locate the bindings/.test(message),
-    'uncompiled-typescript': ({ type, code = '', message, frames }) =>
-      /TYPESCRIPT|NODE_MODULES_TYPE_STRIPPING/.test(code) ||
-      (code === 'ERR_UNKNOWN_FILE_EXTENSION' && /"\.[cm]?tsx?"/.test(message)) ||
-      (type === 'SyntaxError' &&
-        /\.[cm]?tsx?$/.test(frames[0]?.file ?? '') &&
-        !message.includes('JSON') &&
-        !frames[0]?.column),
-    'esm-commonjs': ({ code = '', message }) =>
-      /^ERR_(?:REQUIRE_(?:ASYNC_MODULE|ESM)|UNSUPPORTED_DIR_IMPORT)$/.test(code) || MODULE_MIX_UP.test(message),
-    'runtime-too-old': ({ message }) =>
-      [NEWER_GLOBAL, NEWER_METHOD, NEWER_BUILT_IN, /^Unexpected token '(?:\?|\?\?=|\.|with)'/].some((sign) =>
-        sign.test(message),
-      ),
-    'missing-file': ({ message }) => /^Cannot find module '(?:[./]|[A-Z]:\\)/.test(message),
-    'missing-module': ({ code, message }) =>
-      code === 'ERR_PACKAGE_PATH_NOT_EXPORTED' ||
-      /^Cannot find (?:module|package)|does not provide an export named/.test(message),
-    'inner-command-not-found': ({ message }) => /^spawn(?:Sync)? \S+ ENOENT/.test(message),
-    'syntax-error': ({ type, code, message }) =>
-      (type === 'SyntaxError' && !message.includes('JSON')) ||
-      code === 'ERR_UNKNOWN_FILE_EXTENSION' ||
-      message.startsWith('Transform failed'),
+    'uncompiled-typescript': (error) => isParseError(error) && /\.[cm]?tsx?$/.test(error.frames[0]?.file ?? ''),
+    'syntax-error': isParseError,
   },
   advice: {
     'native-addon': 'Run `npm rebuild` on this machine, with the same Node that the client starts.',
@@ -74,3 +59,8 @@ export const node: Runtime = {
     survey,
   },
 };
+
+/** Node shows a line that it cannot parse with no column. JSON.parse throws the same type, from a frame of the code. */
+function isParseError({ type, frames: [first] }: Pick<ServerError, 'type' | 'frames'>): boolean {
+  return type === 'SyntaxError' && !first?.column;
+}

@@ -6,6 +6,8 @@ import { isOlder, lowestOf } from '../versions.js';
 
 const IN_PACKAGE = /^(.*node_modules[/\\]((?:@[^/\\]+[/\\])?[^/\\]+))/;
 
+const MAX_DEPENDENCIES = 1000;
+
 export function ownerOf({ file }: Frame): { package: string } | 'runtime' | undefined {
   const name = IN_PACKAGE.exec(file)?.[2];
   if (/^(?:node:|internal\/|<|\[|ext:)|[/\\]dist[/\\]hook\.cjs$/.test(file) || name === '.bin') return 'runtime';
@@ -76,12 +78,10 @@ export function survey(input: SurveyInput): Installation {
   ];
   const manifests = files.flatMap((file) => manifestAbove(file, disk) ?? []);
   // Many packages declare no version themselves, and their dependencies do.
-  const dependencies = script
-    ? Object.keys(valueAt(manifests[0], 'dependencies') ?? {}).map((name) => installedManifest(name, script, disk))
-    : [];
-  const needs = [...manifests, ...dependencies]
-    .map((manifest) => textAt(manifest, 'engines', 'node'))
-    .filter((range) => range !== undefined);
+  const declaring = [...manifests, ...(script ? dependenciesOf(script, disk) : [])].filter((manifest) =>
+    textAt(manifest, 'engines', 'node'),
+  );
+  const needs = declaring.map((manifest) => textAt(manifest, 'engines', 'node') ?? '');
   const has =
     needs.length > 0
       ? input.versionOf(
@@ -92,9 +92,26 @@ export function survey(input: SurveyInput): Installation {
   const isScriptOurs = script !== undefined && !IN_PACKAGE.test(script) && /\.[cm]?[jt]s$/.test(script);
   return {
     package: isScriptOurs ? undefined : files.map((file) => IN_PACKAGE.exec(file)?.[2]).find(Boolean),
-    tooOld: unmet && has ? { runtime: 'Node', needs: unmet, has } : undefined,
+    tooOld:
+      unmet && has
+        ? { runtime: 'Node', needs: unmet, has, by: textAt(declaring[needs.indexOf(unmet)], 'name') }
+        : undefined,
     moved: error && findMoved(error, files, disk),
   };
+}
+
+/** The manifests of all that a script's package depends on, the nearest first. */
+function dependenciesOf(script: string, disk: Disk): unknown[] {
+  const found = new Map([[script, manifestAbove(script, disk)]]);
+  for (const [file, manifest] of found)
+    for (const name of Object.keys(valueAt(manifest, 'dependencies') ?? {})) {
+      const path = ancestors(file)
+        .map((folder) => join(folder, 'node_modules', name, 'package.json'))
+        .find((one) => disk.realPath(one));
+      const real = path && disk.realPath(path);
+      if (real && !found.has(real) && found.size < MAX_DEPENDENCIES) found.set(real, readJson(real, disk));
+    }
+  return [...found.values()];
 }
 
 /** A dependency whose range has no upper bound, and whose newer major version lacks a name. */

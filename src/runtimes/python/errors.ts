@@ -54,7 +54,7 @@ function readTrace(lines: string[], start: number): ServerError | undefined {
     frames: [...framesIn(trace, FRAME), ...framesIn(trace, RICH_FRAME)].reverse(),
     source: trace.findLast((line) => !/^[\s^~]*$/.test(line) && !FRAME.test(line))?.trim(),
     span: [start, end],
-    fate: isSurvived ? 'survived' : undefined,
+    fate: isSurvived ? 'survived' : type === 'CalledProcessError' ? 'aftermath' : undefined,
   });
 }
 

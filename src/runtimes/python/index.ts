@@ -6,9 +6,6 @@ import { findImports } from './module.js';
 import { documentsOf, ownerOf, projectCommands, survey } from './packages.js';
 import { findUses } from './syntax.js';
 
-const NEWER_MODULE =
-  /^No module named '(?:tomllib|zoneinfo)'|^cannot import name .{1,60} from '(?:typing|enum|datetime|itertools)'/;
-const NEWER_ANNOTATION = /^'type' object is not subscriptable|^unsupported operand type\(s\) for \|: '/;
 const NEWER_SYNTAX = /^(?:type \w+(?:\[.*\])? = |match .+:$|except\*|(?:async )?(?:def|class) \w+\[)/;
 
 export const python: Runtime = {
@@ -22,27 +19,22 @@ export const python: Runtime = {
     other: 'sudo apt install python3',
   },
   chatter: /^\S{1,500}\.py:\d+: \w{1,40}Warning: |^During handling of the above|^The above exception was/,
+  kinds: {
+    'never-awaited': ['RuntimeWarning'],
+    'missing-module': ['ModuleNotFoundError', 'ImportError', 'PackageNotFoundError'],
+    'encoding-error': ['UnicodeEncodeError', 'UnicodeDecodeError'],
+    'out-of-memory': ['MemoryError'],
+    'syntax-error': ['SyntaxError', 'IndentationError', 'TabError'],
+    'connection-failed': ['ConnectionRefusedError', 'gaierror'],
+  },
   signs: {
-    'never-awaited': ({ type }) => type === 'RuntimeWarning',
-    'runtime-too-old': ({ type, message, source = '' }) =>
-      NEWER_MODULE.test(message) ||
-      NEWER_ANNOTATION.test(message) ||
-      (type === 'SyntaxError' && (NEWER_SYNTAX.test(source) || message.startsWith('future feature'))),
-    'missing-file': ({ message }) => message.startsWith("can't open file"),
-    'missing-module': ({ type, message }) =>
-      /^(?:ModuleNotFound|Import|PackageNotFound)Error$/.test(type ?? '') || /(?:^|: )No module named /.test(message),
+    'runtime-too-old': ({ type, source = '' }) => type === 'SyntaxError' && NEWER_SYNTAX.test(source),
     'lock-held': ({ type, source = '' }) => type === 'BlockingIOError' && /lock/i.test(source),
-    'encoding-error': ({ type }) => type === 'UnicodeEncodeError' || type === 'UnicodeDecodeError',
-    'out-of-memory': ({ type }) => type === 'MemoryError',
-    'missing-variable': ({ type, message, frames, source = '' }) =>
-      (type === 'KeyError' &&
-        (source.includes('environ') || frames.some(({ file }) => /(?:^<frozen os>|[/\\]os\.py)$/.test(file)))) ||
-      (type === 'ValidationError' &&
-        message.includes('Field required') &&
-        (/ for \w*(?:Settings|Config)/.test(message) || frames.some(({ file }) => file.includes('pydantic_settings')))),
+    'missing-variable': ({ type, frames, source = '' }) =>
+      type === 'KeyError' &&
+      (source.includes('environ') || frames.some(({ file }) => /(?:^<frozen os>|[/\\]os\.py)$/.test(file))),
     'inner-command-not-found': ({ type, frames }) =>
       type === 'FileNotFoundError' && /subprocess\.py$/.test(frames[0]?.file ?? ''),
-    'syntax-error': ({ type }) => /^(?:Syntax|Indentation|Tab)Error$/.test(type ?? ''),
   },
   advice: {
     'encoding-error': 'Set PYTHONUTF8=1 and PYTHONIOENCODING=utf-8 under "env" in the entry.',

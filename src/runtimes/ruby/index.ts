@@ -16,10 +16,7 @@ export const ruby: Runtime = {
       const line = `${message} (${type})`;
       return { type, message, line, quote: [line], frames: framesIn(lines.slice(at, end), FRAME), span: [at, end] };
     }),
-  signs: {
-    'missing-module': ({ type = '' }) => /^(?:LoadError|Bundler::GemNotFound|Gem::MissingSpecError)$/.test(type),
-    'missing-variable': ({ type, message }) => type === 'KeyError' && /"[A-Z][A-Z\d_]+"/.test(message),
-  },
+  kinds: { 'missing-module': ['LoadError', 'Bundler::GemNotFound', 'Gem::MissingSpecError'] },
   bugs: /^(?:NoMethod|Name|Type|ZeroDivision)Error$/,
   advice: { 'missing-module': "Run `bundle install` in the server's folder, and start it with `bundle exec`." },
   language: {

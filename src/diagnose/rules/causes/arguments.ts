@@ -2,12 +2,14 @@ import type { Setting } from '../../../model/events.js';
 import type { Change, Fix } from '../../../model/finding.js';
 import { isBug } from '../../../runtimes/fatal-error.js';
 import { baseName, listed } from '../../../text/format.js';
+import { isSecretUnder } from '../../../text/secret-names.js';
+import { MASKED } from '../../../text/secrets.js';
 import { mendPath } from '../bad-paths.js';
 import { type FindingContext, fixWith } from '../rule.js';
 import { askForStdio } from '../stdio-mode.js';
 import { commandAfter } from '../wording.js';
 import type { Failure } from './cause.js';
-import { type Cause, cause, mentions, says } from './cause.js';
+import { type Cause, cause, mentions, onDisk } from './cause.js';
 import { blamedPath, describeMissingPath, fixMissingPath } from './entry-values.js';
 
 // The server's own message says what is wrong with its arguments.
@@ -17,10 +19,14 @@ const ASKS = /\b(?:require[sd]?|missing|must|pass|provide|specify|give|use|needs
 const REJECTS =
   /\b(?:unrecognized|unknown|unexpected|unsupported|bad|no such|invalid) (?:argument|option|command|flag|choice)|flag provided but not defined|too many arguments/i;
 
+/** What argparse, yargs, commander, click and Go's flag write. */
+const USAGE =
+  /^\s{0,8}(?:usage(?: of \S{1,200})?:|commands:)|arguments are required|Not enough non-option|\bmissing (?:required )?(?:argument|command|option)|\bat least one (?:\w+ )?(?:argument|director|folder|path)/im;
+
 export const ARGUMENT_CAUSES: Cause[] = [
   cause({
     code: 'missing-argument',
-    explains: ['usage-text'],
+    explains: ['usage-text', 'refused-argument'],
     stage: 'settings',
     meaning: 'The server asks for an option that its command lacks.',
     remedy: 'Add that option to "args" in the entry.',
@@ -29,6 +35,17 @@ export const ARGUMENT_CAUSES: Cause[] = [
     fix(failure, context) {
       const flags = flagsAskedFor(failure);
       if (flags.some((flag) => /^--(?:stdio|transport)\b/.test(flag))) return askForStdio(context);
+      const lone = failure.settings.find(({ field, value }) => 'at' in field && !field.option && value === MASKED);
+      const [keyFlag] = flags
+        .map((flag) => flag.split(/[ =]/)[0] ?? '')
+        .filter((flag) => isSecretUnder(flag, 'any value'));
+      if (lone && 'at' in lone.field && keyFlag)
+        return fixWith(`A key stands alone in "args", likely pasted over its option. Put ${keyFlag} before it.`, {
+          kind: 'words',
+          at: lone.field.at,
+          remove: 0,
+          insert: [keyFlag],
+        });
       const change = flags[0] ? context.launcher?.launcher?.addOption?.(context.command, flags[0]) : undefined;
       // It widens what the server may do, so `fix` leaves it to the user.
       if (change) return `If you trust it with that, add ${flags[0]}: ${commandAfter(context, change)}`;
@@ -40,11 +57,11 @@ export const ARGUMENT_CAUSES: Cause[] = [
   }),
   cause({
     code: 'refused-argument',
-    explains: ['usage-text'],
+    explains: ['usage-text', 'missing-path'],
     stage: 'settings',
     meaning: 'The server does not accept one of the arguments in its entry.',
     remedy: 'Correct that argument.',
-    shownBy: (failure) => absentPathIn(failure) !== undefined,
+    shownBy: (failure) => absentPathIn(failure) && (failure.run.latest('settings') ?? onDisk(failure)),
     suggestedBy: (failure) =>
       !REJECTS.test(failure.error.line) && !refusedOption(failure) && refusedIn(failure) !== undefined,
     reason(failure) {
@@ -58,14 +75,11 @@ export const ARGUMENT_CAUSES: Cause[] = [
     stage: 'settings',
     meaning: 'The program rejected its arguments, or needs a subcommand to serve MCP.',
     remedy: 'Correct the arguments, as its usage text says.',
-    shownBy: (failure) => rejectedWord(failure) !== undefined,
     suggestedBy: (failure) =>
+      rejectedWord(failure) !== undefined ||
       refusedOption(failure) !== undefined ||
       (REJECTS.test(failure.error.message) && mayHaveArguments(failure)) ||
-      says(
-        /^\s{0,8}(?:usage(?: of \S{1,200})?:|commands:)/im,
-        /arguments are required|Not enough non-option|\bmissing (?:required )?(?:argument|command|option)|\bat least one (?:\w+ )?(?:argument|director|folder|path)/i,
-      )(failure),
+      USAGE.test(failure.error.message),
     fix(failure, context) {
       const { error } = failure;
       const option = refusedOption(failure);

@@ -1,6 +1,7 @@
 import type { Address } from '../../../model/addresses.js';
 import { parseAddress } from '../../../model/addresses.js';
-import type { Attempt } from '../../../model/events.js';
+import type { Attempt, EventOf, Setting } from '../../../model/events.js';
+import { fieldName } from '../../../model/fields.js';
 import type { History } from '../../../record/history.js';
 import type { ServerError } from '../../../runtimes/runtime.js';
 
@@ -16,7 +17,7 @@ export interface Connection {
 export class Attempts {
   readonly isWatched: boolean;
   /** The variables that it read and found unset. */
-  readonly unset: Attempt[];
+  readonly unset: EventOf<'attempt'>[];
   readonly missingFiles: string[];
   /** Those of them that it meant to create. */
   readonly unwritten: string[];
@@ -25,8 +26,13 @@ export class Attempts {
   /** It read the whole environment, so any variable may have been looked for. */
   readonly readsAllVariables: boolean;
 
-  constructor(run: History, error?: ServerError) {
-    const of = (kind: Attempt['kind']): Attempt[] => run.all('attempt').filter((one) => one.kind === kind);
+  /** For a failed call, `during` leaves out the connections and files that the server tried at other times. */
+  constructor(
+    private readonly run: History,
+    error?: ServerError,
+    private readonly during: (t: number) => boolean = () => true,
+  ) {
+    const of = (kind: Attempt['kind']): EventOf<'attempt'>[] => this.of(kind);
     // A watched process may only be the launcher of a program that no hook reaches.
     this.isWatched = of('hook').some(({ runtime, pid }) =>
       error?.runtime ? runtime === error.runtime.id : !of('child').some((child) => child.pid === pid),
@@ -35,9 +41,19 @@ export class Attempts {
     this.readsAllVariables = of('all-variables').length > 0;
     this.missingFiles = of('file').map(({ subject }) => subject);
     this.unwritten = of('file').flatMap(({ subject, isWrite }) => (isWrite ? [subject] : []));
-    this.ports = of('listen').map(({ subject }) => parseAddress(subject));
+    this.ports = of('listen').flatMap(({ subject, outcome }) => (outcome ? [] : [parseAddress(subject)]));
     this.connections = connectionsIn(of('connection'));
   }
+
+  of(kind: Attempt['kind']): EventOf<'attempt'>[] {
+    const isLasting = kind === 'hook' || kind === 'variable' || kind === 'all-variables' || kind === 'child';
+    return this.run.all('attempt').filter((one) => one.kind === kind && (isLasting || this.during(one.t)));
+  }
+}
+
+/** A child that shared the server's stdio and died by a signal, after which its launcher may well exit with 0. */
+export function killedChildOf(run: History): EventOf<'attempt'> | undefined {
+  return run.all('attempt').findLast(({ kind }) => kind === 'killed-child');
 }
 
 /** A retry that is under way does not undo the error before it. */
@@ -54,4 +70,15 @@ function connectionsIn(attempts: Attempt[]): Connection[] {
     });
   }
   return [...byAddress.values()];
+}
+
+/** The HTTP requests that got an error, where no later one to that host got through. The latest comes first. */
+export function failedRequests(attempts: Attempts): EventOf<'attempt'>[] {
+  const last = new Map(attempts.of('http').map((request) => [request.subject, request]));
+  return [...last.values()].filter(({ outcome }) => Number(outcome) >= 400).sort((a, b) => b.t - a.t);
+}
+
+/** A hook names a variable, or an argument by the word before it. */
+export function settingsCarried({ carried = [] }: Attempt, settings: Setting[]): Setting[] {
+  return settings.filter(({ field }) => carried.includes(fieldName(field) ?? ''));
 }

@@ -1,8 +1,11 @@
 import type { Code } from '../../../model/codes.js';
 import type { EventOf, Installation, Setting, TrackedRequest } from '../../../model/events.js';
+import type { Observation } from '../../../model/evidence.js';
 import { argumentsOf } from '../../../model/fields.js';
+import { TOGETHER } from '../../../model/timing.js';
+import type { AnsweredCall } from '../../../record/calls.js';
 import type { History } from '../../../record/history.js';
-import { errnoOf } from '../../../runtimes/errno.js';
+import { knownMessageOf } from '../../../runtimes/error-kind.js';
 import type { LastWords } from '../../../runtimes/fatal-error.js';
 import { isAside } from '../../../runtimes/prose.js';
 import { capitalize, clip } from '../../../text/format.js';
@@ -26,16 +29,18 @@ export interface Failure {
   exit?: EventOf<'exit'>;
   pending?: TrackedRequest;
   wait?: Wait;
+  /** The call that failed, in a server that goes on running. */
+  call?: AnsweredCall;
 }
 
-/** A reason for a failure. No cause knows of another's test, and each runtime adds its own `signs` of it. */
+/** A reason for a failure. No cause knows of another's test. The kinds of exception and the known messages with its code show it too. */
 export interface Cause extends Rule<Failure> {
   stage: Stage;
   explains?: Code[];
 
-  /** Something observed shows it, or a text that the system or a runtime always words the same. */
-  shownBy?(failure: Failure): boolean;
-  /** A program's own words point to it. */
+  /** The observation that shows it. */
+  shownBy?(failure: Failure): Observation | false | undefined;
+  /** A program's own words pick it, among things that a fact has put forward. */
   suggestedBy?(failure: Failure): boolean;
   /** Neither a runtime's sign nor any words count unless the facts allow it. */
   requires?(failure: Failure): boolean;
@@ -58,17 +63,22 @@ const NO_ERROR: StreamError = {
 export function failureOf(
   run: History,
   error: StreamError | undefined,
-  ending: Pick<Failure, 'exit' | 'pending' | 'wait'>,
+  ending: Pick<Failure, 'exit' | 'pending' | 'wait' | 'call'>,
 ): Failure {
   const settings = run.latest('settings')?.settings ?? argumentsOf(run.start.command);
   return {
     run,
     error: error ?? NO_ERROR,
     installation: run.latest('installation') ?? {},
-    attempts: new Attempts(run, error),
+    attempts: new Attempts(run, error, ending.call && ((t) => isDuring(t, ending.call))),
     settings,
     ...ending,
   };
+}
+
+/** A hook and the client each round their own clock. */
+function isDuring(t: number, call: AnsweredCall | undefined): boolean {
+  return call !== undefined && t >= call.request.at - TOGETHER.clocks && t <= call.t + TOGETHER.clocks;
 }
 
 export function cause(rule: Omit<Cause, 'word'>): Cause {
@@ -79,19 +89,21 @@ export function cause(rule: Omit<Cause, 'word'>): Cause {
     const words = wordFailure(failure, `${isLikely ? 'Likely cause' : 'Cause'}: ${meaning}`);
     const reason = rule.reason?.(failure);
     if (!reason) return words;
-    const headline = isLikely ? `likely because ${reason}` : reason;
+    const lead = failure.call
+      ? `it opens, and ${failure.call.request.tool ?? 'a call'} fails${isLikely ? ', ' : ': '}`
+      : '';
+    const headline = lead + (isLikely ? `likely because ${reason}` : reason);
     const summary = words.summary ?? `${capitalize(words.headline ?? '')}.`;
-    return { ...words, headline, summary: `${isLikely ? 'Likely cause' : 'Cause'}: ${reason}. ${summary}` };
+    const message = failure.call ? `${words.message} In this call, ${reason}.` : words.message;
+    return { ...words, headline, message, summary: `${isLikely ? 'Likely cause' : 'Cause'}: ${reason}. ${summary}` };
   };
-  return { ...rule, word };
+  const fix: Cause['fix'] = (failure, context) =>
+    knownMessageOf(rule.code, failure.error, context.command)?.remedy ?? rule.fix?.(failure, context);
+  return { ...rule, word, fix };
 }
 
-export function says(...patterns: RegExp[]): (failure: Failure) => boolean {
-  return ({ error }) => patterns.some((pattern) => pattern.test(error.message) || pattern.test(error.code ?? ''));
-}
-
-export function hasErrno(...names: string[]): (failure: Failure) => boolean {
-  return ({ error }) => error.isError && names.includes(errnoOf(error) ?? '');
+export function onDisk({ run }: Failure): Observation | undefined {
+  return run.latest('installation');
 }
 
 /** The error and the lines around it, less those in which the server says that it goes on. */
@@ -112,8 +124,17 @@ export function mentions(text: string, word: string): boolean {
 }
 
 /** `clause` follows the status in the headline, in place of the words for having no reason. */
-export function wordFailure({ run, error, exit, pending, wait }: Failure, message: string, clause?: string): Words {
+export function wordFailure(
+  { run, error, exit, pending, wait, call }: Failure,
+  message: string,
+  clause?: string,
+): Words {
   const line = clip(error.line, 300);
+  if (call) {
+    const name = call.request.tool ?? call.request.method;
+    const headline = `it opens, and ${name} fails${line && `: ${line}`}`;
+    return { ...(line && quoted(`the reply to ${name}`, clip(error.quote.join('\n'), 700))), headline, message };
+  }
   const evidence = line
     ? quoted(error.isError ? error.stream : `last on ${error.stream}`, clip(error.quote.join('\n'), 700))
     : {};

@@ -1,6 +1,8 @@
+import type { Evidence } from '../../../model/evidence.js';
 import type { Site } from '../../../model/finding.js';
 import type { History } from '../../../record/history.js';
-import { isBug, showsSign } from '../../../runtimes/fatal-error.js';
+import { evidenceOfKind, knownMessageOf, showsSign } from '../../../runtimes/error-kind.js';
+import { isBug } from '../../../runtimes/fatal-error.js';
 import { siteOfOrigin, writerOf } from '../origins.js';
 import type { Candidate, Details } from '../rule.js';
 import { raise } from '../rule.js';
@@ -9,6 +11,7 @@ import type { Cause, Failure } from './cause.js';
 import { nearbyText } from './cause.js';
 import { LAUNCH_CAUSES } from './launch.js';
 import { LOADING_CAUSES } from './loading.js';
+import { MAC_CAUSES } from './mac.js';
 import { NETWORK_CAUSES } from './network.js';
 import { placeholder } from './placeholder.js';
 import { RESOURCE_CAUSES } from './resources.js';
@@ -18,6 +21,7 @@ import { WINDOWS_CAUSES } from './windows.js';
 /** The order is only that of docs/codes.md. */
 export const CAUSES: Cause[] = [
   ...WINDOWS_CAUSES,
+  ...MAC_CAUSES,
   placeholder,
   ...LAUNCH_CAUSES,
   ...LOADING_CAUSES,
@@ -28,38 +32,43 @@ export const CAUSES: Cause[] = [
 ];
 
 /** Every cause for which this failure has evidence. */
-export function proposeCauses(failure: Failure, details: Details): Candidate[] {
-  return CAUSES.flatMap((rule) => {
-    const evidence = evidenceFor(rule, failure);
-    const likely = evidence?.basis === 'fact' && rule.isInferred?.(failure);
+export function proposeCauses(failure: Failure, details: Details, causes = CAUSES): Candidate[] {
+  return causes.flatMap((rule) => {
+    const direct = evidenceFor(rule, failure);
+    const evidence = direct ?? nearbyWords(rule, failure);
+    const likely = typeof evidence === 'object' && rule.isInferred?.(failure);
+    const { stage, explains } = rule;
     return evidence
-      ? raise(rule, failure.run, failure, {
-          stage: rule.stage,
-          explains: rule.explains,
-          likely,
-          ...evidence,
-          ...details,
-        })
+      ? raise(rule, failure.run, failure, evidence, { stage, explains, likely, isNearby: !direct, ...details })
       : [];
   });
 }
 
-function evidenceFor(rule: Cause, failure: Failure): Pick<Candidate, 'basis' | 'isNearby'> | undefined {
+function evidenceFor(rule: Cause, failure: Failure): Evidence | undefined {
   const { error, run } = failure;
-  // A host meets refused connections, locks and missing paths too, so only the server's own words count for those.
-  if (run.start.isSpeakerUnknown && rule.stage === 'resources' && rule.code !== 'address-in-use') return undefined;
+  if (!mayBeServers(rule, run)) return undefined;
+  const isAllowed = rule.requires?.(failure) ?? true;
+  const ofKind = isAllowed ? evidenceOfKind(rule.code, error, run.start.command) : undefined;
+  if (typeof ofKind === 'object') return ofKind;
+  // The language has said what kind of error a mistake in the code is, and words in its message do not overrule that.
+  const isSuggested = isAllowed && error.line !== '' && !isBug(error) && rule.suggestedBy?.(failure);
+  return rule.shownBy?.(failure) || ofKind || (isSuggested ? error.line : undefined);
+}
 
-  if (rule.shownBy?.(failure)) return { basis: 'fact' };
-  const hasSign = (one: Failure): boolean => showsSign(rule.code, one.error, run.start.command);
-  const isAllowed = (one: Failure): boolean => rule.requires?.(one) ?? true;
-  if (error.runtime && hasSign(failure) && isAllowed(failure)) return { basis: 'fact' };
-  // The language has said what kind of error this is, and words in its message do not overrule that.
-  if (error.line === '' || isBug(error)) return undefined;
-  const isSuggested = (one: Failure): boolean => (hasSign(one) || rule.suggestedBy?.(one) === true) && isAllowed(one);
-  if (isSuggested(failure)) return { basis: 'phrase' };
-  return isSuggested({ ...failure, error: { ...error, message: nearbyText(failure) } })
-    ? { basis: 'phrase', isNearby: true }
-    : undefined;
+function nearbyWords(rule: Cause, failure: Failure): string | undefined {
+  const { error, run } = failure;
+  if (error.line === '' || isBug(error) || !mayBeServers(rule, run)) return undefined;
+  const nearby = { ...failure, error: { ...error, message: nearbyText(failure) } };
+  const isSuggested =
+    knownMessageOf(rule.code, nearby.error, run.start.command) ||
+    (!error.type && showsSign(rule.code, nearby.error, run.start.command)) ||
+    rule.suggestedBy?.(nearby);
+  return isSuggested && (rule.requires?.(nearby) ?? true) ? nearby.error.message : undefined;
+}
+
+/** A host meets refused connections, locks and missing paths too, so only the server's own words count for those. */
+function mayBeServers({ stage, code }: Cause, { start }: History): boolean {
+  return !start.isSpeakerUnknown || stage !== 'resources' || code === 'address-in-use';
 }
 
 export function siteOfFailure({ run, error, exit }: Failure): Site {
@@ -71,7 +80,9 @@ export function siteOfFailure({ run, error, exit }: Failure): Site {
     error.stream === 'stdout' && error.frames.length === 0 ? siteOfOrigin(writerOf(run, error.line)) : undefined;
   const [, name, file] =
     /^Cannot find (?:package ('[^']+')|module '[^']*(\/[^/']+)' imported)/.exec(error.message) ?? [];
-  const isLaunchers = error.runtime?.launcher && !error.runtime.language;
+  // Neither a launcher's error nor that of a missing script is written in the server's source.
+  const isLaunchers =
+    (error.runtime?.launcher && !error.runtime.language) || error.message.startsWith("Cannot find module '/");
   return {
     stacks: [error.frames],
     runtime: error.runtime?.id,

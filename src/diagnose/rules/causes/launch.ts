@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import type { Setting } from '../../../model/events.js';
 import { fieldName, settingLabel } from '../../../model/fields.js';
 import type { Change } from '../../../model/finding.js';
-import { showsSign } from '../../../runtimes/fatal-error.js';
+import { showsSign } from '../../../runtimes/error-kind.js';
 import { languageOf, languageOfFile, launcherOf } from '../../../runtimes/index.js';
 import { SHELL_WORDS } from '../../../runtimes/shell.js';
 import { shellLine, splitWords } from '../../../text/shell.js';
@@ -10,7 +10,7 @@ import { mendPath, mendVariables } from '../bad-paths.js';
 import { adviceFor, fixWith } from '../rule.js';
 import { commandAfter } from '../wording.js';
 import type { Failure } from './cause.js';
-import { type Cause, cause, says } from './cause.js';
+import { type Cause, cause, onDisk } from './cause.js';
 import { askFor } from './entry-values.js';
 
 // The server's own code never ran: its command or its launcher is at fault.
@@ -20,6 +20,9 @@ const UNEXPANDED = /[/\\](?:~|\$\{?[A-Za-z_:]+\}?|%\w+%|["'][/~]?\w*)[/\\]/;
 /** An option beside another word, or a word such as `run`, a package or a script before one. */
 const JOINED = /^--?[a-z][\w-]* \S|^\S+(?: \S+){0,20}? --?[a-z]|^(?:run|exec|@[\w.-]+\/\S+|\S+\.(?:[cm]?[jt]s|py)) \S/i;
 const TAKES_CODE = /^(?:-[a-z]{0,3}[ce]|\/[ck]|-Command|--eval|--call)$/i;
+const IS_ABSENT = /cannot find|can't open|exist|not found|such file|access|\bopen\b/i;
+/** A shell exits with this for a program that it cannot find. */
+const NOT_FOUND_STATUS = 127;
 const NO_SCRIPT = /\bMissing script: |\bCommand "[^"]{1,100}" not found/;
 const NPX_CACHE = /(?:\/|[A-Z]:\\)[^\s'"(]*[/\\]_npx[/\\][\da-f]{8,}/;
 
@@ -30,30 +33,30 @@ const QUOTED_WHOLE =
 export const LAUNCH_CAUSES: Cause[] = [
   cause({
     code: 'unexpanded-argument',
-    explains: ['launcher-failed'],
+    explains: ['launcher-failed', 'missing-file', 'missing-path', 'missing-module', 'refused-argument'],
     stage: 'command',
     meaning: 'An argument or a variable has ~, $NAME or quotes, and no shell is there to deal with them.',
     remedy: 'Write the path out in full: the home folder in place of ~, a value in place of a variable, and no quotes.',
-    shownBy: ({ installation, error, run }) =>
-      (installation.badVariables ?? []).length > 0 ||
-      (UNEXPANDED.test(error.message) && /cannot find|can't open|exist|not found|such file/i.test(error.message)) ||
-      (installation.badPaths ?? []).some(({ at, why }) => {
-        const path = run.start.command[at]?.replace(/^--[\w-]+=/, '') ?? '';
-        return (
-          why &&
-          why !== 'relative' &&
-          (error.quote.join().includes(path) || /exist|found|such file|access|\bopen\b/i.test(error.message))
-        );
-      }),
+    shownBy: (failure) =>
+      ((failure.installation.badVariables ?? []).length > 0 || hasUnexpandedPath(failure)) && onDisk(failure),
+    suggestedBy: ({ error }) => UNEXPANDED.test(error.message) && IS_ABSENT.test(error.message),
     fix: (_failure, context) => mendVariables(context) ?? mendPath(context),
   }),
   cause({
     code: 'joined-arguments',
-    explains: ['package-not-found', 'launcher-failed'],
+    explains: [
+      'package-not-found',
+      'launcher-failed',
+      'missing-file',
+      'missing-module',
+      'runtime-too-old',
+      'usage-text',
+    ],
     stage: 'command',
     meaning: 'Several arguments are in one string, and no shell is there to split them.',
     remedy: 'Give each argument as its own string in "args".',
-    shownBy: (failure) => splitting(failure) !== undefined || QUOTED_WHOLE.test(failure.error.line),
+    shownBy: (failure) => splitting(failure) && failure.run.start,
+    suggestedBy: ({ error }) => QUOTED_WHOLE.test(error.line),
     fix(failure, context) {
       const change = splitting(failure);
       return (
@@ -66,7 +69,8 @@ export const LAUNCH_CAUSES: Cause[] = [
     stage: 'command',
     meaning: "The script's first line is no shebang (#!), so a shell tried to run it.",
     remedy: 'Make its interpreter the command, and the script an argument.',
-    shownBy: ({ installation, run }) => installation.lacksShebang === true && !run.exchange.lastServerMessage,
+    shownBy: (failure) =>
+      failure.installation.lacksShebang && !failure.run.exchange.lastServerMessage && onDisk(failure),
     fix({ installation: { script = '' } }, context) {
       // A package manager only starts Node programs.
       const interpreter = (languageOfFile(script) ?? languageOf(context.command))?.language?.interpreter;
@@ -84,8 +88,11 @@ export const LAUNCH_CAUSES: Cause[] = [
     stage: 'command',
     meaning: 'The command insists on a terminal, and a client gives it a pipe.',
     remedy: 'Turn off whatever asks for a terminal. For docker run, use -i without -t.',
-    shownBy: says(/Inappropriate ioctl|setRawMode|Raw mode is not supported/),
-    suggestedBy: says(/\b(?:not an?|requires an?|must be an?|needs an?) (?:interactive )?(?:tty|terminal)\b/i),
+    // A check gives the server a pipe, which is the fact that these words pick.
+    suggestedBy: ({ error }) =>
+      /\b(?:not an?|requires an?|must be an?|needs an?) (?:interactive )?(?:tty|terminal)\b|Raw mode is not supported/i.test(
+        error.message,
+      ),
     fix(_failure, context) {
       const change = context.launcher?.launcher?.mendOptions?.(context.command, 'needs-terminal');
       return change && fixWith(`Ask for no terminal: ${commandAfter(context, change)}`, change);
@@ -93,33 +100,38 @@ export const LAUNCH_CAUSES: Cause[] = [
   }),
   cause({
     code: 'docker-unavailable',
+    explains: ['permission-denied', 'connection-failed', 'missing-path'],
+    liesWithMachine: true,
     stage: 'command',
     meaning: 'The Docker client cannot reach its daemon.',
     remedy: 'Start Docker, and check that `docker ps` works for the user that runs the client.',
   }),
   cause({
     code: 'crlf-script',
-    explains: ['missing-shebang', 'unexpanded-argument'],
+    explains: ['missing-shebang', 'unexpanded-argument', 'inner-command-not-found', 'missing-path'],
     stage: 'command',
     meaning: 'A script has Windows line ends, so each line ends in a stray carriage return.',
     remedy: 'Save the script with LF line ends (dos2unix FILE).',
-    shownBy: ({ installation, run }) => installation.isCrlfScript === true && !run.exchange.lastServerMessage,
+    shownBy: (failure) =>
+      failure.installation.isCrlfScript && !failure.run.exchange.lastServerMessage && onDisk(failure),
     fix: ({ installation: { script: file } }) =>
       file &&
       fixWith(`Save the script with LF line ends: ${shellLine(['dos2unix', file])}`, { kind: 'line-ends', file }),
   }),
   cause({
     code: 'damaged-cache',
+    liesWithMachine: true,
     stage: 'command',
     meaning:
       "A file is missing from npx's cached copy of the server, as after an interrupted download. npx never repairs that.",
     remedy: "Delete that package's folder under _npx in npm's cache, and start the server again.",
-    shownBy: (failure) =>
-      /^Cannot find (?:module|package)|\bENOTEMPTY\b|Could not read package\.json/.test(failure.error.message) &&
+    explains: ['missing-module', 'missing-file', 'missing-path'],
+    suggestedBy: ({ error }) =>
+      /^Cannot find (?:module|package)|\bENOTEMPTY\b|Could not read package\.json/.test(error.message),
+    requires: (failure) =>
+      cacheFolder(failure) !== undefined &&
       !failure.installation.moved &&
-      !showsSign('native-addon', failure.error, []) &&
-      cacheFolder(failure) !== undefined,
-    requires: (failure) => cacheFolder(failure) !== undefined,
+      !showsSign('native-addon', failure.error, []),
     isInferred: () => true,
     fix(failure) {
       const folder = cacheFolder(failure) ?? '';
@@ -132,7 +144,7 @@ export const LAUNCH_CAUSES: Cause[] = [
     stage: 'command',
     meaning: 'The launcher failed by itself, before it started the server.',
     remedy: "Start from the launcher's error. The server's own code has not run.",
-    shownBy: (failure) => launchersMissingPath(failure) !== undefined,
+    shownBy: (failure) => launchersMissingPath(failure) && failure.run.latest('settings'),
     reason(failure) {
       const path = launchersMissingPath(failure);
       return path && `${failure.error.runtime?.id} cannot find ${path.value}, which ${settingLabel(path)} names`;
@@ -154,7 +166,7 @@ export const LAUNCH_CAUSES: Cause[] = [
     stage: 'command',
     meaning: 'The launcher could not get the package, program or image that the command names.',
     remedy: 'Check the spelling and version of the package or image, and that you are signed in to its registry.',
-    shownBy: says(NO_SCRIPT),
+
     requires: ({ error }) => !/Python ?>|satisfy Python/.test(error.message),
     fix({ error, run }, { command }) {
       if (NO_SCRIPT.test(error.message))
@@ -176,11 +188,13 @@ export const LAUNCH_CAUSES: Cause[] = [
   }),
   cause({
     code: 'inner-command-not-found',
+    liesWithMachine: true,
     explains: ['missing-path'],
     stage: 'loading',
     meaning: 'The command started, but could not find a program that it runs.',
     remedy: 'Install that program, or add its folder to PATH under "env" in the server\'s entry.',
-    shownBy: says(/\bcommand not found|as an internal or external command|executable file not found/),
+    shownBy: ({ exit, error }) =>
+      exit?.code === NOT_FOUND_STATUS && showsSign('inner-command-not-found', error, []) && exit,
     fix: ({ installation: { interpreter }, error }) =>
       /not found: \/|(?:^|: )\/\S*: command not found/.test(error.line.replace(/^\S+sh: /, ''))
         ? 'Correct that path: nothing is there. If it was cut at a space, quote it.'
@@ -192,6 +206,13 @@ export const LAUNCH_CAUSES: Cause[] = [
             }))),
   }),
 ];
+
+function hasUnexpandedPath({ installation: { badPaths = [] }, error, run }: Failure): boolean {
+  const isBlamed = (at: number): boolean =>
+    error.quote.join().includes(run.start.command[at]?.replace(/^--[\w-]+=/, '') ?? '') ||
+    IS_ABSENT.test(error.message);
+  return badPaths.some(({ at, why }) => why !== undefined && why !== 'relative' && isBlamed(at));
+}
 
 function launchersMissingPath({ error, run, settings }: Failure): Setting | undefined {
   const isOwnError =

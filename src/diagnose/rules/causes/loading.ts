@@ -1,7 +1,7 @@
 import { basename, isAbsolute } from 'node:path';
+import type { Observation } from '../../../model/evidence.js';
 import { argumentsOf, isSameField } from '../../../model/fields.js';
 import type { Change, Fix } from '../../../model/finding.js';
-import { isBug } from '../../../runtimes/fatal-error.js';
 import { languageOfFile } from '../../../runtimes/index.js';
 import { lowestOf } from '../../../runtimes/versions.js';
 import { capitalize } from '../../../text/format.js';
@@ -9,14 +9,15 @@ import { shellLine } from '../../../text/shell.js';
 import { mendPath } from '../bad-paths.js';
 import { type FindingContext, fixWith } from '../rule.js';
 import { authorOf, commandAfter } from '../wording.js';
-import { type Cause, cause, says } from './cause.js';
+import type { Failure } from './cause.js';
+import { type Cause, cause, onDisk } from './cause.js';
 import { askFor, offerMoved } from './entry-values.js';
 import { adding, fixMissingModule } from './missing-module.js';
 
 // The runtime could not load the server's code, or something that it imports.
 
 /** A log has no package metadata to go by, and this is by far the commonest case. */
-const MOVED_IN_SDK = /^No module named 'mcp\.server\.fastmcp|^cannot import name '(?:McpError|FastMCP)' from 'mcp\b/;
+const MOVED_IN_SDK = /No module named 'mcp\.server\.fastmcp|cannot import name '(?:McpError|FastMCP)' from 'mcp\b/;
 
 /** The errors that the use of a missing feature gives. */
 const MAY_LACK_FEATURE = /^(?:Syntax|Reference|Name|Type|Attribute|Import|ModuleNotFound|NoMethod)Error$/;
@@ -29,23 +30,11 @@ const runtimeTooOld = cause({
   remedy:
     "Put the full path of a newer runtime in the command. A client's PATH often finds an older one than your terminal's.",
   // Many packages run on an older runtime than they declare, so that only counts for an error of the language, or for none.
-  shownBy: ({ installation, error, run, wait }) =>
-    installation.tooOld !== undefined &&
-    !installation.moved &&
-    ((isBug(error) && MAY_LACK_FEATURE.test(error.type ?? '')) ||
-      (wait !== undefined &&
-        error.line === '' &&
-        !run.exchange.lastServerMessage &&
-        !run.latest('stacks')?.stacks.length)),
+  shownBy: (failure) =>
+    failure.installation.tooOld && !failure.installation.moved && mayLackFeature(failure) && onDisk(failure),
   isInferred: () => true,
-  reason: ({ installation: { tooOld }, error }) =>
-    tooOld && error.line === ''
-      ? `${tooOld.runtime} ${tooOld.has} is running code that declares ${tooOld.needs}`
-      : undefined,
-  suggestedBy: says(
-    /\brequires? (?:a different )?(?:python|node|go|rustc)\b.{0,40}\d/i,
-    /\b(?:python|node(?:\.js)?|java) .{0,30}or (?:later|newer|higher|above) is required/i,
-  ),
+  reason: ({ installation: { tooOld } }) =>
+    tooOld && `${tooOld.by ?? 'its code'} needs ${tooOld.runtime} ${tooOld.needs}, and this is ${tooOld.has}`,
   fix({ installation: { tooOld }, error }, context) {
     const needs = tooOld?.needs ?? /Python ?(>=? ?[\d.]+)/.exec(error.message)?.[1];
     const version = needs && lowestOf(needs);
@@ -61,7 +50,7 @@ const runtimeTooOld = cause({
       : runtime === 'Python'
         ? "create the server's environment again with it"
         : 'put its folder first in PATH under "env" in the entry';
-    return `Run it on ${runtime} ${version} or later: the package declares ${needs}, and this is ${has}. Install that, and ${how}.`;
+    return `Run it on ${runtime} ${version} or later: ${tooOld.by ?? 'the package'} declares ${needs}, and this is ${has}. Install that, and ${how}.`;
   },
 });
 
@@ -75,8 +64,8 @@ export const LOADING_CAUSES: Cause[] = [
       'The server was written for an earlier version of a dependency, and the installed one lacks a name that it uses.',
     remedy: 'Pin that dependency to the version that the server was written for.',
     isInferred: () => true,
-    shownBy: ({ installation, error }) =>
-      installation.moved !== undefined || (!installation.script && MOVED_IN_SDK.test(error.message)),
+    shownBy: (failure) => (failure.installation.moved ? onDisk(failure) : isMovedInSdk(failure)),
+    suggestedBy: (failure) => MOVED_IN_SDK.test(failure.error.message) && !failure.installation.ownInterpreter,
     fix({ installation: { moved = { name: 'mcp', installed: '2.x', pin: 'mcp<2' } } }, context) {
       const { text, changes } = adding(moved.pin, context);
       const rest = context.isAuthor
@@ -91,10 +80,6 @@ export const LOADING_CAUSES: Cause[] = [
     stage: 'loading',
     meaning: 'Native code is missing, or was built for another platform or runtime version.',
     remedy: 'Reinstall or rebuild the native package on this machine, with the runtime that the client starts.',
-    shownBy: says(
-      /invalid ELF header|wrong ELF class|cannot open shared object|undefined symbol|GLIBC(?:XX)?_[\d.]{1,12}' not found|Exec format error/,
-      /incompatible architecture|Library not loaded|DLL load failed|not a valid Win32/,
-    ),
     fix({ error, run }, { launcher, command }) {
       const isFetched = launcher?.id === 'npm' && launcher.launcher?.fetches?.(command);
       const again = isFetched
@@ -145,7 +130,7 @@ export const LOADING_CAUSES: Cause[] = [
   }),
   cause({
     code: 'missing-file',
-    explains: ['missing-module'],
+    explains: ['missing-module', 'missing-path', 'inner-command-not-found'],
     stage: 'loading',
     meaning: 'A file that the server needs is not there.',
     remedy: 'Use an absolute path. If the file is build output, build it first.',
@@ -162,7 +147,7 @@ export const LOADING_CAUSES: Cause[] = [
   }),
   cause({
     code: 'missing-module',
-    explains: ['syntax-error', 'compile-error'],
+    explains: ['syntax-error', 'compile-error', 'missing-path'],
     stage: 'loading',
     meaning: 'The server imports something that its runtime does not have.',
     remedy: 'Install the dependency, in the version that the server expects, for the runtime that the client starts.',
@@ -185,6 +170,17 @@ export const LOADING_CAUSES: Cause[] = [
     },
   }),
 ];
+
+function mayLackFeature({ error, run, wait }: Failure): boolean {
+  const hangsInSilence =
+    wait !== undefined && error.line === '' && !run.exchange.lastServerMessage && !run.latest('stacks')?.stacks.length;
+  return MAY_LACK_FEATURE.test(error.type ?? '') || hangsInSilence;
+}
+
+function isMovedInSdk({ installation, error }: Failure): Observation | undefined {
+  const isParsed = error.runtime !== undefined && !installation.script && MOVED_IN_SDK.test(error.message);
+  return isParsed ? { type: 'error-field', value: error.type ?? '' } : undefined;
+}
 
 export function fixMissingScript(context: FindingContext<unknown>): Fix | undefined {
   return mendPath(context) ?? buildFirst(context) ?? replaceMissingScript(context);

@@ -7,11 +7,12 @@ import type { Rule } from '../rule.js';
 import type { Failure } from './cause.js';
 import { cause, mentions, nearbyText } from './cause.js';
 import { askFor, blamedPath, packageSays, speaksOf } from './entry-values.js';
-import { failedConnections, refusedCredentials } from './network.js';
+import { failedConnections, speaksOfRefusal } from './network.js';
 
 export const placeholder = cause({
   code: 'placeholder',
   stage: 'command',
+  liesInEntry: true,
   explains: [
     'launcher-failed',
     'package-not-found',
@@ -29,7 +30,7 @@ export const placeholder = cause({
   meaning: 'A value in the entry is still the placeholder from the instructions.',
   remedy: 'Put your own value in its place.',
 
-  shownBy: (failure) => shown(failure).length > 0,
+  shownBy: (failure) => shown(failure).length > 0 && failure.run.latest('settings'),
   suggestedBy: (failure) => spokenOf(failure).length > 0,
   reason: (failure) => [...shown(failure), ...spokenOf(failure), ...placeholdersIn(failure)].map(placeholderProblem)[0],
   fix: (failure) => fillIn(placeholdersIn(failure), failure.installation),
@@ -38,6 +39,8 @@ export const placeholder = cause({
 /** The same where the server opens all the same, or fails for another reason. */
 export const unfilledValues: Rule<Setting[]> = {
   code: placeholder.code,
+  castsDoubt: true,
+  liesInEntry: true,
   meaning: placeholder.meaning,
   remedy: placeholder.remedy,
   word: (settings) => ({
@@ -83,7 +86,7 @@ function shown(failure: Failure): Setting[] {
 }
 
 function spokenOf(failure: Failure): Setting[] {
-  const isRefused = refusedCredentials.suggestedBy?.(failure);
+  const isRefused = speaksOfRefusal(failure.error.message);
   return placeholdersIn(failure).filter(({ field }) => {
     const name = fieldName(field) ?? '';
     return speaksOf(failure.error.message, name) || (isRefused && isSecretUnder(name, 'any value'));

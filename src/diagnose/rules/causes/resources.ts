@@ -1,44 +1,59 @@
 import { isAbsolute } from 'node:path';
+import type { Installation } from '../../../model/events.js';
 import { settingLabel } from '../../../model/fields.js';
 import { isBug } from '../../../runtimes/fatal-error.js';
-import { baseName } from '../../../text/format.js';
+import { baseName, clip } from '../../../text/format.js';
 import { utf8Fix } from '../rule.js';
 import type { Cause, Failure } from './cause.js';
-import { cause, hasErrno, mentions, says } from './cause.js';
+import { cause, mentions } from './cause.js';
 import { askFor, blamedPath, describeMissingPath, fixMissingPath } from './entry-values.js';
 import { isMissingSocket } from './network.js';
 import { variableOffered } from './variables.js';
 
 // The server ran, and could not get something that it needs from this machine.
 
+/** Each of these names a lock, its file or its owner's process. */
+const LOCKED =
+  /(?:EEXIST|File exists).{0,200}\.(?:lock|pid)\b|\b(?:could not|cannot|failed to|unable to) (?:set|acquire|obtain|get|take) .{0,40}\block\b|\block(?:file)?\b.{0,60}(?:is held|already held|already exists|being held)|\banother (?:instance|copy)\b|\balready running\W{1,4}(?:with |as )?pid/i;
+
 export const RESOURCE_CAUSES: Cause[] = [
   cause({
     code: 'address-in-use',
+    liesWithMachine: true,
     stage: 'resources',
     explains: ['lock-held'],
     meaning: 'A port that the server opens is taken. Clients often start two copies of a server.',
     remedy: 'Stop the other copy, or let this one choose a free port. A stdio server needs no port for MCP itself.',
-    shownBy: hasErrno('EADDRINUSE'),
-    suggestedBy: says(/port \d{1,5} is (?:already )?in use|Only one usage of each socket address/i),
+    shownBy: (failure) =>
+      !isBug(failure.error) && failure.attempts.of('listen').find(({ outcome }) => outcome === 'EADDRINUSE'),
+    suggestedBy: ({ error }) => /port \d{1,5} is (?:already )?in use/i.test(error.message),
+    fix: ({ installation: { holder } }) => holder && stopHolder(holder),
   }),
   cause({
     code: 'lock-held',
+    liesWithMachine: true,
     stage: 'resources',
     meaning: 'Another process holds a lock that the server needs. Clients often start two copies of a server.',
     remedy: 'Stop the other copy, or give each its own data folder. Remove the lock file if its owner is gone.',
-    shownBy: says(/\b(?:SQLITE_BUSY|ELOCKED)\b|database is locked|(?:EEXIST|File exists).{0,200}\.(?:lock|pid)\b/),
-    suggestedBy: says(
-      /\b(?:could not|cannot|failed to|unable to) (?:set|acquire|obtain|get|take) .{0,40}\block\b|\block(?:file)?\b.{0,60}(?:is held|already held|already exists|being held)/i,
-      /\banother (?:instance|process|copy)\b|\b(?:instance|server|daemon|process)\b.{0,30}\balready running|\balready running\W{1,4}(?:with |as )?pid/i,
-    ),
-    fix: ({ error }) => error.runtime?.advice?.['lock-held'],
+    explains: ['permission-denied'],
+    shownBy: ({ error, installation, run }) =>
+      installation.holder && LOCKED.test(error.message) && run.latest('installation'),
+    suggestedBy: ({ error }) => LOCKED.test(error.message),
+    fix: ({ error, installation: { holder } }) => (holder ? stopHolder(holder) : error.runtime?.advice?.['lock-held']),
+  }),
+  cause({
+    code: 'session-lost',
+    stage: 'wire',
+    liesWithMachine: true,
+    meaning: 'The remote server no longer knows the session that this bridge opened, as happens when it restarts.',
+    remedy: 'Reconnect or restart the server in its host. The bridge does not open a new session by itself.',
   }),
   cause({
     code: 'encoding-error',
     stage: 'resources',
     meaning: 'The server met text that its default encoding cannot handle.',
     remedy: 'Read and write UTF-8 explicitly.',
-    shownBy: says(/codec can't (?:en|de)code|did not contain valid UTF-8/),
+
     fix: (_failure, context) => utf8Fix(context, 'encoding-error'),
   }),
   cause({
@@ -47,17 +62,13 @@ export const RESOURCE_CAUSES: Cause[] = [
     explains: ['native-crash'],
     meaning: 'The server ran out of memory.',
     remedy: 'Load less at once, or raise the limit.',
-    shownBy: (failure) =>
-      hasErrno('ENOMEM')(failure) ||
-      says(/heap out of memory|memory allocation of \d{1,20} bytes failed|\bbad_alloc\b/)(failure),
-    suggestedBy: says(/\bout of memory\b/i),
   }),
   cause({
     code: 'permission-denied',
     stage: 'resources',
     meaning: 'The server may not use a file or folder. Desktop clients can start it in a read-only folder such as /.',
     remedy: 'Use an absolute path to a place that this user may access.',
-    shownBy: hasErrno('EACCES', 'EPERM', 'EROFS'),
+
     fix(failure, { isAuthor }) {
       const setting = failure.settings.find(
         ({ value }) => /[/\\]/.test(value) && mentions(failure.error.message, value),
@@ -76,12 +87,13 @@ export const RESOURCE_CAUSES: Cause[] = [
     remedy:
       "Create it, or correct the path. A relative one depends on the folder that the client starts in, so build it from the script's own location.",
     shownBy: (failure) =>
-      (hasErrno('ENOENT')(failure) && !isMissingSocket(failure.error)) ||
-      blamedPath(failure) !== undefined ||
-      quotedFiles(failure).length > 0,
-    suggestedBy: says(
-      /\bNo such file|cannot find the (?:file|path)|\b(?:file|directory|folder|path)\b.{0,100}(?:does not exist|not found)/i,
-    ),
+      blamedPath(failure)
+        ? failure.run.latest('settings')
+        : quotedFiles(failure).length > 0 && failure.attempts.of('file')[0],
+    // The files that a server tried are facts, and its words may pick one that no hook could see.
+    suggestedBy: ({ error, attempts }) =>
+      !attempts.isWatched &&
+      /\b(?:file|directory|folder|path)\b.{0,100}[/\\.].{0,100}(?:does not exist|not found)/i.test(error.message),
     requires: ({ error }) => !isMissingSocket(error),
     isInferred: ({ error }) => error.line === '',
     reason(failure) {
@@ -106,6 +118,10 @@ export const RESOURCE_CAUSES: Cause[] = [
     },
   }),
 ];
+
+function stopHolder({ pid, command, what }: NonNullable<Installation['holder']>): string {
+  return `Process ${pid} holds ${what}: ${clip(command, 160)}. If that is a copy of this server that a host left behind, end it with \`kill ${pid}\`.`;
+}
 
 /** The files that the server looked for in vain, and that its error names. */
 function quotedFiles(failure: Failure): string[] {

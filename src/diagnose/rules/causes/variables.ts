@@ -1,9 +1,11 @@
 import type { Attempt } from '../../../model/events.js';
 import type { Change } from '../../../model/finding.js';
 import { errnoOf } from '../../../runtimes/errno.js';
-import { isBug, showsSign } from '../../../runtimes/fatal-error.js';
+import { showsSign } from '../../../runtimes/error-kind.js';
+import { isBug } from '../../../runtimes/fatal-error.js';
 import { launcherOf } from '../../../runtimes/index.js';
 import { listed } from '../../../text/format.js';
+import { MASKED } from '../../../text/secrets.js';
 import { adviceFor, type FindingContext } from '../rule.js';
 import { commandAfter } from '../wording.js';
 import { cause, type Failure, nearbyText } from './cause.js';
@@ -29,7 +31,7 @@ const missingVariable = cause({
   meaning: 'The server needs an environment variable that it did not get. Many clients pass on only a few.',
   remedy: 'Set it under "env" in the server\'s entry in the client\'s config.',
 
-  shownBy: (failure) => readAndBlamed(failure).length > 0 || readJustBefore(failure).length > 0,
+  shownBy: (failure) => [...readAndBlamed(failure), ...readJustBefore(failure)].length > 0 && failure.attempts.unset[0],
   isInferred: (failure) => readAndBlamed(failure).length === 0 && readJustBefore(failure).length > 0,
   suggestedBy: (failure) =>
     NEEDS.test(failure.error.message) &&
@@ -42,13 +44,14 @@ const missingVariable = cause({
     // A word in capitals that the server never looked up is no variable.
     const couldBeRead =
       !attempts.isWatched ||
-      attempts.readsAllVariables ||
+      (attempts.readsAllVariables && !error.runtime?.bugs?.test(error.type ?? '')) ||
       OF_ENVIRONMENT.test(error.message) ||
       readAndSpokenOf(failure).length > 0;
     // A message often names every variable, set or not.
     return (
       couldBeRead &&
       !showsSign('missing-argument', error, []) &&
+      !hasLoneKey(failure) &&
       (unsetIn(failure).length > 0 || namedIn(failure).length === 0)
     );
   },
@@ -108,6 +111,14 @@ const refusedVariable = cause({
 });
 
 export const VARIABLE_CAUSES = [missingVariable, withheldVariable, refusedVariable];
+
+/** The server offers an option for its key, and the entry has that key without the option. */
+function hasLoneKey({ settings, error }: Failure): boolean {
+  return (
+    error.line.includes(' --') &&
+    settings.some(({ field, value }) => 'at' in field && !field.option && value === MASKED)
+  );
+}
 
 function offersChoice({ error }: Failure, names: string[]): boolean {
   return names.length > 1 && /\b(?:or|either)\b/i.test(error.quote.join(' '));

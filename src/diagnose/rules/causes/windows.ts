@@ -1,4 +1,4 @@
-import { type Cause, cause, says } from './cause.js';
+import { type Cause, cause } from './cause.js';
 
 // Causes that only Windows has.
 
@@ -23,7 +23,6 @@ export const WINDOWS_CAUSES: Cause[] = [
     meaning: "The python that was started is the Microsoft Store's placeholder, which is no interpreter.",
     remedy:
       'Put the full path of a real python.exe in the command, or use the py launcher. If there is none, install Python from python.org.',
-    shownBy: says(/Python was not found; run without arguments/),
   }),
   cause({
     code: 'split-path',
@@ -32,9 +31,11 @@ export const WINDOWS_CAUSES: Cause[] = [
     meaning: "The program's path has a space, and cmd.exe cut it there.",
     remedy:
       'Give only the program\'s name, such as "npx", with its folder on the PATH. Or use the short form of the folder, which has no space, such as C:\\PROGRA~1.',
-    shownBy: says(
-      /^(?:Can't recognize )?['"][A-Z]:\\(?:[^'"]*\\)?[^'"\\.\s]+['"] (?:is not recognized|as an internal)/,
-    ),
+    // The text is cmd.exe's own, and the program that it names is a path that ends in the middle of a folder's name.
+    suggestedBy: ({ error }) =>
+      /^(?:Can't recognize )?['"]{1,2}[A-Z]:\\(?:[^'"]*\\)?[^'"\\.\s]+['"] (?:is not recognized|as an internal)/.test(
+        error.message,
+      ),
   }),
   cause({
     code: 'script-blocked',
@@ -42,7 +43,6 @@ export const WINDOWS_CAUSES: Cause[] = [
     meaning: "PowerShell's execution policy does not let the script run.",
     remedy:
       'Start the .cmd file beside it instead, or give PowerShell -NoProfile -NoLogo -ExecutionPolicy Bypass before -File.',
-    shownBy: says(/running scripts is disabled on this system|PSSecurityException/),
   }),
   cause({
     code: 'missing-appdata',
@@ -50,6 +50,6 @@ export const WINDOWS_CAUSES: Cause[] = [
     stage: 'command',
     meaning: 'The host did not pass on APPDATA, and npm took the name of the variable for a folder.',
     remedy: 'Set APPDATA under "env" in the entry, to what `echo %APPDATA%` prints.',
-    shownBy: says(/\\\$\{APPDATA\}/),
+    suggestedBy: ({ error }) => error.message.includes('\\${APPDATA}'),
   }),
 ];

@@ -45,6 +45,7 @@ export const servingHttp = silenceRule<{ line?: OutputLine; port?: Address }>({
 
 export const waitingAtPrompt = silenceRule<{ line: OutputLine; isSignIn: boolean; address?: string }>({
   code: 'waiting-at-prompt',
+  liesWithMachine: true,
   meaning: 'The server asks a question or waits for a sign-in, and takes requests as the answer.',
   remedy: 'Run it once in a terminal to answer, or pass the option that skips the question.',
   word: ({ line, isSignIn }) => ({
@@ -98,7 +99,7 @@ export const awaitsDebugger: Detector = (silence) => {
   // A log seldom shows the option, and there a server that says nothing more has likely not begun.
   const isLikely = run.start.client === 'text' && said.length <= 2;
   return line && (isTold || isLikely)
-    ? because(waitingForDebugger, silence, { line }, { stage: 'command', likely: !isTold })
+    ? because(waitingForDebugger, silence, { line }, isTold ? run.start : line.text, { stage: 'command' })
     : undefined;
 };
 
@@ -113,18 +114,17 @@ export const atPrompt: Detector = (silence) => {
     line.stream === 'stdout' ? { ...siteOfText(silence.run, line.text), seeks: undefined } : { clue: line.text };
   // Such a server is stuck on its question, listens for the browser's answer, and may go on once its stdin ends.
   const explains: Code[] = ['no-reply', 'serving-http', 'reply-not-flushed', 'slow-reply', 'still-starting'];
-  return because(
-    waitingAtPrompt,
-    silence,
-    { line, isSignIn: signIn !== undefined, address },
-    { basis: 'phrase', stage: 'wire', explains, site },
-  );
+  return because(waitingAtPrompt, silence, { line, isSignIn: signIn !== undefined, address }, line.text, {
+    stage: 'wire',
+    explains,
+    site,
+  });
 };
 
 export const tooSlow: Detector = (silence) =>
   silence.request.answeredAt === undefined && silence.request.progressAt === undefined
     ? undefined
-    : because(slowReply, silence, {}, { stage: 'wire' });
+    : because(slowReply, silence, {}, silence.request, { stage: 'wire' });
 
 export const onPort: Detector = (silence) => {
   const { run, said, attempts } = silence;
@@ -136,10 +136,12 @@ export const onPort: Detector = (silence) => {
   const wouldShow =
     client === 'check' && versions.platform.startsWith('linux') && !runtimesOf(command).includes(docker);
   if (run.exchange.lastServerMessage || (!port && (wouldShow || !line))) return undefined;
+  // An open port and a request that got no reply are both observed.
+  const listening = port && silence.request;
   const details: Details = !port
-    ? { basis: 'phrase', stage: 'settings' }
+    ? { stage: 'settings' }
     : line || endpoint
       ? { stage: 'settings', explains: ['no-reply'] }
       : { likely: true };
-  return because(servingHttp, silence, { line, port }, details);
+  return because(servingHttp, silence, { line, port }, listening ?? line?.text ?? '', details);
 };

@@ -1,7 +1,7 @@
 import type { Origin } from '../../../model/events.js';
 import type { History } from '../../../record/history.js';
 import { DISCOVER, INITIALIZE } from '../../../wire/methods.js';
-import { helped, outcomeOf, proved } from '../experiments.js';
+import { helped, proofOf, trialOf } from '../experiments.js';
 import { fixForPrompt } from '../foreign-text.js';
 import { helperSharing, isPrompt, siteOfOrigin } from '../origins.js';
 import { type Candidate, type Rule, raise } from '../rule.js';
@@ -62,29 +62,32 @@ const probeIgnored: Rule<undefined> = {
 
 export const OPENING_RULES = [stallsOnProbe, firstLineLost, idZeroIgnored, probeIgnored];
 
-export const stalledByProbe: Detector = (silence) =>
-  proved(silence.run, 'no-probe')
-    ? because(stallsOnProbe, silence, {}, { basis: 'experiment', effect: 'none' })
-    : undefined;
+export const stalledByProbe: Detector = (silence) => {
+  const proof = proofOf(silence.run, 'no-probe');
+  return proof && because(stallsOnProbe, silence, {}, proof, { effect: 'none' });
+};
 
 /** For a run that opened, though its probe went unanswered. */
 export function detectLostProbe(run: History): Candidate[] {
   const probe = run.exchange.opening(DISCOVER);
   const wasIgnored = probe && probe.answeredAt === undefined && probe.outcome !== 'lost';
   if (!wasIgnored || run.exchange.opening(INITIALIZE)?.outcome !== 'answered' || helped(run, 'later-probe')) return [];
-  const fault = { basis: 'experiment', verdict: 'no-response', at: probe.at, effect: 'timeout', stops: true } as const;
-  if (outcomeOf(run, 'id-zero') === false) return [raise(idZeroIgnored, run, undefined, fault)];
-  if (outcomeOf(run, 'initialize-first') === false) {
+  const fault = { verdict: 'no-response', at: probe.at, effect: 'timeout', stops: true } as const;
+  const [idZero, firstLine] = [trialOf(run, 'id-zero', false), trialOf(run, 'initialize-first', false)];
+  if (idZero) return [raise(idZeroIgnored, run, undefined, idZero, fault)];
+  if (firstLine) {
     const prompt = run.all('origin').find(isPrompt);
-    if (prompt) return [raise(firstLineLost, run, { prompt }, { ...fault, site: siteOfOrigin(prompt) })];
+    if (prompt) return [raise(firstLineLost, run, { prompt }, firstLine, { ...fault, site: siteOfOrigin(prompt) })];
     const child = helperSharing(run, 'sharesStdin');
-    return [raise(firstLineLost, run, { child }, { ...fault, site: { ...siteOfOrigin(child), isGuess: true } })];
+    return [
+      raise(firstLineLost, run, { child }, firstLine, { ...fault, site: { ...siteOfOrigin(child), isGuess: true } }),
+    ];
   }
   const silence = silenceOf(run, { request: probe, until: run.lastEventAt });
   const reply = findReplyOnStderr(silence.said, probe.at);
   return [
     reply
-      ? because(replyOnStderr, silence, { reply }, { verdict: 'protocol-error', stops: false })
-      : raise(probeIgnored, run, undefined),
+      ? because(replyOnStderr, silence, { reply }, probe, { verdict: 'protocol-error', stops: false })
+      : raise(probeIgnored, run, undefined, probe),
   ];
 }

@@ -1,4 +1,5 @@
 import stripAnsi from 'strip-ansi';
+import type { Evidence } from '../../../model/evidence.js';
 import type { Site } from '../../../model/finding.js';
 import { TOGETHER } from '../../../model/timing.js';
 import type { History } from '../../../record/history.js';
@@ -46,9 +47,10 @@ export function because<Facts extends object>(
   rule: SilenceRule<Facts>,
   silence: Silence,
   facts: Facts,
+  evidence: Evidence,
   details: Details = {},
 ): Candidate {
-  return raise(rule, silence.run, { ...facts, silence }, { ...unanswered(silence), ...details });
+  return raise(rule, silence.run, { ...facts, silence }, evidence, { ...unanswered(silence), ...details });
 }
 
 export function unanswered({ request, until }: Wait): Details {
@@ -80,7 +82,8 @@ export function saidSince({ said, request }: Silence): OutputLine[] {
 }
 
 export function hangSite({ run, request }: Silence): Site {
-  const dump = run.latest('stacks');
+  // A long run may have stacks from an earlier call that was only slow.
+  const dump = run.all('stacks').findLast(({ t }) => t >= request.at);
   return { stacks: dump?.stacks, runtime: dump?.runtime, isHang: true, tool: request.tool };
 }
 

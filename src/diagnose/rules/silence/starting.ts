@@ -10,6 +10,7 @@ const STARTING =
 
 export const stillStarting = silenceRule<{ line?: OutputLine; isDownloading?: boolean }>({
   code: 'still-starting',
+  liesWithMachine: true,
   meaning: 'The server was still downloading or starting when the client gave up.',
   remedy:
     "Run its command once in a terminal, so that it is installed and warm. If every start is this slow, raise the host's start-up timeout.",
@@ -40,8 +41,9 @@ export const answeredByLuck: Detector = (silence) => {
     run.all('origin').some(({ runtime }) => runtime === 'python') || languageOf(run.start.command)?.id === 'python';
   const wasLuck =
     (helped(run, 'unbuffered') && !isPython) || (helped(run, 'no-probe') && request.answeredAt !== undefined);
-  return helped(run, 'unchanged') || wasLuck
-    ? because(stillStarting, silence, {}, { basis: 'experiment', stage: 'command', likely: true })
+  const answered = run.all('experiment').find((one) => one.answered);
+  return answered && (helped(run, 'unchanged') || wasLuck)
+    ? because(stillStarting, silence, {}, answered, { stage: 'command', likely: true })
     : undefined;
 };
 
@@ -54,7 +56,7 @@ export const settingUp: Detector = (silence) => {
   // An event loop with nothing under way is loading nothing.
   const isIdle = waitingOn !== undefined && !hasChild && !hasConnection;
   const isStarting = !silence.run.exchange.lastServerMessage && !isIdle && line;
-  return isStarting ? because(stillStarting, silence, { line }, { basis: 'phrase' }) : undefined;
+  return isStarting ? because(stillStarting, silence, { line }, line.text) : undefined;
 };
 
 /** A launcher says nothing while it downloads, but it shows in that no server is there to read yet. */
@@ -68,6 +70,6 @@ export const downloading: Detector = (silence) => {
   const isWaiting =
     !language && launcher?.runs && launcher.fetches?.(command) && isAbsent && !run.exchange.lastServerMessage;
   return isWaiting
-    ? because(stillStarting, silence, { isDownloading: true }, { stage: 'loading', likely: true })
+    ? because(stillStarting, silence, { isDownloading: true }, dump, { stage: 'loading', likely: true })
     : undefined;
 };

@@ -48,6 +48,10 @@ export const noReply = silenceRule({
 
 /** A stack that shows a line is a fact, which no words in the output overrule. */
 export const stuck: Detector = (silence) => [
-  because(noReply, silence, {}, { site: hangSite(silence), needsLine: true, explains: ['serving-http'] }),
-  because(noReply, silence, {}, { site: hangSite(silence), isFallback: true }),
+  because(noReply, silence, {}, silence.request, {
+    site: hangSite(silence),
+    needsLine: true,
+    explains: ['serving-http'],
+  }),
+  because(noReply, silence, {}, silence.request, { site: hangSite(silence), isFallback: true }),
 ];

@@ -3,7 +3,7 @@ import type { Fix } from '../../../model/finding.js';
 import { TOGETHER } from '../../../model/timing.js';
 import { formatDuration } from '../../../text/format.js';
 import { isHandshake } from '../../../wire/methods.js';
-import { proved } from '../experiments.js';
+import { proofOf } from '../experiments.js';
 import { helperSharing, siteOfOrigin, transportSite } from '../origins.js';
 import type { Candidate, Details } from '../rule.js';
 import { adviceFor, editFor, type FindingContext, fixWith } from '../rule.js';
@@ -110,22 +110,22 @@ export const TRANSPORT_RULES = [
 ];
 
 export const closedOrMisdirected: Detector = (silence) => {
-  if (silence.run.remark('stdout-closed')) return because(stdoutClosed, silence, {}, { stage: 'wire' });
+  const closed = silence.run.remark('stdout-closed');
+  if (closed) return because(stdoutClosed, silence, {}, closed, { stage: 'wire' });
   const reply = findReplyOnStderr(silence.said, silence.request.at);
-  return reply && because(replyOnStderr, silence, { reply }, { stage: 'wire' });
+  return reply && because(replyOnStderr, silence, { reply }, silence.request, { stage: 'wire' });
 };
 
 export const provenTransportFault: Detector = (silence) => {
   const { run } = silence;
-  if (proved(run, 'content-length')) return because(expectsContentLength, silence, {}, { basis: 'experiment' });
+  const [framed, unbuffered] = [proofOf(run, 'content-length'), proofOf(run, 'unbuffered')];
+  if (framed) return because(expectsContentLength, silence, {}, framed);
   const evidence = 'Started again with PYTHONUNBUFFERED=1, it answered.';
-  return proved(run, 'unbuffered')
-    ? because(
-        notFlushed,
-        silence,
-        { evidence, isProven: true },
-        { basis: 'experiment', stage: 'wire', site: transportSite(run) },
-      )
+  return unbuffered
+    ? because(notFlushed, silence, { evidence, isProven: true }, unbuffered, {
+        stage: 'wire',
+        site: transportSite(run),
+      })
     : undefined;
 };
 
@@ -134,7 +134,7 @@ export const flushedAtExit: Detector = (silence) => {
   const { run, request } = silence;
   const { hangUp, exit } = run.life;
   const heldBack = (evidence: string) =>
-    because(notFlushed, silence, { evidence, isProven: false }, { ...HELD_BACK, site: transportSite(run) });
+    because(notFlushed, silence, { evidence, isProven: false }, request, { ...HELD_BACK, site: transportSite(run) });
   const halfSent = run.stdout
     .brokenSoFar()
     .some(({ lost, breakage }) => lost.length === 0 && breakage === 'truncated-message');
@@ -154,17 +154,18 @@ export const sharedStdin = (silence: Silence): Candidate | undefined => {
   const child = silence.run.exchange.lastServerMessage && helperSharing(silence.run, 'sharesStdin');
   return (
     child &&
-    because(
-      childTookStdin,
-      silence,
-      { child },
-      { likely: true, stage: 'resources', site: { ...siteOfOrigin(child), isGuess: true } },
-    )
+    because(childTookStdin, silence, { child }, silence.request, {
+      likely: true,
+      stage: 'resources',
+      site: { ...siteOfOrigin(child), isGuess: true },
+    })
   );
 };
 
 export const pausedStdin: Detector = (silence) =>
-  silence.run.latest('stacks')?.isStdinPaused ? because(stdinPaused, silence, {}, { stage: 'settings' }) : undefined;
+  silence.run.latest('stacks')?.isStdinPaused
+    ? because(stdinPaused, silence, {}, silence.request, { stage: 'settings' })
+    : undefined;
 
 export function findReplyOnStderr(said: OutputLine[], since: number): OutputLine | undefined {
   const isReply = (text: string): boolean =>

@@ -53,7 +53,10 @@ export function silenceHeadline(run: History, { request, until }: Wait, reason: 
   // A client that began with a probe has been waiting since then.
   const probe = isHandshake(request.method) ? run.exchange.opening(DISCOVER) : undefined;
   const since = probe && (probe.answeredAt ?? Infinity) > request.at ? Math.min(probe.at, request.at) : request.at;
-  const interrupted = run.life.hangUp?.how === 'interrupt' ? ', when you stopped the check' : '';
+  const interrupted =
+    run.life.hangUp?.how === 'interrupt'
+      ? `, when you stopped the ${run.start.client === 'check' ? 'check' : 'recording'}`
+      : '';
   const waited = until - since >= 0.5 ? ` in ${formatDuration(until - since)}` : '';
   return `no reply to ${requestName(request)}${waited}${interrupted}${reason ? `: ${reason}` : ''}`;
 }

@@ -4,7 +4,9 @@ import _socket
 import errno
 import os
 import sys
+import time
 
+import mcp_doctor_requests
 from mcp_doctor_stand_in import stand_in
 
 TYPE_CHECKING = False
@@ -12,7 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-RECORDS_PER_CONNECTION = 6
+RECORDS_PER_CONNECTION = 20
+REQUESTS_PER_HOST = 200
 SUBJECTS_PER_KIND = 200
 EXCLUSIVE_LOCK = 2
 CODE = (".py", ".pyc", ".so", ".pyd", ".zip", ".pth")
@@ -32,8 +35,9 @@ def note(kind: str, subject: str, most: int = 1, **details: object) -> None:
     if seen.get(subject, 0) >= most or len(seen) >= SUBJECTS_PER_KIND:
         return
     seen[subject] = seen.get(subject, 0) + 1
+    details.update(via="attempt", kind=kind, subject=subject, at=time.time() * 1000, runtime="python", pid=os.getpid())
     try:
-        helpers["append"](dict(details, via="attempt", kind=kind, subject=subject, runtime="python", pid=os.getpid()))
+        helpers["append"](details)
     except OSError:
         pass
 
@@ -124,9 +128,15 @@ def note_listen(args: "tuple[Any, ...]", error: "Any") -> None:
         note("listen", label(args[0].getsockname()))
 
 
+def note_bind(args: "tuple[Any, ...]", error: "Any") -> None:
+    if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+        note("listen", label(args[1]), outcome="EADDRINUSE")
+
+
 def watch_sockets(socket: "Any") -> None:
     stand_in(socket, "connect", note_connect, note_connected)
     stand_in(socket, "getsockopt", after=note_option)
+    stand_in(socket, "bind", after=note_bind)
     stand_in(socket, "listen", after=note_listen)
 
 
@@ -134,6 +144,14 @@ def note_exit(args: "tuple[Any, ...]") -> None:
     if args and args[0] is not None:
         # Python prints any other argument, and then exits with 1.
         note("exit", str(args[0]) if isinstance(args[0], int) else "1", 1, **reader())
+
+
+def on_new_socket() -> None:
+    # Importing socket here could load the server's own socket.py.
+    if "socket" not in helpers and "socket" in sys.modules:
+        helpers["socket"] = sys.modules["socket"].socket
+        watch_sockets(helpers["socket"])
+    mcp_doctor_requests.watch_loaded(lambda host, **details: note("http", host, REQUESTS_PER_HOST, **details))
 
 
 def on_audit(event: str, args: "tuple[Any, ...]") -> None:
@@ -146,10 +164,10 @@ def on_audit(event: str, args: "tuple[Any, ...]") -> None:
             note("lock", "", 50, outcome="held" if args[1] & EXCLUSIVE_LOCK else "freed")
         elif event in ("subprocess.Popen", "os.system", "os.exec"):
             note("child", "")
-        elif event == "socket.__new__" and "socket" not in helpers and "socket" in sys.modules:
-            # Importing socket here could load the server's own socket.py.
-            helpers["socket"] = sys.modules["socket"].socket
-            watch_sockets(helpers["socket"])
+        elif event == "http.client.send":
+            mcp_doctor_requests.on_send(*args)
+        elif event == "socket.__new__":
+            on_new_socket()
     except Exception:  # noqa: S110, BLE001 - nothing that goes wrong here may reach the server
         pass
 

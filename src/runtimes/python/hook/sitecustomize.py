@@ -63,6 +63,8 @@ def to_json(value: object) -> str:
     """Importing json here could pick up a half-loaded module, or the server's own json.py."""
     if isinstance(value, dict):
         return "{" + ",".join(to_json(key) + ":" + to_json(item) for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(to_json, value)) + "]"
     if isinstance(value, str):
         units = value.encode("utf-16-be", "replace").hex()
         return '"' + "".join("\\u" + units[at : at + 4] for at in range(0, len(units), 4)) + '"'

@@ -1,0 +1,161 @@
+// The server opens, and a call fails on its set-up. The causes are those of a failed start.
+
+import type { Address } from '../../model/addresses.js';
+import { parseAddress, settingsHolding } from '../../model/addresses.js';
+import type { Code } from '../../model/codes.js';
+import type { Attempt } from '../../model/events.js';
+import type { AnsweredCall } from '../../record/calls.js';
+import type { History } from '../../record/history.js';
+import { knownMessageOf } from '../../runtimes/error-kind.js';
+import { plainLines } from '../../runtimes/fatal-error.js';
+import { errorAt, QUOTED_LINES } from '../../runtimes/reading.js';
+import { clip, localTime, plural } from '../../text/format.js';
+import { settingsCarried } from './causes/attempts.js';
+import type { Failure, StreamError } from './causes/cause.js';
+import { failureOf, mentions } from './causes/cause.js';
+import { VALUE_NAME } from './causes/entry-values.js';
+import { CAUSES, proposeCauses } from './causes/index.js';
+import { addressOf, refusedRequests, secretsAmong } from './causes/network.js';
+import { suspectedVariables } from './causes/variables.js';
+import type { Candidate, Details, Rule, RuleGroup } from './rule.js';
+import { raise } from './rule.js';
+import { quoted, requestOf } from './wording.js';
+
+const SET_UP_CAUSES: Code[] = [
+  'placeholder',
+  'missing-variable',
+  'refused-credentials',
+  'connection-failed',
+  'no-network',
+  'local-network',
+  'service-error',
+  'wrong-address',
+  'inner-command-not-found',
+  'apple-stub',
+  'session-lost',
+];
+const CALLS_EXAMINED = 20;
+const FAILURES_IN_A_ROW = 3;
+
+const stoppedWorking: Rule<AnsweredCall> = {
+  code: 'calls-stopped-working',
+  meaning: 'The server worked, and from some moment on every call has failed in the same way.',
+  remedy:
+    'Restart the server in its host. If it comes back, a token, a session or a connection of its own likely runs out.',
+  word: (first, { run }) => ({
+    headline: `after ${plural(run.exchange.calls.succeeded, 'call')} that worked, every call has failed alike since ${localTime(run.start.startedAt + first.t)}`,
+    ...quoted('each reply', clip(first.error ?? '', 300)),
+  }),
+};
+
+export const calls: RuleGroup = {
+  title: 'Tool failed',
+  rules: [stoppedWorking],
+  detect: (run) =>
+    run.start.remote ? [] : [...suspectCalls(run).flatMap((call) => causesOf(call, run)), ...failingAlike(run)],
+};
+
+/** The last call of each tool, since one that worked later has got over what went wrong. */
+function suspectCalls(run: History): AnsweredCall[] {
+  const last = new Map(run.exchange.calls.recent.map((call) => [call.request.tool ?? call.request.method, call]));
+  const hasFailedRequests = run.all('attempt').some(({ kind }) => kind === 'http');
+  return [...last.values()].filter(({ error }) => error !== undefined || hasFailedRequests).slice(-CALLS_EXAMINED);
+}
+
+function causesOf(call: AnsweredCall, run: History): Candidate[] {
+  const { request, t } = call;
+  const outcome = run.all('tool-outcome').findLast(({ tool }) => tool === request.tool);
+  const failure = failureOf(run, call.error === undefined ? undefined : errorIn(outcome?.text ?? call.error), { call });
+  // A log has no arguments, so there any call that had some may be failing on them.
+  const mayBeArguments = outcome
+    ? outcome.quotesArgument === true || (outcome.isMadeUp === true && outcome.hasArguments === true)
+    : !request.isBare;
+  const details: Details = {
+    verdict: 'tool-failed',
+    incident: call,
+    request: requestOf(request),
+    tool: request.tool,
+    at: t,
+    stops: true,
+  };
+  return proposeCauses(
+    failure,
+    details,
+    CAUSES.filter(({ code }) => SET_UP_CAUSES.includes(code)),
+  ).filter((candidate) =>
+    call.error === undefined ? isHiddenRefusal(candidate, failure) : isAboutSetUp(candidate, failure, mayBeArguments),
+  );
+}
+
+function errorIn(text: string): StreamError {
+  const lines = plainLines(text.split('\n')).filter(Boolean).slice(0, QUOTED_LINES);
+  return {
+    ...errorAt([lines.join(' ').replace(/\s+/g, ' ')], 0),
+    message: lines.join('\n'),
+    quote: lines,
+    isError: true,
+    stream: 'stderr',
+  };
+}
+
+/** A result that is no error only counts if its key was refused, and no request of that call got through. */
+function isHiddenRefusal({ rule }: Candidate, failure: Failure): boolean {
+  const [refused] = refusedRequests(failure);
+  if (!refused || rule.code !== 'refused-credentials' || !carriesKey(refused, failure)) return false;
+  const sinceStart = refused.t - (failure.call?.request.at ?? 0);
+  return (
+    (refused.sinceSuccess ?? Infinity) > sinceStart &&
+    !failure.attempts.of('http').some(({ outcome }) => Number(outcome) < 400)
+  );
+}
+
+/** A tool may be asked to fetch an address or run a program, and a failure of that is no fault of its set-up. */
+function isAboutSetUp({ rule: { code }, basis }: Candidate, failure: Failure, mayBeArguments: boolean): boolean {
+  const { settings, error, run, call } = failure;
+  const isBare = call?.request.isBare === true;
+  if (code === 'refused-credentials') {
+    const [refused] = refusedRequests(failure);
+    if (refused)
+      return carriesKey(refused, failure) || isInEntry(parseAddress(refused.subject), failure) || !mayBeArguments;
+    return !mayBeArguments || secretsAmong(settings).length > 0;
+  }
+  if (code === 'connection-failed' || code === 'no-network' || code === 'local-network') {
+    const address = addressOf(failure);
+    return (
+      (address !== undefined &&
+        isInEntry(address, failure) &&
+        (basis === 'fact' || mentions(error.message, address.host))) ||
+      !mayBeArguments
+    );
+  }
+  // Any item that a call names may be missing from a service that is set up well.
+  if (code === 'wrong-address') return isBare;
+  if (code === 'missing-variable')
+    return suspectedVariables(failure).some((name) => VALUE_NAME.test(name) && mentions(error.message, name));
+  if (code === 'inner-command-not-found')
+    return !mayBeArguments || knownMessageOf(code, error, run.start.command)?.remedy !== undefined;
+  return true;
+}
+
+function carriesKey(request: Attempt, { settings }: Failure): boolean {
+  return secretsAmong(settingsCarried(request, settings)).length > 0;
+}
+
+function isInEntry(address: Address, { settings }: Failure): boolean {
+  return settingsHolding(address, settings).length > 0;
+}
+
+/** One tool may be refusing the same wrong arguments again and again, so it takes two. */
+function failingAlike(run: History): Candidate[] {
+  const { recent, succeeded, firstOfLastFailures: first } = run.exchange.calls;
+  if (!first || succeeded === 0 || run.start.client === 'check') return [];
+  const failures = recent.filter(({ t }) => t >= first.t).filter(({ error }) => error !== undefined);
+  const shapeOf = ({ error = '', request }: AnsweredCall): string =>
+    error.replaceAll(request.tool ?? '\0', '').replace(/\d+/g, '0');
+  const isAlike = failures.every((call) => shapeOf(call) === shapeOf(first));
+  const tools = new Set(failures.map(({ request }) => request.tool));
+  if (failures.length < FAILURES_IN_A_ROW || !isAlike || tools.size < 2) return [];
+  return [
+    raise(stoppedWorking, run, first, first.request, { verdict: 'tool-failed', at: run.lastEventAt, stops: true }),
+  ];
+}

@@ -1,0 +1,30 @@
+// The one answer for a server, from its host's last run and our last check. Every command gives this one.
+import type { Verdict } from './finding.js';
+
+export const ANSWER_MEANINGS = {
+  unknown: 'not run yet',
+  healthy: 'healthy',
+  'works-here': 'works here',
+  'mended-here': 'mended here, not yet seen in the host',
+  'fails-in-host': 'works here, fails in the host',
+  failing: 'failing',
+};
+
+export type ServerAnswer = keyof typeof ANSWER_MEANINGS;
+
+/** Most clients skip stray text, and only the host can sign in. */
+export function isFailure(verdict: Verdict | undefined): boolean {
+  return verdict !== undefined && !['healthy', 'stray-output', 'inconclusive', 'needs-sign-in'].includes(verdict);
+}
+
+/** `check` is the verdict of a check that came after that run. One that passes never clears a failure that it did not meet. */
+export function answerFor(
+  run: { verdict: Verdict; isOutdated: boolean } | null | undefined,
+  check: Verdict | undefined,
+): ServerAnswer {
+  if (isFailure(check)) return 'failing';
+  const hasPassed = check === 'healthy' || check === 'stray-output';
+  if (!isFailure(run?.verdict)) return run?.verdict === 'healthy' ? 'healthy' : hasPassed ? 'works-here' : 'unknown';
+  if (!hasPassed) return 'failing';
+  return run?.isOutdated ? 'mended-here' : 'fails-in-host';
+}
