@@ -19,6 +19,8 @@ const NARROWEST_COLUMNS = 40;
 
 export interface Progress {
   show(text: string): void;
+  /** Writes lines that stay, above the spinner. */
+  print(lines: string[]): void;
   stop(): void;
 }
 
@@ -38,6 +40,11 @@ export function startProgress(): Progress {
     show(text) {
       spinner.text = clip(visible(text), (process.stderr.columns || DEFAULT_COLUMNS) - 3);
     },
+    print(lines) {
+      spinner.stop();
+      printLines(lines);
+      spinner.start();
+    },
     stop: () => void spinner.stop(),
   };
 }
@@ -52,8 +59,13 @@ function startPlainProgress(): Progress {
     show(text) {
       latest = text;
     },
+    print: printLines,
     stop: () => clearInterval(timer),
   };
+}
+
+function printLines(lines: string[]): void {
+  process.stderr.write(`${lines.join('\n')}\n`);
 }
 
 const stop = new AbortController();
@@ -69,12 +81,11 @@ export async function interruptible<Result>(work: (signal: AbortSignal) => Promi
   }
 }
 
-/** For a wait that the user may end with Enter. Without a terminal, the signal never fires. */
-export function untilEnter(): { signal: AbortSignal; stop(): void } {
-  const pressed = new AbortController();
+/** For a wait that the user may end with Enter. Gives the step that stops listening. */
+export function onEnter(listener: () => void): () => void {
   const reader = canAsk() ? createInterface({ input: process.stdin, terminal: false }) : undefined;
-  reader?.on('line', () => pressed.abort()).on('error', () => {});
-  return { signal: pressed.signal, stop: () => reader?.close() };
+  reader?.on('line', listener).on('error', () => {});
+  return () => reader?.close();
 }
 
 export function canAsk(): boolean {

@@ -8,50 +8,78 @@ import type { CheckTarget } from './target.js';
 
 const AT_A_TIME = 3;
 
+export interface CheckAllSettings extends CheckSettings {
+  /** Hears of each server as soon as its answer is known, and again after a second run. */
+  onAnswer?(run: DiagnosedRun): void;
+  /** Is given the step that stops waiting for the server that has run longest. */
+  offerSkip?(skip: () => void): void;
+}
+
 /**
  * Checks several servers without letting our own copies collide. An identical launch is made once, launches of one
  * command take turns, and a failure that a neighbour could have caused is repeated alone. Ctrl-C leaves gaps.
  */
-export async function checkAll(targets: CheckTarget[], options: CheckSettings): Promise<(DiagnosedRun | undefined)[]> {
+export async function checkAll(
+  targets: CheckTarget[],
+  options: CheckAllSettings,
+): Promise<(DiagnosedRun | undefined)[]> {
   const { signal } = options;
   const found = new Map<string, { first: CheckTarget; observations: Observations }>();
-  const running: CheckTarget[] = [];
+  const answers = new Map<CheckTarget, DiagnosedRun>();
+  const running = new Map<CheckTarget, AbortController>();
+  const suspects = new Set<CheckTarget>();
   const crowded = new Set<CheckTarget>();
-  const byCommand = new Map<string, CheckTarget[]>();
-  for (const target of targets)
-    byCommand.set(commandKey(target), [...(byCommand.get(commandKey(target)) ?? []), target]);
+  const longestRunning = (): CheckTarget => [...running.keys()][0] as CheckTarget;
+  options.offerSkip?.(() => running.get(longestRunning())?.abort());
+
   const run = async (target: CheckTarget, earlier?: Observations): Promise<void> => {
-    running.push(target);
-    if (running.length > 1) for (const one of running) crowded.add(one);
+    const skip = new AbortController();
+    running.set(target, skip);
+    if (running.size > 1) for (const one of running.keys()) crowded.add(one);
     const count = (): string =>
       targets.length > 1
         ? `${targets.filter((one) => found.has(launchKey(one))).length}/${targets.length} done · `
         : '';
-    const onProgress = (text: string): void => void (running[0] === target && options.onProgress(count() + text));
-    const settings = { ...options, onProgress };
+    const onProgress = (text: string): void => void (longestRunning() === target && options.onProgress(count() + text));
+    const settings = { ...options, onProgress, signal: AbortSignal.any([signal, skip.signal]) };
     const observations = earlier
       ? await observeAgain(target, settings, earlier.starts)
       : await observe(target, settings);
-    if (observations) found.set(launchKey(target), { first: target, observations });
-    running.splice(running.indexOf(target), 1);
+    running.delete(target);
+    if (!observations) return;
+    found.set(launchKey(target), { first: target, observations });
+    const isSuspect = !earlier && !skip.signal.aborted && crowded.has(target) && mayBeCollision(observations);
+    if (isSuspect) suspects.add(target);
+    // A second run seldom changes the answer, and may have to wait for a silent neighbour.
+    if (isSuspect && options.onAnswer) options.onAnswer(await diagnoseObservations(observations, target, options));
+    else if (options.onAnswer) await answer(target);
+  };
+  const answer = async (target: CheckTarget): Promise<void> => {
+    const { first, observations } = found.get(launchKey(target)) ?? {};
+    if (!observations || answers.has(target)) return;
+    const own = first === target ? observations : observations.isWhole && sharedWith(target, observations);
+    if (!own && signal.aborted) return;
+    const diagnosed = await (own ? diagnoseObservations(own, target, options) : checkServer(target, options));
+    answers.set(target, diagnosed);
+    options.onAnswer?.(diagnosed);
   };
   const takeTurns = async (group: CheckTarget[]): Promise<void> => {
     for (const target of group) if (!signal.aborted && !found.has(launchKey(target))) await run(target);
   };
+
   const limit = pLimit(AT_A_TIME);
-  await Promise.all([...byCommand.values()].map((group) => limit(takeTurns, group)));
-  for (const { first, observations } of [...found.values()])
-    if (!signal.aborted && crowded.has(first) && mayBeCollision(observations)) await run(first, observations);
-  const diagnose = (target: CheckTarget): Promise<DiagnosedRun> | undefined => {
-    const { first, observations } = found.get(launchKey(target)) ?? {};
-    if (!observations) return undefined;
-    if (first === target || observations.isWhole)
-      return diagnoseObservations(first === target ? observations : sharedWith(target, observations), target, options);
-    return signal.aborted ? undefined : checkServer(target, options);
-  };
-  const runs: (DiagnosedRun | undefined)[] = [];
-  for (const target of targets) runs.push(await diagnose(target));
-  return runs;
+  const commands = [...new Set(targets.map(commandKey))];
+  await Promise.all(
+    commands.map((key) =>
+      limit(
+        takeTurns,
+        targets.filter((one) => commandKey(one) === key),
+      ),
+    ),
+  );
+  for (const target of suspects) if (!signal.aborted) await run(target, found.get(launchKey(target))?.observations);
+  for (const target of targets) await answer(target);
+  return targets.map((target) => answers.get(target));
 }
 
 /** A lock or a port may have been ours, and a failure with no known cause may be one of those. */

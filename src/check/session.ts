@@ -126,8 +126,9 @@ export class Session {
     this.ticker = setInterval(() => this.tick(), POLL.process);
   }
 
-  /** The ports on which the server listens now. */
+  /** The ports on which the server listens now. Only Linux shows them. */
   ports(): Address[] {
+    if (process.platform !== 'linux') return [];
     return (this.server?.processes() ?? [])
       .flatMap(socketsOf)
       .flatMap(({ state, address }) => (state === 'listening' ? [address] : []));

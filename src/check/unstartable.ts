@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { diagnose } from '../diagnose/diagnose.js';
+import { isAutomatic } from '../model/finding.js';
 import { predictSpawnError } from '../platform/spawn-problem.js';
 import { spawnErrorEvent, startEvent } from '../record/files/start-event.js';
 import { History } from '../record/history.js';
@@ -38,5 +39,5 @@ export function whyUnstartable(
     project: errno ? undefined : projectAround(resolve(cwd, script)),
   });
   const { headline, fix, findings } = diagnose(run);
-  return { problem: headline, fix, canFix: Boolean(findings[0]?.fix.changes.length) };
+  return { problem: headline, fix, canFix: findings[0]?.fix.changes.some(isAutomatic) ?? false };
 }

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import type { Oddity } from '../model/events.js';
 import { isObject, type JsonObject, textAt } from '../wire/message.js';
 import { CALL_TOOL, DISCOVER } from '../wire/methods.js';
 import { EVERY_SDK, illegal, type Objection, PY2, PYTHON, TS2, TYPESCRIPT } from './objection.js';
@@ -46,13 +47,13 @@ function objectionTo(issue: v.BaseIssue<unknown>): Objection {
       ? `${path} is missing${isEmpty ? ', and the schema is empty' : ''}`
       : `${path} should be ${expected}, not ${came}`;
   const objection = QUIRKS.get(requirement)?.(problem) ?? illegal(problem, whoFails(path, issue));
-  const key = issue.path?.at(-1)?.key;
-  const oddity = isEmpty
-    ? 'empty inputSchema'
-    : input === null && (key === 'description' || key === 'nextCursor')
-      ? (`null ${key}` as const)
-      : undefined;
+  const oddity = isEmpty ? 'empty inputSchema' : oddityOf(issue.path?.at(-1)?.key, input);
   return oddity ? { ...objection, oddity } : objection;
+}
+
+function oddityOf(key: unknown, input: unknown): Oddity | undefined {
+  if (input === null && (key === 'description' || key === 'nextCursor')) return `null ${key}`;
+  return input === undefined && (key === 'inputSchema' || key === 'serverInfo') ? `no ${key}` : undefined;
 }
 
 function isEmptySchema(value: unknown): boolean {

@@ -61,7 +61,11 @@ export function showResult(result: FixResult, view: View): string {
       outcome === 'fixed'
         ? `The changes are kept${subject.hasRepair ? ', with --repair as a workaround' : ''}`
         : 'Nothing was changed';
-    return `${paragraphs(title(undefined, `${name}: ${plural(left.length, 'thing')} ${left.length > 1 ? 'are' : 'is'} left for you. ${done}.`), notes)}\n${renderRun(after, view)}`;
+    const heading = title(
+      undefined,
+      `${name}: ${plural(left.length, 'thing')} ${left.length > 1 ? 'are' : 'is'} left for you. ${done}.`,
+    );
+    return paragraphs(heading, notes) + (result.wasShown ? '' : `\n${renderRun(after, view)}`);
   }
   if (outcome === 'works')
     return paragraphs(title(true, `${name} already works: ${proofOf(after)}. Nothing was changed.`), notes);
@@ -103,18 +107,6 @@ export function showResult(result: FixResult, view: View): string {
   return `${paragraphs(heading, [...tried, ...notes], [lead])}\n${renderRun(after, view)}`;
 }
 
-/** The last line of a fix of several servers, whose earlier results have scrolled away. */
-export function showTally(results: FixResult[]): string {
-  const broken = results.flatMap(({ outcome, before }) =>
-    outcome === 'works' || outcome === 'fixed' ? [] : before.diagnosis.name,
-  );
-  const text =
-    broken.length === 0
-      ? `These ${results.length} servers start and list their tools.`
-      : `Still broken: ${listed(broken)}.`;
-  return `\n${statusMark(broken.length === 0)} ${chalk.bold(visible(text))}\n`;
-}
-
 export function resultJson({ outcome, before, after, files, steps, notes, subject }: FixResult): object {
   const mask = maskOf(subject);
   const edits = files.map((file) => ({
@@ -154,7 +146,7 @@ function proofOf({ diagnosis }: DiagnosedRun): string {
   return `it opened, ${listed} and answered ${called.length > 3 ? plural(called.length, 'call') : called.join(', ')}`;
 }
 
-function diffLines(file: FileChange, mask: Mask, view: View): string[] {
+export function diffLines(file: FileChange, mask: Mask, view: View): string[] {
   const { path, before, after } = file;
   const lines =
     before.bytes.replaceAll('\r\n', '\n') === after.bytes && before.bytes !== after.bytes ? [] : changedLines(file);

@@ -9,6 +9,8 @@ import { entriesIn, serverFilesOf } from './plugin-format.js';
 
 // What Claude Code's settings files say of its servers: approvals, lists, variables and plugins.
 
+const MANIFEST = '.claude-plugin/plugin.json';
+
 export function stateFile({ env, home }: Place): string {
   return join(env.CLAUDE_CONFIG_DIR ?? home, '.claude.json');
 }
@@ -97,6 +99,19 @@ export function claudeVariables(settings: HostSettings): { own: Environment; ser
 }
 
 export function claudePlugins(settings: HostSettings): Plugin[] {
+  return [...installedPlugins(settings), ...pluginsAmongSkills(settings)];
+}
+
+/** `claude plugin init` makes a plugin in the folder of skills, which loads in place. */
+function pluginsAmongSkills(settings: HostSettings): Plugin[] {
+  const folder = join(ownFolder(settings.place), 'skills');
+  return settings.list(folder).flatMap((id) => {
+    const name = textAt(settings.read(join(folder, id, MANIFEST)), 'name');
+    return name ? { ...claudePlugin(join(folder, id), settings), prefix: `plugin:${name}:` } : [];
+  });
+}
+
+function installedPlugins(settings: HostSettings): Plugin[] {
   const { place, read, folder } = settings;
   const home = place.env.CLAUDE_CODE_PLUGIN_CACHE_DIR ?? join(ownFolder(place), 'plugins');
   const installed = entriesIn(valueAt(read(join(home, 'installed_plugins.json')), 'plugins'));
@@ -139,11 +154,14 @@ export function claudePlugin(
   data = join(ownFolder(settings.place), 'plugins/data', basename(root)),
 ): Plugin {
   const values = { CLAUDE_PLUGIN_ROOT: root, CLAUDE_PLUGIN_DATA: data, CLAUDE_PROJECT_DIR: settings.folder };
+  const defaults = entriesIn(valueAt(settings.read(join(root, MANIFEST)), 'userConfig')).flatMap(([key, option]) =>
+    valueAt(option, 'default') === undefined ? [] : [[`user_config.${key}`, String(valueAt(option, 'default'))]],
+  );
   return {
     label: `the plugin in ${root}`,
     root,
     files: serverFilesOf(root, settings),
-    values,
+    values: { ...values, ...Object.fromEntries(defaults) },
     exported: Object.keys(values),
   };
 }

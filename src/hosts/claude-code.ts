@@ -48,7 +48,7 @@ export const claudeCode: Host = {
     url === undefined && command !== undefined
       ? [`"type": "${type}" with a command and no "url"`, 'Write "type": "stdio".', { set: ['type', 'stdio'] }]
       : url !== undefined && type === undefined
-        ? ['an entry with a "url" and no "type"', 'Add "type": "http".']
+        ? ['an entry with a "url" and no "type"', 'Add "type": "http".', { set: ['type', 'http'] }]
         : undefined,
   gate: claudeGate,
   loads: claudeVariables,
@@ -58,7 +58,7 @@ export const claudeCode: Host = {
     return root ? claudePlugin(root, settings) : undefined;
   },
   managedFiles: (place) => [join(managedFolder(place), 'managed-mcp.json')],
-  remote: { types: { http: 'http', sse: 'sse' } },
+  remote: { types: { http: 'http', sse: 'sse' }, urlField: 'url', headersHelper: 'headersHelper' },
   measured: {
     'null description': 'works',
     'null nextCursor': 'works',
@@ -105,7 +105,7 @@ export const claudeCode: Host = {
   signs: { name: /claude-code|\.claude\.json/, content: /"projects"\s*:/ },
   adds: (project) => ({ CLAUDECODE: '1', CLAUDE_PROJECT_DIR: project }),
   fields: [],
-  quirks: ['has-local-scope'],
+  quirks: ['has-local-scope', 'skips-empty-url'],
   timeouts: (entry, env) => ({ start: ms(Number(env.MCP_TIMEOUT)) ?? 30_000, call: ms(entry.timeout, 1, 1000) }),
   says: {
     closed: 'Failed to connect — CONNECTION_CLOSED: Connection closed',

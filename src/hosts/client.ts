@@ -85,6 +85,8 @@ export type Quirk =
   | 'appends-path'
   | 'splits-command'
   | 'needs-env-file'
+  /** It opens an `envFile` as it is written, so a relative one is not looked for in the project. */
+  | 'opens-env-file-as-written'
   /** In an entry's variables, any reference that is left becomes empty, even one in another host's syntax. */
   | 'empties-unset-in-env'
   /** `${X:-default}` stays as written, or gives the default for an empty variable too. */
@@ -106,6 +108,7 @@ export type Quirk =
   | 'reads-one-file'
   | 'starts-user-servers-at-home'
   | 'expands-tilde-in-cwd'
+  | 'skips-empty-url'
   /** Its user-wide files belong to separate profiles or programs, so none hides another's entry. */
   | 'separate-user-files'
   /** It leaves a server's stderr in its pipe while connecting. */
@@ -167,6 +170,10 @@ export interface RemoteSpelling {
   hasNoSse?: boolean;
   /** The field that holds its headers, if it is not `headers`. */
   headersField?: string;
+  /** The only field in which it reads an address, where that is known. */
+  urlField?: string;
+  /** The field that names a program which gives the headers. */
+  headersHelper?: string;
 }
 
 export type EntryObjection = [

@@ -40,7 +40,18 @@ export const codex: Host = {
       : ['this name', 'Use only letters, digits and _ : @ / . - in it.', { sparesOthers: true }]),
   loads: ({ place, readEnv }) => ({ own: readEnv(join(folderOf(place), '.env')) }),
   plugins: codexPlugins,
-  remote: { hasNoSse: true, headersField: 'http_headers' },
+  remote: { hasNoSse: true, headersField: 'http_headers', urlField: 'url', headersHelper: 'http_headers_helper' },
+  objectsToRemote(fields) {
+    const field = ['env', 'bearer_token'].find((key) => key in fields);
+    return field
+      ? [
+          `"${field}" beside "url"`,
+          field === 'bearer_token'
+            ? 'Name a variable in bearer_token_env_var instead.'
+            : `Remove "${field}", which is only for a command.`,
+        ]
+      : undefined;
+  },
   measured: {
     'null description': 'works',
     'null nextCursor': 'works',

@@ -23,7 +23,7 @@ export const cursor: Host = {
   fields: ['envFile'],
   ignores: { cwd: 'Cursor is reported to ignore it, so give absolute paths.' },
   quirks: ['splits-command', 'starts-user-servers-at-home'],
-  remote: { fallsBack: true },
+  remote: { fallsBack: true, urlField: 'url' },
   timeouts: () => ({ start: 60_000 }),
   says: {
     closed: `Client closed for command, or ${SDK_SAYS.closed}`,
@@ -57,6 +57,8 @@ export const cursor: Host = {
       ['start', /^Starting new stdio process with command: (?<command>.*)/],
       // A line that begins `listOfferings: Found` may be about any server.
       ['connected', /^Successfully connected to stdio server|connection:connect_success|^Found \d+ tools/],
+      ['call', /^Calling tool '(?<tool>[^']+)'/],
+      ['called', /^Successfully called tool '(?<tool>[^']+)'/],
       ['quit', /^Handling (?:DeleteClient|ReloadClient) action|^Cleaning up/],
       [
         'closed',

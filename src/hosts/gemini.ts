@@ -1,8 +1,8 @@
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import { MIB } from '../text/format.js';
 import type { Environment } from '../text/secrets.js';
 import { shellLine } from '../text/shell.js';
-import { valueAt } from '../wire/message.js';
+import { textAt, valueAt } from '../wire/message.js';
 import type { Host, HostSettings, Place, Plugin } from './client.js';
 import { foldersUp, isWithin, listAt, MCP_SERVERS, ms, only } from './common.js';
 import { entriesIn } from './plugin-format.js';
@@ -49,7 +49,12 @@ export const gemini: Host = {
         update: `Update it with \`${shellLine(['gemini', 'extensions', 'update', name])}\`, or disable it.`,
         setVariable: "with `gemini extensions config`, or in the extension's own .env",
       };
-      return { ...extensionAt(join(folderOf(settings.place), 'extensions', name), settings), label, advice };
+      const folder = join(folderOf(settings.place), 'extensions', name);
+      const install = settings.read(join(folder, '.gemini-extension-install.json'));
+      const linked = valueAt(install, 'type') === 'link' ? textAt(install, 'source') : undefined;
+      const offBy = isExtensionOff(name, settings) ? 'extension-enablement.json' : undefined;
+      // A linked extension runs from its author's folder, where it may be edited.
+      return { ...extensionAt(linked ?? folder, settings), label, offBy, advice: linked ? undefined : advice };
     }),
   pluginAt: (file, settings) => (basename(file) === MANIFEST ? extensionAt(dirname(file), settings) : undefined),
   remote: { types: { http: 'http', sse: 'sse' }, httpField: 'httpUrl', fallsBack: true },
@@ -119,6 +124,18 @@ function envFileOf(settings: HostSettings): Environment | undefined {
   return folders
     .flatMap((one) => [join(one, '.gemini/.env'), join(one, '.env')])
     .reduce<Environment | undefined>((found, path) => found ?? readEnv(path), undefined);
+}
+
+/** Each rule is a folder, with `!` before it to switch off and `*` after it for all below. The last that fits counts. */
+function isExtensionOff(name: string, { folder, place, read }: HostSettings): boolean {
+  const rules = listAt(read(join(folderOf(place), 'extensions/extension-enablement.json')), name, 'overrides').map(
+    String,
+  );
+  const fits = (rule: string): boolean => {
+    const path = rule.replace(/^!|\*$/g, '');
+    return rule.endsWith('*') ? isWithin(folder, path) : relative(path, folder) === '';
+  };
+  return rules.findLast(fits)?.startsWith('!') ?? false;
 }
 
 function extensionAt(root: string, { folder, readEnv }: HostSettings): Plugin {

@@ -30,6 +30,7 @@ export type Sign =
   | 'bad-opening'
   | 'bad-version'
   | 'no-env-file'
+  | 'bad-entry'
   | 'timeout'
   | 'closed'
   | 'no-program'
@@ -125,6 +126,7 @@ export const SDK_PHRASES: HostLog['phrases'] = [
   ['bad-opening', /^Connection failed.{0,100}-32070\W+(?<text>.*)/],
   ['bad-version', /Server's protocol \S+ is not supported: (?<text>.*)/],
   ['refused', /^Connection failed.{0,80}?(?<code>-32(?!00[01])\d{3})\)?: (?<text>.*)/s],
+  ['no-program', /spawn (?:(?<command>\S{1,300}) )?(?<code>Unknown system error -\d+)/],
   ['no-program', /spawn (?<command>\S[^\n]{0,300}?) (?<code>ENOENT|EACCES)/],
   ['timeout', /-32001|Request timed out/],
   ['closed', /-32000: Connection closed|^Connection failed/],

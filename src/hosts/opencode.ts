@@ -36,7 +36,9 @@ export const opencode: Host = {
       ? (wrongType({ timeout: isObject(timeout) ? undefined : timeout }, 'number') ?? wrongType({ enabled }, 'boolean'))
       : ['an entry without "type": "local"', 'Write "type": "local".', { set: ['type', 'local'] }],
   objectsToRemote: ({ type }) =>
-    type === 'remote' ? undefined : ['a remote entry without "type": "remote"', 'Write "type": "remote".'],
+    type === 'remote'
+      ? undefined
+      : ['a remote entry without "type": "remote"', 'Write "type": "remote".', { set: ['type', 'remote'] }],
   remote: { fallsBack: true },
   measured: { 'unsupported-version': 'fails', 'byte-order-mark': 'fails', 'dies-on-probe': 'works' },
   timeouts: ({ timeout }) => ({

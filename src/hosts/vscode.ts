@@ -15,6 +15,8 @@ export const vscode: Host = {
     ...EDITIONS.flatMap((edition) =>
       ['mcp.json', 'profiles/*/mcp.json'].map((file) => join(appFolder(place), edition, 'User', file)),
     ),
+    // Under WSL or SSH, the remote side has a user folder of its own.
+    join(place.home, '.vscode-server/data/User/mcp.json'),
     join(place.env.COPILOT_HOME ?? join(place.home, '.copilot'), 'mcp-config.json'),
   ],
   olderFiles: {
@@ -24,8 +26,22 @@ export const vscode: Host = {
   },
   borrows: { name: /^(?:\.mcp|mcp-config)\.json$/, dialect: PORTABLE_DIALECT },
   fields: ['envFile', 'cwd'],
-  quirks: ['expands-tilde', 'appends-path', 'needs-env-file', 'starts-user-servers-at-home', 'separate-user-files'],
-  remote: { types: { http: 'http', sse: 'sse' }, fallsBack: true },
+  switches: [],
+  measured: {
+    'null description': 'works',
+    'no inputSchema': 'works',
+    'no serverInfo': 'works',
+    'unsupported-version': 'works',
+  },
+  quirks: [
+    'expands-tilde',
+    'appends-path',
+    'needs-env-file',
+    'opens-env-file-as-written',
+    'starts-user-servers-at-home',
+    'separate-user-files',
+  ],
+  remote: { types: { http: 'http', sse: 'sse' }, fallsBack: true, urlField: 'url' },
   timeouts: () => ({}),
   says: {
     closed: 'Server exited before responding to `initialize` request.',
@@ -50,7 +66,9 @@ export const vscode: Host = {
           join(appFolder(place), edition, 'logs'),
           /^\d/,
           /^window/,
-          new RegExp(`^mcpServer\\.(?:mcp\\.config|workspace-dot-mcp)\\.\\w+\\.${literally(name)}\\.log$`),
+          new RegExp(
+            `^mcpServer\\.(?:mcp\\.config|workspace-dot-mcp)\\.\\w+\\.${literally(name.replace(/[/\\:*?"<>|]/g, ''))}\\.log$`,
+          ),
         ),
       ),
     nameInPath: /mcpServer\.(?:mcp\.config|workspace-dot-mcp)\.\w+\.(.+)\.log$/,
@@ -61,6 +79,9 @@ export const vscode: Host = {
       ['stderr', /^\[server stderr\] ?(?<text>.*)/],
       ['start', /^Starting server (?!from )/],
       ['stray', /^Failed to parse message: (?<json>".*")/],
+      ['refused', /^Error: MPC (?<code>-?\d+): (?<text>.*)/],
+      ['bad-list', /^(?<text>\d+ tools have invalid JSON schemas and will be omitted)/],
+      ['bad-entry', /^Connection state: Error (?<text>\w+\.replace is not a function)/],
       ['waiting', /^Waiting for server to respond/],
       ['connected', /^Discovered \d+ tools/],
       // Only a server that is past the handshake can refuse this.
@@ -71,7 +92,7 @@ export const vscode: Host = {
       ['quit', /^Stopping server /],
       [
         'closed',
-        /^Connection state: (?:(?<isClean>Stopped)|Error Process exited with code (?<code>\d+))|^Server exited before responding/,
+        /^Connection state: (?:(?<isClean>Stopped)|Error Process exited with code (?:(?<code>\d+)|(?<isKilled>null)))|^Server exited before responding/,
       ],
     ],
     blindSpots: 'VS Code does not log requests, so a call that hangs does not show.',

@@ -12,7 +12,8 @@ export const warp: Host = {
   signs: { name: /warp/, content: /"working_directory"/ },
   fields: [],
   cwdField: 'working_directory',
-  objects: (_name, { args }) => (args === undefined ? ['an entry without "args"', 'Add "args": [].'] : undefined),
+  objects: (_name, { args }) =>
+    args === undefined ? ['an entry without "args"', 'Add "args": [].', { set: ['args', []] }] : undefined,
   timeouts: () => ({}),
   says: UNKNOWN_SAYS,
   errors: {},

@@ -8,6 +8,7 @@ const LINE =
 const FAILURE = /^(?<server>.{1,100}?) context server failed to start: /;
 const SESSION = '========== starting zed';
 const STDERR = 'context server stderr: ';
+const STRAY = 'Unhandled JSON from context_server: ';
 
 export const zed: Host = {
   id: 'zed',
@@ -21,7 +22,8 @@ export const zed: Host = {
       : join(appFolder(place), place.platform === 'win32' ? 'Zed' : 'zed', 'settings.json'),
   ],
   fields: [],
-  quirks: ['splits-command'],
+  switches: ['enabled'],
+  measured: { 'unsupported-version': 'fails', 'no serverInfo': 'fails' },
   timeouts: (entry) => ({ start: ms(entry.timeout, 1000) ?? 60_000 }),
   says: {
     closed: '<name> context server failed to start: server shut down',
@@ -46,13 +48,14 @@ export const zed: Host = {
     phrases: [
       ['start', /^={10} starting zed|^context server start$/],
       ['stderr', /^context server stderr: (?<text>.*)/],
+      ['stray', /^Unhandled JSON from context_server: (?<text>.*)/],
       ['timeout', /context server failed to start: Context server request timeout(?: after (?<seconds>\d+)s)?/],
       ['closed', /context server failed to start: .*(?:server shut down|failed to write to|Broken pipe)/],
       ['no-program', /context server failed to start: .*(?:\(os error 2\)|program not found)/],
       ['complaint', /context server failed to start: /],
     ],
     blindSpots:
-      'Zed logs no start that worked and no exit status. It keeps stderr only at debug level, without saying whose it is.',
+      'Zed logs no start that worked and no exit status. It keeps stderr only at debug level, without saying whose it is. Some builds log a crash or a missing program as a timeout.',
   },
   restart: 'Restart Zed.',
 };
@@ -70,7 +73,7 @@ function read(line: string): LogRecord[] | undefined {
   if (text === undefined) return undefined;
   const server = FAILURE.exec(text)?.groups?.server;
   if (server) return ['context server start', text].map((one) => ({ time, server, text: one }));
-  return text.startsWith(SESSION) || text.startsWith(STDERR) ? [{ time, text }] : [];
+  return [SESSION, STDERR, STRAY].some((start) => text.startsWith(start)) ? [{ time, text }] : [];
 }
 
 /** A failure from before a restart may be mended since. Stderr has no name, so it is kept only where one server failed. */
@@ -88,7 +91,8 @@ function lastSession(text: string): string {
     ),
   );
   const failed = new Set(lines.flatMap((line) => FAILURE.exec(said(line))?.groups?.server ?? []));
-  const isStderr = (line: string): boolean => said(line).startsWith(STDERR) || !said(line);
+  const isStderr = (line: string): boolean =>
+    said(line).startsWith(STDERR) || said(line).startsWith(STRAY) || !said(line);
   const own = lines.filter((line) => !isStderr(line)).map(withWait);
   return [...own, ...(failed.size === 1 ? lines.filter(isStderr) : [])].join('\n');
 }

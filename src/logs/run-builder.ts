@@ -31,6 +31,7 @@ function statusIn(note: LogNote | undefined): number | null {
 }
 
 function spawnProblem(program: string, errno: string): SpawnProblem {
+  if (errno.startsWith('Unknown')) return { kind: 'spawn-error' };
   if (errno !== 'ENOENT') return { kind: 'not-executable', file: program, isFolder: false };
   if (program !== UNNAMED_PROGRAM && isWholeCommandLine(program)) return { kind: 'command-has-arguments' };
   return /[/\\]/.test(program)
@@ -58,7 +59,7 @@ export class RunBuilder {
 
   take(note: LogNote): void {
     const { sign, at, details } = note;
-    if (this.ending?.sign === 'quit' || (details.ifConnected && !this.hasConnected)) return;
+    if ((this.ending?.sign === 'quit' && sign !== 'connected') || (details.ifConnected && !this.hasConnected)) return;
     // Each note gets a moment of its own, so that their order survives.
     this.t = Math.max(this.t + 0.001, at === undefined ? 0 : at - this.history.start.startedAt);
     if (details.seconds) this.t = Math.max(this.t, Number(details.seconds) * 1000);
@@ -70,6 +71,7 @@ export class RunBuilder {
       );
     else if (sign === 'waiting') this.hasWaited = true;
     else if (sign === 'connected') this.onConnected();
+    else if (sign === 'refused' && this.hasConnected) this.complaint ??= details.line;
     else if (sign === 'call') this.request(`call-${++this.calls}`, CALL_TOOL, details.tool);
     else if (sign === 'called') this.reply(this.open.find(({ tool }) => tool === (details.tool ?? tool))?.id);
     else if (sign === 'bad-list') this.onBadList(details.text ?? '');
@@ -95,6 +97,9 @@ export class RunBuilder {
       });
     } else if (sign === 'no-env-file') {
       this.record({ type: 'entry-mistake', code: 'missing-env-file', problem: said, file: '', line: 0, fatal: true });
+    } else if (sign === 'bad-entry') {
+      const problem = `an argument or a variable of the entry is not a string (${said})`;
+      this.record({ type: 'entry-mistake', code: 'invalid-entry', problem, file: '', line: 0, fatal: true });
     } else if (sign === 'refused') {
       const error = { code: Number(details?.code), message: said };
       this.message({ from: 'server', kind: 'error', id: this.opening(), method: INITIALIZE, error });
@@ -116,7 +121,12 @@ export class RunBuilder {
       history.exchange.timedOut.length + history.stdout.broken.all().length === 0
     ) {
       // An exit with no status stands for one that is only inferred.
-      this.record({ type: 'exit', code: statusIn(this.ending), signal: null, stdoutHeld: false });
+      this.record({
+        type: 'exit',
+        code: statusIn(this.ending),
+        signal: details?.isKilled ? 'a signal' : null,
+        stdoutHeld: false,
+      });
     }
     const complaint = this.complaint && clip(this.mask(this.complaint), 200);
     this.record({

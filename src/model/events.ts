@@ -50,7 +50,7 @@ export interface PluginAdvice {
 }
 
 /** The odd replies on which hosts are known to differ. */
-export type Oddity = 'null description' | 'null nextCursor' | 'empty inputSchema';
+export type Oddity = 'null description' | 'null nextCursor' | 'empty inputSchema' | 'no inputSchema' | 'no serverInfo';
 
 export type HttpTransport = 'http' | 'sse';
 
@@ -185,7 +185,11 @@ export interface ViolationSeen {
 
 export type SpawnProblem =
   | { kind: 'command-not-found'; path: string; nearby?: string }
-  | { kind: 'program-missing'; resolved: string }
+  | {
+      kind: 'program-missing';
+      resolved: string /** The same program in the version that is installed now. */;
+      successor?: string;
+    }
   | { kind: 'command-has-arguments' }
   | { kind: 'not-executable'; file: string; isFolder: boolean }
   | { kind: 'bad-shebang' | 'crlf-shebang'; file: string; shebang: string }
@@ -418,7 +422,8 @@ export type MistakeCode =
   | 'not-approved'
   | 'unset-variable'
   | 'missing-env-file'
-  | 'stale-wrapper';
+  | 'stale-wrapper'
+  | 'unreadable-setting';
 
 /** Something wrong in the config entry that a checked server came from. */
 export interface EntryMistake {

@@ -21,6 +21,10 @@ export interface Remote {
   /** The host tries SSE where Streamable HTTP is refused. */
   fallsBack?: boolean;
   headers: Record<string, string>;
+  /** A command of the user's that prints further headers. */
+  headersHelper?: string;
+  /** The entry names its own OAuth client, so the host need not register one. */
+  hasClientId?: boolean;
 }
 
 export interface Child {

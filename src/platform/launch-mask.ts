@@ -1,5 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, join, relative, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { readInput } from '../read-input.js';
 import { MIB } from '../text/format.js';
@@ -7,9 +8,11 @@ import { isPlaceholderOrPath, looksGenerated } from '../text/secret-values.js';
 import type { Environment, Mask } from '../text/secrets.js';
 import { createMask, secretsIn } from '../text/secrets.js';
 import type { Launch } from './child.js';
+import { REAL_DISK } from './disk.js';
 
 const FOLDERS_UP = 3;
 const WORDS_FOLLOWED = 50;
+const PROTECTED_FOLDER = /^(?:Desktop|Documents|Downloads|Library\/(?:Mobile Documents|CloudStorage))(?:\/|$)/;
 const ENV_FILE = /^\.env(?:\.(?!example|sample|template|dist)[\w.-]+)?$|^[\w.-]+\.env$/;
 
 /** Masks all the secrets that a server can be seen to have. `inherited` are variables that its entry may have drawn on. */
@@ -61,10 +64,8 @@ export function readEnvFile(file: string): Environment {
   }
 }
 
+/** On a Mac, listing a protected folder raises a privacy prompt, so there only the usual names are tried. */
 function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
+  const isProtected = process.platform === 'darwin' && PROTECTED_FOLDER.test(relative(homedir(), folder));
+  return isProtected ? ['.env', '.env.local'] : REAL_DISK.list(folder);
 }

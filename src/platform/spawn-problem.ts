@@ -1,10 +1,10 @@
 import { closeSync, existsSync, openSync, readdirSync, readSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import which from 'which';
 import type { SpawnProblem } from '../model/events.js';
 import type { Launch } from './child.js';
-import { statIfPossible } from './disk.js';
+import { REAL_DISK, statIfPossible } from './disk.js';
 
 /** Where installers put programs without touching a desktop app's PATH. */
 const HOME_FOLDERS = [
@@ -52,7 +52,8 @@ export function findSpawnProblem({ command: [program = ''], cwd, env }: Launch, 
   const [firstWord = '', secondWord] = program.trim().split(/\s+/);
   const startsWithProgram = !/[/\\]/.test(firstWord) || statIfPossible(resolve(cwd, firstWord))?.isFile();
   if (secondWord !== undefined && startsWithProgram) return { kind: 'command-has-arguments' };
-  if (isPath) return { kind: 'program-missing', resolved: resolve(cwd, program) };
+  if (isPath)
+    return { kind: 'program-missing', resolved: resolve(cwd, program), successor: successorOf(resolve(cwd, program)) };
   return { kind: 'command-not-found', path, nearby: findNearby(program, cwd) };
 }
 
@@ -73,6 +74,17 @@ function problemWithFile(file: string, errno: string): SpawnProblem {
   const shebang = firstLine(file);
   if (!shebang.startsWith('#!') || errno !== 'ENOENT') return { kind: 'spawn-error' };
   return { kind: shebang.endsWith('\r') ? 'crlf-shebang' : 'bad-shebang', file, shebang };
+}
+
+/** Version managers keep each version in a folder of its number. The one on this PATH is the user's choice, and else the newest. */
+function successorOf(path: string): string | undefined {
+  const [, versions = '', rest = ''] = /^(.*[/\\])v?\d+\.\d+\.\d+(?:_\d+)?([/\\].*)$/.exec(path) ?? [];
+  const newestFirst = REAL_DISK.list(versions)
+    .filter((name) => /^v?\d/.test(name))
+    .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }));
+  const installed = newestFirst.map((name) => versions + name + rest).filter((one) => existsSync(one));
+  const current = REAL_DISK.realPath(which.sync(basename(path), { nothrow: true }) ?? '');
+  return installed.find((one) => REAL_DISK.realPath(one) === current) ?? installed[0];
 }
 
 export function findNearby(program: string, cwd: string): string | undefined {

@@ -54,6 +54,8 @@ export interface Report {
   problems?: string[];
   /** Under --strict, a server that was named could not be checked. */
   missesNamed?: boolean;
+  /** Each server's line has been shown already, as it came. */
+  wasListed?: boolean;
   /** The folder that a code host's paths start from. */
   repository?: string;
 }

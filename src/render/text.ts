@@ -1,23 +1,12 @@
 import chalk from 'chalk';
 import stringWidth from 'string-width';
-import { labelOf } from '../hosts/index.js';
 import type { Finding, Location } from '../model/finding.js';
-import { baseName, plural, shortenHome } from '../text/format.js';
+import { shortenHome } from '../text/format.js';
 import { visible } from '../text/visible.js';
-import {
-  fit,
-  LABEL_COLUMNS,
-  labelled,
-  labelledLines,
-  markedLines,
-  pad,
-  paragraphs,
-  statusMark,
-  wrapQuote,
-  wrapText,
-} from './layout.js';
+import { fit, LABEL_COLUMNS, labelled, labelledLines, markedLines, paragraphs, wrapQuote, wrapText } from './layout.js';
+import { markOf, overview } from './overview.js';
 import { besideCause, causeOf, factsOf, placeOf, recordCommand, repairCommand, roleLabel, titleOf } from './phrases.js';
-import { type DiagnosedRun, failsAnywhere, hasFailed, type Report, type View } from './report.js';
+import type { DiagnosedRun, Report, View } from './report.js';
 
 const EVIDENCE_LINES = 8;
 
@@ -102,62 +91,4 @@ function sideFinding(finding: Finding, width: number): string[] {
     ...labelledLines('', details),
     ...(role === 'bystander' ? [] : labelled('', `Fix: ${fix.text}`, width)),
   ];
-}
-
-/** The first screen for many servers: each that failed, with its cause in words. */
-export function overview({ runs, skipped = [], problems = [] }: Report, { width, isTerminal }: View): string {
-  const failed = runs.filter(failsAnywhere);
-  const names = visible([...new Set(failed.map(({ diagnosis }) => diagnosis.name))].join(', '));
-  const unread = problems.length > 0 ? `; ${plural(problems.length, 'config file')} could not be read` : '';
-  const passed = runs.length === 0 ? 'no server was checked' : `no fault in ${plural(runs.length, 'server')}`;
-  const answer = failed.length > 0 ? `${failed.length} of ${plural(runs.length, 'server')} failed: ${names}` : passed;
-  const isProven = runs.length > 0 && runs.every((run) => markOf(run) === statusMark(true));
-  const title = `${statusMark(failed.length + problems.length > 0 ? false : isProven || undefined)} ${chalk.bold(answer + unread)}`;
-  const rows = [
-    ...[...failed, ...runs.filter((run) => !failsAnywhere(run))].map((run) => [
-      markOf(run),
-      run.diagnosis.name,
-      labelOf(run.config?.host ?? ''),
-      resultOf(run),
-    ]),
-    ...skipped.map(({ name, reason }) => [chalk.dim('-'), name, '', `skipped: ${reason}`]),
-  ].map(
-    ([mark = '', name = '', host = '', result = '']) => [mark, fit(visible(name), 20), host, visible(result)] as const,
-  );
-  const [nameColumns, hostColumns] = [1, 2].map(
-    (at) => Math.max(0, ...rows.map((row) => stringWidth(row[at] ?? ''))) + 2,
-  ) as [number, number];
-  const indent = 2 + nameColumns + hostColumns;
-  const lines = rows.flatMap(([mark, name, host, result]) => {
-    const [first = '', ...rest] = wrapQuote(fit(result, 3 * (width - indent - 8)), width - indent, 4).map((line) =>
-      line.trim(),
-    );
-    return [
-      `${mark} ${pad(name, nameColumns)}${chalk.dim(pad(host, hostColumns))}${first}`,
-      ...rest.map((line) => ' '.repeat(indent) + line),
-    ];
-  });
-  return paragraphs(
-    isTerminal ? wrapText(title, width) : [title],
-    lines,
-    problems.flatMap((problem) => labelled('Not read', problem, width)),
-  );
-}
-
-export function resultOf({ diagnosis }: DiagnosedRun): string {
-  const { verdict, headline, findings, offers } = diagnosis;
-  const cause = causeOf(diagnosis);
-  // A placeholder is in the entry, and not at the line that it made fail.
-  const place = cause?.code === 'placeholder' ? undefined : cause?.location;
-  const at = place && `${baseName(place.file)}:${place.line}`;
-  if (verdict === 'healthy') return findings.length > 0 ? headline : `healthy${offers ? `: ${offers}` : ''}`;
-  return at && !headline.includes(at) ? `${headline}, at ${at}` : headline;
-}
-
-/** Only what was seen to work gets a tick, and only a fault a cross. */
-export function markOf(run: DiagnosedRun): string {
-  const { verdict, isDoubtful } = run.diagnosis;
-  if (run.inHost?.answer === 'fails-in-host') return statusMark(false);
-  const isUnproven = verdict === 'inconclusive' || (!hasFailed(run) && (verdict !== 'healthy' || isDoubtful));
-  return statusMark(isUnproven ? undefined : !hasFailed(run));
 }

@@ -13,9 +13,10 @@ import { repositoryOf } from '../../hosts/config/repository.js';
 import { targetOfCommand, targetOfUrl } from '../../hosts/config/target.js';
 import { targetAsSeen } from '../../logs/files/as-seen.js';
 import { type DiagnosedRun, exitStatusOf, type Report } from '../../render/report.js';
-import { currentView, interruptible, startProgress } from '../../terminal.js';
+import { canAsk, currentView, interruptible, startProgress } from '../../terminal.js';
 import { capitalize } from '../../text/format.js';
 import { UsageError } from '../../usage-error.js';
+import { liveAnswers } from '../live-answers.js';
 import { askedSteps } from './calls.js';
 import { flagsOf, withFixCommand } from './next-command.js';
 import { prepareRerun } from './rerun.js';
@@ -64,9 +65,21 @@ export async function reportOn(
 ): Promise<Report> {
   const { locate, exercise, scan, strict: isStrict } = options;
   const progress = startProgress();
-  const found = await checkAll(targets, { steps, exercise, scan, locate, signal, onProgress: progress.show }).finally(
-    progress.stop,
-  );
+  const wasListed =
+    targets.length > 1 && options.format === 'text' && currentView().isTerminal && canAsk() && !options.watch;
+  const live = wasListed ? liveAnswers(targets, progress) : undefined;
+  const found = await checkAll(targets, {
+    steps,
+    exercise,
+    scan,
+    locate,
+    signal,
+    onProgress: progress.show,
+    ...live,
+  }).finally(() => {
+    live?.stop();
+    progress.stop();
+  });
   let namer: ReturnType<typeof entryNamer> | undefined;
   const runs = targets.flatMap((target, at) => {
     const checkFlags = flagsOf({ ...options, host: target.host, env: target.entryEnv }, target);
@@ -79,7 +92,7 @@ export async function reportOn(
       ? forEntry(run, entry, namer?.(entry), options)
       : withFixCommand(run, [...checkFlags, '--', ...run.diagnosis.command], run.diagnosis.cwd);
   });
-  return { ...rest, runs, repository: repositoryOf(process.cwd()) };
+  return { ...rest, runs, wasListed, repository: repositoryOf(process.cwd()) };
 }
 
 export async function showReport(report: Report, { format }: CheckFlags): Promise<number> {

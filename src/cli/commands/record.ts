@@ -16,7 +16,7 @@ import { labelled, labelledLines, paragraphs, statusMark, wrapText } from '../..
 import { render } from '../../render/render.js';
 import type { Format, View } from '../../render/report.js';
 import { exitStatusOf } from '../../render/report.js';
-import { canAsk, currentView, interruptible, untilEnter } from '../../terminal.js';
+import { canAsk, currentView, interruptible, onEnter } from '../../terminal.js';
 import { shortenHome } from '../../text/format.js';
 import { nameWord, shellLine } from '../../text/shell.js';
 import { visible } from '../../text/visible.js';
@@ -44,13 +44,14 @@ export async function recordEntry(entry: Entry, format: Format): Promise<number>
 
   const recorded = await interruptible(async (signal) => {
     const restore = wrapForRecording(entry, say);
-    const enter = untilEnter();
+    const enter = new AbortController();
+    const stopListening = onEnter(() => enter.abort());
     try {
       const ending = canAsk() ? 'Enter ends this.' : 'Ctrl-C ends this.';
       say(`Recording ${entry.name}. ${entry.file.host.restart} Then do what failed. ${ending}\n`);
       return await followRuns(entry, since, AbortSignal.any([signal, enter.signal]), say);
     } finally {
-      enter.stop();
+      stopListening();
       restore();
     }
   });

@@ -75,7 +75,11 @@ export async function chooseEntries(
       `--call runs a tool once, and ${entries.length} servers match. Name one, with --config if need be.`,
     );
   }
-  if (!yes && config === undefined && names.length === 0 && entries.length > 0) await confirmStart(entries, place.home);
+  if (!yes && config === undefined && names.length === 0 && entries.length > 0)
+    await confirmStart(
+      selected.filter(({ reason }) => !reason),
+      place.home,
+    );
 
   const skipped = selected.flatMap(({ entry: { name, file }, reason }) =>
     reason ? [{ name, file: file.document.path, reason }] : [],

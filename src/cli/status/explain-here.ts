@@ -36,7 +36,7 @@ export function explainHere(text: string, place: Place): { explanation: Explaine
       problem,
       fix,
       startedAt: mistake ? undefined : (server.lastCheck?.checkedAt ?? server.lastRun?.startedAt),
-      next: nextCommand(servers, []),
+      next: nextCommand(servers),
     },
   };
 }

@@ -30,7 +30,7 @@ export function statusOf(
   { host, config }: Partial<Search> = {},
   isWanted: (name: string) => boolean = () => true,
 ): Status {
-  const { entries, files, problems } = findEntries({ host, config, withUserFiles: true }, place);
+  const { entries, files, problems, faults } = findEntries({ host, config, withUserFiles: true }, place);
   const namer = entryNamer(place, host || config ? undefined : entries);
   const servers = statesOf(
     entries.filter(({ name }) => isWanted(name)),
@@ -43,7 +43,9 @@ export function statusOf(
     ...unlogged(servers),
     OTHER_HOSTS,
   ];
-  return { servers, problems, notes, next: nextCommand(servers, problems) };
+  const isMendable = (problems.length > 0 || servers.some(isFailing)) && faults().some(({ edits }) => edits.length > 0);
+  const mending = shellLine(['mcp-doctor', 'fix', ...(config === undefined ? [] : ['--config', config])]);
+  return { servers, problems, notes, next: isMendable ? mending : nextCommand(servers) };
 }
 
 function unlogged(servers: ServerStatus[]): string[] {
@@ -129,7 +131,7 @@ function lineOfField(entry: Entry, field: Field): number {
   return member ? entry.file.document.lineOf(member.keyStart) : entry.line;
 }
 
-export function nextCommand(servers: ServerStatus[], problems: string[]): string {
+export function nextCommand(servers: ServerStatus[]): string {
   const has = ({ mistakes }: ServerStatus, code: string): boolean =>
     mistakes.some((one) => one.fatal && one.code === code);
   const failing = servers.filter(isFailing);
@@ -140,8 +142,8 @@ export function nextCommand(servers: ServerStatus[], problems: string[]): string
   const server =
     failing.find((one) => !needsHand(one) && !has(one, 'other-entry') && !has(one, 'wrong-file')) ??
     servers.find((one) => !isFailing(one) && !one.idle && canFix(one));
-  // What is left has to be mended by hand.
-  if (!server && failing.length + problems.length > 0) return 'mcp-doctor status';
+  // What is left has to be mended by hand, and a check then shows whether it was.
+  if (!server && failing[0]) return shellLine(['mcp-doctor', 'check', ...failing[0].words]);
   if (!server) return servers.length > 0 ? 'mcp-doctor check' : 'mcp-doctor check -- COMMAND';
   if (has(server, 'stale-wrapper')) return shellLine(['mcp-doctor', 'wrap', ...server.words]);
   const isShared = server.words.length > 1;

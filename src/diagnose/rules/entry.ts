@@ -61,6 +61,11 @@ const MISTAKES = [
     'The entry uses a variable that has no value.',
     'Set the variable where the host starts, or write the value into the entry.',
   ),
+  mistake(
+    'unreadable-setting',
+    'The host keeps a setting of the server encrypted, so a check cannot start it.',
+    'Read its last run with `mcp-doctor report NAME`.',
+  ),
   mistake('missing-env-file', "The entry's envFile cannot be read.", 'Create the file, or correct its path.'),
   mistake(
     'stale-wrapper',
@@ -186,7 +191,7 @@ export const entries: RuleGroup = {
     // A fatal mistake comes before anything that the server did.
     ...run.all('entry-mistake').map((seen, index, all) =>
       raise(MISTAKES.find(({ code }) => code === seen.code) as Rule<EntryMistake>, run, seen, seen, {
-        verdict: seen.fatal ? 'spawn-failed' : 'healthy',
+        verdict: seen.fatal ? 'spawn-failed' : seen.code === 'unreadable-setting' ? 'inconclusive' : 'healthy',
         // A host's log does not say where the entry is.
         site: seen.file ? { line: { file: seen.file, line: seen.line } } : undefined,
         at: index - all.length - 1,

@@ -1,7 +1,9 @@
 import { hostWithId } from '../../hosts/index.js';
+import type { History } from '../../record/history.js';
 import { nameWord, shellLine } from '../../text/shell.js';
 import { Attempts } from './causes/attempts.js';
-import type { Rule, RuleGroup } from './rule.js';
+import { isLocalNetwork, isMac, isProtected, localNetwork, protectedFolder } from './causes/mac.js';
+import type { Candidate, Rule, RuleGroup } from './rule.js';
 import { raise } from './rule.js';
 
 // Faults that only show under a host that starts its servers in a way of its own.
@@ -29,6 +31,23 @@ const secondCopy: Rule<string> = {
   }),
 };
 
+/** A check has the terminal's grants, so it cannot meet these faults. It warns from the entry's own paths and addresses. */
+function macGrantWarnings(run: History): Candidate[] {
+  const host = hostWithId(run.start.host);
+  if (!isMac(run) || run.start.client !== 'check' || !host?.quirks?.includes('lacks-mac-grants')) return [];
+  const values = [...run.start.command, ...(run.latest('settings')?.settings ?? []).map(({ value }) => value)];
+  const warn = ({ code, meaning, remedy }: Rule<never>, value: string | undefined, what: string): Candidate[] => {
+    const headline = `it uses ${value}, and macOS may deny the servers of ${host.label} ${what}, which this terminal has`;
+    return value
+      ? [raise({ code, meaning, remedy, word: () => ({ headline }) }, run, value, value, { isLooseEnd: true })]
+      : [];
+  };
+  return [
+    ...warn(protectedFolder, values.find(isProtected), 'that protected folder'),
+    ...warn(localNetwork, values.find(isLocalNetwork), 'the local network'),
+  ];
+}
+
 export const hostHabits: RuleGroup = {
   title: 'Host',
   rules: [stderrBlocks, secondCopy],
@@ -52,6 +71,7 @@ export const hostHabits: RuleGroup = {
             }),
           ]
         : []),
+      ...macGrantWarnings(run),
       ...(held && startsTwo ? [raise(secondCopy, run, held, run.start, { likely: true, isLooseEnd: true })] : []),
     ];
   },

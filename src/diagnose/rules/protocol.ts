@@ -3,7 +3,7 @@ import type { EventOf, Violation } from '../../model/events.js';
 import type { Effect } from '../../model/finding.js';
 import type { History } from '../../record/history.js';
 import { listed } from '../../text/format.js';
-import { DISCOVER, UNSUPPORTED_VERSION } from '../../wire/methods.js';
+import { DISCOVER, INITIALIZE, METHOD_NOT_FOUND, UNSUPPORTED_VERSION } from '../../wire/methods.js';
 import { affected } from './acceptance.js';
 import { adding } from './causes/missing-module.js';
 import { type Candidate, type Rule, type RuleGroup, raise, utf8Fix } from './rule.js';
@@ -92,6 +92,10 @@ const VIOLATION_KINDS: ViolationKind[] = [
     meaning: 'The server answered a request that every client needs with an error.',
     remedy: "Start from the server's error, quoted here.",
     headline: (message, problem) => `${message} is an error: ${problem}`,
+    fix: ({ request, problem }) =>
+      request?.method === INITIALIZE && (problem.startsWith(`${METHOD_NOT_FOUND} `) || problem.endsWith(INITIALIZE))
+        ? 'It does not know initialize, so it likely does not speak MCP. Check that the entry starts the right program. A server of your own must implement initialize.'
+        : undefined,
     effect: 'rejected',
     effectNote: "The server's own error.",
   },

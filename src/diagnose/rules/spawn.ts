@@ -11,6 +11,7 @@ import { shellLine, shellWord, splitWords } from '../../text/shell.js';
 import { mendPath } from './bad-paths.js';
 import { askFor } from './causes/entry-values.js';
 import { fixMissingScript } from './causes/loading.js';
+import { wrongProcessor } from './causes/mac.js';
 import { type FindingContext, fixWith, type Rule, type RuleGroup, raise } from './rule.js';
 
 type Problem<Kind> = SpawnProblem & { kind: Kind; program: string; errno: string };
@@ -59,7 +60,15 @@ const RULES = [
     meaning: 'There is no file at the path that the command gives.',
     remedy: 'Correct the path, and make it absolute. No shell expands ~ or variables in it.',
     says: ({ program, resolved }) => [`${program} does not exist`, `No file at ${resolved}`],
-    fix: ({ program }, context) =>
+    fix: ({ program, successor }, context) =>
+      (successor
+        ? fixWith(`That version is no longer installed. Put the one that replaced it in "command": ${successor}`, {
+            kind: 'words',
+            at: 0,
+            remove: 1,
+            insert: [successor],
+          })
+        : undefined) ??
       moveAssignments(context.command) ??
       mendPath(context) ??
       (isAbsolute(program)
@@ -128,6 +137,7 @@ const RULES = [
     meaning: 'The system refused to start the command.',
     remedy: 'Check that the program was built for this platform, and run it in a terminal.',
     says: ({ program, errno }) => [`${program} could not be started (${errno})`, `spawn ${program} ${errno}`],
+    fix: ({ errno }) => (errno.endsWith('-86') ? `${wrongProcessor.meaning} ${wrongProcessor.remedy}` : undefined),
   }),
 ] as Rule<never>[];
 

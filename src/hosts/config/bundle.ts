@@ -22,9 +22,10 @@ export function unpackBundle(path: string): string {
     const file = resolve(folder, name.replaceAll('\\', '/'));
     if (!isWithin(file, folder))
       throw new UsageError(`${path} was not checked: its file ${name} would lie outside its folder`);
-    mkdirSync(dirname(file), { recursive: true });
+    const isFolder = /[/\\]$/.test(name);
+    mkdirSync(isFolder ? file : dirname(file), { recursive: true });
     // The library gives no modes, and a bundle may hold a program. Nor does it make links.
-    writeFileSync(file, bytes, { mode: 0o700 });
+    if (!isFolder) writeFileSync(file, bytes, { mode: 0o700 });
   }
   return join(folder, 'manifest.json');
 }
@@ -42,7 +43,7 @@ function unzip(path: string): Record<string, Uint8Array> {
         return false;
       },
     });
-    return unzipSync(zip, { filter: ({ name }) => !/[/\\]$/.test(name) });
+    return unzipSync(zip);
   } catch (error) {
     throw new UsageError(`cannot unpack ${path}: ${messageOf(error)}`);
   }

@@ -17,8 +17,10 @@ export interface ConfigMistake {
 }
 
 export function renaming({ document }: ConfigFile, { key, keyStart }: Member, name: string): TextEdit[] | undefined {
-  const start = document.text.indexOf(key, keyStart);
-  return document.format === 'toml' && document.text[keyStart] === '['
-    ? undefined
-    : [{ start, end: start + key.length, text: name }];
+  // In a table's heading, only the last key is the member's own.
+  const heading =
+    document.format === 'toml' ? /^\[[^\]\n]*\]/.exec(document.text.slice(keyStart, keyStart + 500))?.[0] : undefined;
+  if (heading && !heading.endsWith(`.${key}]`)) return undefined;
+  const start = heading ? keyStart + heading.lastIndexOf(key) : document.text.indexOf(key, keyStart);
+  return [{ start, end: start + key.length, text: name }];
 }

@@ -1,4 +1,5 @@
-import { ask, canAsk } from '../../terminal.js';
+import { labelled, paragraphs } from '../../render/layout.js';
+import { ask, canAsk, currentView } from '../../terminal.js';
 import { listed, plural, shortenHome } from '../../text/format.js';
 import { createMask, maskCommand } from '../../text/secrets.js';
 import { shellLine } from '../../text/shell.js';
@@ -10,18 +11,34 @@ import { type Entry, envKeyOf, isRemoteEntry, scopeOf, URL_FIELDS, wordsOf } fro
 import type { EntryState } from './entry-state.js';
 
 /** A config in a cloned repository is someone else's code, so its commands are shown before any is started. */
-export async function confirmStart(entries: Entry[], home: string): Promise<void> {
+export async function confirmStart(states: EntryState[], home: string): Promise<void> {
+  const entries = states.map(({ entry }) => entry);
   const how = new Set(entries.map(({ name }) => name)).size < entries.length ? '' : 'a NAME or ';
   const count = plural(entries.length, 'server');
-  const list = entries.map((entry) => describe(entry, home)).join('\n');
+  const inFull = (some: Entry[]): string[] => some.map((entry) => describe(entry, home));
   if (!canAsk()) {
     throw new UsageError(
-      `found ${count}, and started none. To start them, add --yes, or choose with ${how}--config FILE.\n${list}`,
+      `found ${count}, and started none. To start them, add --yes, or choose with ${how}--config FILE.\n${inFull(entries).join('\n')}`,
     );
   }
-  process.stderr.write(`Your config files have ${count}:\n${list}\n`);
+  const unapproved = inFull(states.flatMap((state) => (isTrusted(state) ? [] : [state.entry])));
+  process.stderr.write(
+    `${paragraphs(
+      [`Your config files have ${count}:`, ...byHost(entries)],
+      unapproved.length > 0
+        ? ['These come with this folder, and you have not approved them in their host:', ...unapproved]
+        : [],
+    )}\n`,
+  );
   if (!(await ask('Start them, to check them?')))
     throw new UsageError('nothing was started. To check one server: mcp-doctor check NAME');
+}
+
+function byHost(entries: Entry[]): string[] {
+  return [...new Set(entries.map(({ file }) => file.host.label))].flatMap((label) => {
+    const names = entries.flatMap(({ name, file }) => (file.host.label === label ? [name] : []));
+    return labelled(label, names.join(', '), currentView().width);
+  });
 }
 
 function describe(entry: Entry, home: string): string {
@@ -66,11 +83,11 @@ export async function narrowNamesakes(
       states.some((other) => other.entry.launchNode === one.overriddenBy?.launchNode && isDistrusted(other));
     return isUncovered ? { ...one, reason: undefined } : one;
   });
-  const unapproved = narrowed.filter((one) => !one.reason && !isTrusted(one)).map(({ entry }) => entry);
+  const unapproved = narrowed.filter((one) => !one.reason && !isTrusted(one));
   const launchOf = (entry: Entry): string =>
     JSON.stringify([wordsOf(entry), entry.fields[envKeyOf(entry)] ?? {}, entry.fields.url]);
-  const ambiguous = unapproved.filter((entry) =>
-    unapproved.some((other) => other.name === entry.name && launchOf(other) !== launchOf(entry)),
+  const ambiguous = unapproved.filter(({ entry }) =>
+    unapproved.some(({ entry: other }) => other.name === entry.name && launchOf(other) !== launchOf(entry)),
   );
   if (ambiguous.length > 0 && !yes) await confirmStart(ambiguous, home);
   return narrowed;

@@ -49,6 +49,8 @@ export interface Entry {
   /** The key that it stands under, if its host does not read that one. */
   wrongKey?: string;
   isManifest?: boolean;
+  /** The required settings of an installed extension that have no value. */
+  lackingSettings?: string[];
   /** The name in its host's logs, if that is another. */
   logName?: string;
   /** What keeps its host from running at all, in another file or entry. */
@@ -95,7 +97,7 @@ export function entriesOfOtherProjects(file: ConfigFile): Entry[] {
 /** Servers at the top of a file that is only for servers. Claude Code takes that from a plugin alone. */
 function keylessEntries(file: ConfigFile): Entry[] {
   const { root, path } = file.document;
-  if (!/mcp|desktop_config/.test(basename(path)) || file.document.format !== 'json') return [];
+  if (!(file.allProjects || /mcp|desktop_config/.test(basename(path))) || file.document.format !== 'json') return [];
   const isRead =
     serverKeysOf(root).length === 0 &&
     (file.isHostGuessed ||
@@ -103,7 +105,7 @@ function keylessEntries(file: ConfigFile): Entry[] {
       file.host.quirks?.includes('needs-no-key') ||
       existsSync(join(dirname(path), '.claude-plugin')));
   return entriesAt(file, root, [], [], file.project)
-    .filter(({ program, name }) => program && !SERVER_KEY.test(name))
+    .filter((entry) => (entry.program || (file.isHostGuessed && isRemoteEntry(entry))) && !SERVER_KEY.test(entry.name))
     .map((entry) => (isRead ? entry : { ...entry, wrongKey: NO_KEY }));
 }
 
@@ -157,6 +159,8 @@ export function wordsOf({
   const wantsArray = file.host.quirks?.includes('command-is-list');
   if (!program && /^mcp_?servers$/i.test(name))
     return { problem: `"${name}" stands inside the list of servers`, fix: 'Move its entries up one level.' };
+  if (!program && /^(?:env|args|cwd)$/.test(name))
+    return { problem: `"${name}" stands beside the servers`, fix: 'Move it inside the entry that it belongs to.' };
   if (!program) return { problem: 'the entry has no "command"', fix: 'Add "command", or "url" for a remote server.' };
   if (wantsArray && !isWords(command, 1)) {
     return { problem: '"command" is not a list of strings', fix: 'Write it as ["program", "argument"].', at: program };

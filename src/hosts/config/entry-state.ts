@@ -70,11 +70,7 @@ export function statesOf(entries: Entry[], files: ConfigFile[], place: Place): E
     const entry = merges && layers.includes(written) ? merged(written, layers) : written;
     const { offBy, waitsFor, isApproved } = gates.get(written) ?? {};
     const overriddenBy = winner === written ? undefined : winner;
-    const kind = isRemoteEntry(written)
-      ? written.fields.type === 'ws'
-        ? 'it uses WebSocket'
-        : undefined
-      : whyNotLocal(written);
+    const kind = isRemoteEntry(written) ? whyNotReached(written) : whyNotLocal(written);
     const reason = kind ?? (offBy || isSwitchedOff(entry) ? 'disabled' : overriddenBy && 'overridden');
     const blocker = blockers.find(({ file }) => file.host === written.file.host);
     const isTold = blocker?.file === written.file && (blocker.isToldInFile || blocker.entry?.name === written.name);
@@ -99,6 +95,11 @@ export function amongFiles(entry: Entry, files: ConfigFile[], place: Place): Ent
     .map((file) => (file.document.path === document.path ? entry.file : file));
   const states = statesOf(current.flatMap(entriesOf), current, place);
   return states.find((one) => one.entry.launchNode === entry.launchNode)?.entry ?? entry;
+}
+
+function whyNotReached({ fields, file }: Entry): string | undefined {
+  if (fields.url === '' && file.host.quirks?.includes('skips-empty-url')) return 'not configured';
+  return fields.type === 'ws' ? 'it uses WebSocket' : undefined;
 }
 
 function isSwitchedOff({ fields, file: { host } }: Entry): boolean {

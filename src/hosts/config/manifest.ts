@@ -3,6 +3,7 @@ import { REAL_DISK } from '../../platform/disk.js';
 import { isObject, type JsonObject, textAt, valueAt } from '../../wire/message.js';
 import type { Place } from '../client.js';
 import { parseJson } from '../log.js';
+import { entriesIn } from '../plugin-format.js';
 import type { ConfigFile, Entry } from './entries.js';
 import { type Member, nodeAt, plainValue } from './tree.js';
 
@@ -49,7 +50,19 @@ export function manifestEntry(file: ConfigFile, { home, platform }: Place): Entr
     return Array.isArray(whole) ? whole.map((item) => fill(String(item), false)) : fill(value, true);
   };
   const chosen = (key: string): unknown => expand(valueAt(config, 'platform_overrides', platform, key) ?? config[key]);
-  const fields = { command: chosen('command'), args: chosen('args') ?? [], env: chosen('env') ?? {} };
+  const isBlank = (value: unknown): boolean => [value].flat().every((one) => one === undefined || one === '');
+  const lacking = entriesIn(valueAt(manifest, 'user_config')).flatMap(([key, option]) =>
+    valueAt(option, 'required') === true && isBlank(valueAt(settings, 'userConfig', key) ?? valueAt(option, 'default'))
+      ? [key]
+      : [],
+  );
+  // Claude Desktop brings its own Node, and ours is the nearest to that.
+  const hasOwnNode = chosen('command') === 'node' && valueAt(manifest, 'server', 'type') === 'node';
+  const fields = {
+    command: hasOwnNode ? process.execPath : chosen('command'),
+    args: chosen('args') ?? [],
+    env: chosen('env') ?? {},
+  };
   const { start, end } = launchNode;
   const member = (key: 'command' | 'args'): Member => ({
     key,
@@ -71,6 +84,7 @@ export function manifestEntry(file: ConfigFile, { home, platform }: Place): Entr
     args: member('args'),
     fields,
     isManifest: true,
+    lackingSettings: settings === undefined ? [] : lacking,
     logName: textAt(manifest, 'display_name'),
   };
 }

@@ -1,9 +1,9 @@
 import type { EntryMistake } from '../../model/events.js';
 import type { ConfigMistake } from './config-mistake.js';
-import { type ConfigFile, type Entry, entriesOf, isLayer, whyNotLocal } from './entries.js';
+import { type ConfigFile, type Entry, entriesOf, isLayer, isRemoteEntry, whyNotLocal } from './entries.js';
 import { placeMistakes, repeats, syntaxMistakes } from './file-mistakes.js';
 import { objected, refusals } from './refusals.js';
-import { ignoredParts, misspellings } from './unread-fields.js';
+import { foreignRemoteFields, ignoredParts, misspellings } from './unread-fields.js';
 
 // What is wrong with an entry as it is written, before anything is expanded or started.
 
@@ -25,7 +25,12 @@ export function mistakesOf(entry: Entry): ConfigMistake[] {
 /** What keeps a host from loading an entry with a URL. */
 export function mistakesOfRemote(entry: Entry): ConfigMistake[] {
   const own = objected(entry, entry.file.host.objectsToRemote?.(entry.fields));
-  return [...placeMistakes(entry), ...syntaxMistakes(entry.file), ...(own ? [own] : [])];
+  return [
+    ...placeMistakes(entry),
+    ...syntaxMistakes(entry.file),
+    ...foreignRemoteFields(entry),
+    ...(own ? [own] : refusedWithOther(entry)),
+  ];
 }
 
 export function placed(
@@ -41,9 +46,16 @@ export function firstRefusedEntry(file: ConfigFile): { entry: Entry; found: Conf
   if (!firstRefusals.has(file)) {
     const local = entriesOf(file).filter((entry) => (isLayer(entry) || !whyNotLocal(entry)) && !entry.wrongKey);
     // An entry with no command may have one in another file, unless it is misspelt here.
-    const allFound = local.flatMap((entry) =>
+    const ofLocal = local.flatMap((entry) =>
       (entry.program || isLayer(entry) ? refusals : misspellings)(entry).map((found) => ({ entry, found })),
     );
+    const ofRemote = entriesOf(file)
+      .filter(isRemoteEntry)
+      .flatMap((entry) => {
+        const found = objected(entry, file.host.objectsToRemote?.(entry.fields));
+        return found ? [{ entry, found }] : [];
+      });
+    const allFound = [...ofLocal, ...ofRemote];
     firstRefusals.set(
       file,
       allFound.find(({ found }) => found.fatal && !found.sparesOthers),

@@ -2,7 +2,7 @@ import type { TextEdit } from '../../model/finding.js';
 import type { EntryObjection } from '../client.js';
 import type { ConfigMistake } from './config-mistake.js';
 import { type Entry, envKeyOf, isLayer, wordsOf } from './entries.js';
-import { wordNodes } from './splices.js';
+import { settingField, wordNodes } from './splices.js';
 import { memberOf, membersOf, type Node, plainValue } from './tree.js';
 
 /** The first reason for which an entry's own fields keep it from starting. */
@@ -23,7 +23,7 @@ export function objected(
   if (!objection) return undefined;
   const [problem, fix, { set, sparesOthers } = {}] = objection;
   const wrong = set && memberOf(launchNode, set[0])?.value;
-  const edits = wrong && [{ start: wrong.start, end: wrong.end, text: JSON.stringify(set[1]) }];
+  const edits = set && settingField(file.document, launchNode, ...set);
   return { ...refusal(`${file.host.label} refuses ${problem}`, fix, wrong?.start, edits), sparesOthers };
 }
 
@@ -34,7 +34,12 @@ function badWords(entry: Entry): ConfigMistake | undefined {
   const own = membersOf(entry.launchNode).find((member) => member === words.at);
   const items = own?.value.kind === 'array' ? own.value.items : [];
   const odd = items.filter((item) => typeof plainValue(item) !== 'string');
-  return refusal(words.problem, words.fix, own?.start, odd.length > 0 ? quoting(entry, odd) : listing(entry));
+  return refusal(
+    words.problem,
+    words.fix,
+    own?.start,
+    odd.length > 0 ? quoting(entry, odd) : (listing(entry) ?? unlisting(entry)),
+  );
 }
 
 /** Puts a command and the arguments right after it into one list, for a host that wants that. */
@@ -46,6 +51,15 @@ function listing({ file: { host, document }, program, args }: Entry): TextEdit[]
   const [first] = args.value.items;
   const text = `[${document.slice(value)}${first ? ', ' : ''}`;
   return [{ start: value.start, end: args.value.start + 1, text }];
+}
+
+/** The reverse, for a list that was copied from such a host. */
+function unlisting({ file: { host, document }, program, args }: Entry): TextEdit[] | undefined {
+  const [first, ...rest] = program?.value.kind === 'array' ? program.value.items : [];
+  if (!program || !first || args || document.format !== 'json' || host.quirks?.includes('command-is-list'))
+    return undefined;
+  const text = `${document.slice(first)}, "args": [${rest.map((item) => document.slice(item)).join(', ')}]`;
+  return [{ start: program.value.start, end: program.value.end, text }];
 }
 
 function garbledPaths(entry: Entry): ConfigMistake | undefined {

@@ -2,13 +2,14 @@ import { parseHeader, withPath } from '../../model/addresses.js';
 import type { HttpTransport } from '../../model/events.js';
 import type { Remote } from '../../platform/child.js';
 import type { Environment } from '../../text/secrets.js';
-import { textAt } from '../../wire/message.js';
+import { textAt, valueAt } from '../../wire/message.js';
 import { entriesIn } from '../plugin-format.js';
 import { withEdits } from './change-entry.js';
 import { renaming } from './config-mistake.js';
 import type { Entry } from './entries.js';
 import { URL_FIELDS } from './entries.js';
 import type { Splice } from './splices.js';
+import { settingField } from './splices.js';
 import type { Member } from './tree.js';
 import { memberOf, plainValue } from './tree.js';
 import { withReferences } from './variables.js';
@@ -24,7 +25,7 @@ export function remoteOf(
     entriesIn(fields[name]).map(([header, value]) => [header, String(value)]);
   const token = textAt(fields, 'bearer_token_env_var');
   const headers = [
-    ...[...texts('headers'), ...texts('http_headers')].map(([name, value]) => [name, expand(value)]),
+    ...texts(host.remote?.headersField ?? 'headers').map(([name, value]) => [name, expand(value)]),
     ...texts('env_http_headers').flatMap(([name, variable]) => (env[variable] ? [[name, env[variable]]] : [])),
     ...(token ? [['Authorization', `Bearer ${env[token] ?? ''}`]] : []),
   ];
@@ -35,6 +36,9 @@ export function remoteOf(
     transport: isSse ? 'sse' : 'http',
     fallsBack: fallsBack && key !== httpField,
     headers: Object.fromEntries(headers),
+    headersHelper:
+      host.remote?.headersHelper && host.remote.headersHelper in fields ? host.remote.headersHelper : undefined,
+    hasClientId: valueAt(fields, 'oauth', 'clientId') !== undefined,
   };
 }
 
@@ -65,7 +69,7 @@ export function withEndpoint(entry: Entry, path: string, transport: HttpTranspor
   const key = httpField && !type ? (transport === 'http' ? httpField : 'url') : url.key;
   return withEdits(entry, [
     setting(url, withPath(written, withReferences(path, [written], entry))),
-    ...(type && name ? [setting(type, name)] : []),
+    ...(name && (type || (types && transport === 'sse')) ? settingField(file.document, launchNode, 'type', name) : []),
     ...(key === url.key ? [] : (renaming(file, url, key) ?? [])),
   ]);
 }

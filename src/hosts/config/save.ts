@@ -8,7 +8,7 @@ import type { ConfigDocument } from './document.js';
 const PART_BYTES = 32 * 1024;
 
 /** Writes a config file, unless it has changed since it was read. */
-export function saveConfig({ path, text: read }: ConfigDocument, text: string): void {
+export function saveConfig({ path, text: read }: Pick<ConfigDocument, 'path' | 'text'>, text: string): void {
   try {
     if (!holds(path, read)) throw new Error('it changed while it was being edited. Try again.');
     // A rename would replace even a file that was made read-only on purpose.

@@ -15,6 +15,8 @@ export interface Search {
   config?: string;
   host?: Host;
   withUserFiles: boolean;
+  /** A config that was pasted, in place of the content of the file `config`. */
+  text?: string;
 }
 
 export interface PossibleFile {
@@ -57,6 +59,14 @@ export function existingFiles({ host: only, withUserFiles }: Search, place: Plac
         isManaged: true,
       })),
       ...(withUserFiles ? pluginFiles(host, place) : []),
+      // Notepad and TextEdit add this ending, and their dialogs hide it.
+      ...(withUserFiles ? [...userFiles, ...host.projectFiles.map((name) => join(cwd, name))] : []).map((path) => ({
+        path: `${path}.txt`,
+        host,
+        project: cwd,
+        isUserWide: userFiles.includes(path),
+        belongsIn: path,
+      })),
       ...olderFiles(host, place).filter(({ isUserWide }) => withUserFiles || !isUserWide),
       ...(withUserFiles
         ? [

@@ -134,6 +134,17 @@ export function settingVariable(
   return after ? [addMember(document, after, key, `{ ${pair} }`)] : [];
 }
 
+/** Gives a field of an entry this value, whether or not the entry has that field. */
+export function settingField(document: ConfigDocument, entry: Node, key: string, value: unknown): Splice[] {
+  const [existing, text] = [memberOf(entry, key)?.value, JSON.stringify(value)];
+  const last = membersOf(entry).findLast((member) => member.value.kind === 'scalar');
+  return existing
+    ? [{ start: existing.start, end: existing.end, text }]
+    : last
+      ? [addMember(document, last, key, text)]
+      : [];
+}
+
 export function wordNodes({ program, args }: Entry): Node[] {
   return [program, args].flatMap((member) =>
     member?.value.kind === 'array' ? member.value.items : (member?.value ?? []),
@@ -217,7 +228,7 @@ function addedArgs({ text }: ConfigDocument, program: Member, args: Member): Spl
 }
 
 /** The line end and the indentation before an offset, if it starts its line. */
-function lineBreakBefore(text: string, offset: number): string | undefined {
+export function lineBreakBefore(text: string, offset: number): string | undefined {
   return /(?:\r\n?|\n)[ \t]*$/.exec(text.slice(Math.max(0, offset - 200), offset))?.[0];
 }
 

@@ -1,4 +1,4 @@
-import { delimiter, parse, resolve } from 'node:path';
+import { delimiter, isAbsolute, parse, resolve } from 'node:path';
 import { parse as parseEnvFile } from 'dotenv';
 import which from 'which';
 import type { CheckTarget } from '../../check/target.js';
@@ -8,7 +8,7 @@ import type { Launch, Remote } from '../../platform/child.js';
 import { platformNamed } from '../../platform/index.js';
 import { serversEnvironment } from '../../proxy/options.js';
 import { readInput } from '../../read-input.js';
-import { MIB } from '../../text/format.js';
+import { listed, MIB } from '../../text/format.js';
 import { isPlaceholder } from '../../text/placeholders.js';
 import type { Environment } from '../../text/secrets.js';
 import { nameWord, shellLine } from '../../text/shell.js';
@@ -20,6 +20,7 @@ import { type Entry, envKeyOf, isRemoteEntry, scopeOf, wordsOf } from './entries
 import { mistakesOf, mistakesOfRemote, placed } from './mistakes.js';
 import { remoteOf, whyUnreachable } from './remote-entry.js';
 import { settingsIn } from './settings.js';
+import { settingField } from './splices.js';
 import { memberOf } from './tree.js';
 import { Expander, expandTilde, referenceTo } from './variables.js';
 import { findWrapper, hasRepair, stalePathOf, wrapperOf } from './wrapper.js';
@@ -31,6 +32,7 @@ export interface Overrides {
   timeout?: number;
 }
 
+const ENCRYPTED = '__encrypted__:';
 const UNEXPANDED = /^\$?\{(?:env:|user_config\.)?[A-Za-z_]\w*\}$|^\$[A-Z_]{3,}$/;
 
 /** A typed command, started as from this terminal or as a host would start it. */
@@ -115,6 +117,7 @@ class EntryReader {
     const { start = CHECK.patientHostTimeout, call } = host.timeouts(entry.fields, place.env);
     this.noteUnset();
     this.noteMisread();
+    this.noteSettings(launch);
     return {
       name: entry.name,
       launch,
@@ -128,7 +131,9 @@ class EntryReader {
       isEntryRepaired: hasRepair(entry),
       entryEnv: only(env, (name) => this.ownNames.has(name) || overrides.env?.[name] !== undefined),
       mistakes: this.mistakes,
-      isUnstartable: this.mistakes.some(({ code, fatal }) => fatal && code !== 'stale-wrapper'),
+      isUnstartable: this.mistakes.some(
+        ({ code, fatal }) => (fatal && code !== 'stale-wrapper') || code === 'unreadable-setting',
+      ),
       secrets: { ...place.env, ...this.expander.secrets },
       terminalEnv: merged(place, place.env, overrides.env),
     };
@@ -217,7 +222,7 @@ class EntryReader {
       entry.file.dialect.keepsUnset && !host.quirks?.includes('empties-unset-in-env'),
     );
     if (entry.isManifest && written.includes('${user_config.')) {
-      const problem = `${written} has no value here, and ${host.label} does not start an extension while a required setting has none`;
+      const problem = `${written} has no value here, so the server gets that very text as ${name}`;
       this.note('unset-variable', false, problem, `Set it in the extension's settings, or here: --env ${name}=VALUE`);
     } else if (value === written && UNEXPANDED.test(written) && !expander.unset.has(written)) {
       const problem = `${host.label} does not expand ${written}, so the server gets that very text as ${name}`;
@@ -231,6 +236,22 @@ class EntryReader {
   private envFile(): Environment {
     const written = this.host.fields.includes('envFile') ? textAt(this.entry.fields, 'envFile') : undefined;
     if (written === undefined) return {};
+    if (this.host.quirks?.includes('opens-env-file-as-written') && !isAbsolute(this.path(written))) {
+      const right = `\${workspaceFolder}/${written.replace(/^\.\//, '')}`;
+      const edits = settingField(this.entry.file.document, this.entry.launchNode, 'envFile', right);
+      const problem = `${this.host.label} does not look for a relative envFile in the workspace`;
+      this.mistakes.push(
+        placed(this.entry, {
+          code: 'missing-env-file',
+          fatal: true,
+          problem,
+          fix: `Write it as ${right}.`,
+          at: this.offsetOf('envFile'),
+          edits,
+        }),
+      );
+      return {};
+    }
     try {
       const bytes = readInput(resolve(this.entry.project, this.path(written)), 'env file', MIB);
       return parseEnvFile(new TextDecoder().decode(bytes));
@@ -260,6 +281,27 @@ class EntryReader {
       `${unset.join(', ')} ${unset.length > 1 ? 'have' : 'has'} no value here`,
       fix,
       offset,
+    );
+  }
+
+  private noteSettings({ command, env }: Launch): void {
+    const { entry, host } = this;
+    const lacking = listed(entry.lackingSettings ?? []);
+    if (lacking)
+      this.note(
+        'unset-variable',
+        true,
+        `its required setting ${lacking} has no value, so ${host.label} does not start it`,
+        "Fill it in, in the extension's settings under Settings > Extensions.",
+      );
+    const names = [...this.ownNames].filter((name) => env[name]?.includes(ENCRYPTED));
+    if (names.length === 0 && !command.some((word) => word.includes(ENCRYPTED))) return;
+    const flags = names.map((name) => `--env ${name}=VALUE`).join(' ');
+    this.note(
+      'unreadable-setting',
+      false,
+      `we cannot check it: ${host.label} keeps ${listed(names) || 'one of its settings'} encrypted, which we cannot read`,
+      flags ? `To check it, give the value here: ${flags}` : undefined,
     );
   }
 

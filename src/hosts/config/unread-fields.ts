@@ -74,3 +74,23 @@ export function ignoredParts(entry: Entry): ConfigMistake[] {
     ),
   ];
 }
+
+/** The address or the headers of a remote entry, under the name that another host gives them. */
+export function foreignRemoteFields({ file, launchNode }: Entry): ConfigMistake[] {
+  const { urlField, headersField = 'headers' } = file.host.remote ?? {};
+  const meantFor = (key: string): string | undefined =>
+    URL_FIELDS.includes(key) ? urlField : /^(?:http_)?headers$/.test(key) ? headersField : undefined;
+  return membersOf(launchNode).flatMap((member) => {
+    const meant = meantFor(member.key);
+    if (!meant || memberOf(launchNode, meant)) return [];
+    const problem = `${file.host.label} does not read "${member.key}", and has "${meant}" for that`;
+    return {
+      code: 'misspelt-field' as const,
+      fatal: meant === urlField,
+      problem,
+      fix: `Rename "${member.key}" to "${meant}".`,
+      at: member.start,
+      edits: renaming(file, member, meant),
+    };
+  });
+}

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, resolve, sep } from 'node:path';
 import type { CheckTarget } from '../../check/target.js';
 import { targetMask } from '../../check/target.js';
-import type { Place } from '../../hosts/client.js';
+import type { Host, Place } from '../../hosts/client.js';
 import { isWithin } from '../../hosts/common.js';
 import { findEntries } from '../../hosts/config/discover.js';
 import type { Entry } from '../../hosts/config/entries.js';
@@ -30,8 +30,13 @@ const SAME_START_MS = 5000;
 export function lastRunOfEntry(entry: Entry, target: CheckTarget, place: Place): FoundRun | undefined {
   const [log] = logsOf(entry, target);
   const folders = scopeOf(entry) === 'user' ? [] : [entry.project, entry.file.startedIn];
-  const attempt = findAttempt(entry.logName ?? entry.name, [entry.file.host], place, { folders });
+  const attempt = findAttempt(entry.logName ?? entry.name, hostsOf(entry), place, { folders });
   return newer(log, attempt, entry);
+}
+
+/** Some hosts read another's files too. */
+function hostsOf({ file: { host, document } }: Entry): Host[] {
+  return [host, ...HOSTS.filter((other) => other !== host && other.borrows?.name.test(basename(document.path)))];
 }
 
 /** The last run of the entries that have this name here or, where there is none, of anything by that name. */

@@ -3,7 +3,7 @@ import type { Setting } from '../../../model/events.js';
 import { fieldName, settingLabel } from '../../../model/fields.js';
 import type { Change } from '../../../model/finding.js';
 import { showsSign } from '../../../runtimes/error-kind.js';
-import { languageOf, languageOfFile, launcherOf } from '../../../runtimes/index.js';
+import { languageOf, languageOfFile, launcherOf, RUNTIMES } from '../../../runtimes/index.js';
 import { SHELL_WORDS } from '../../../runtimes/shell.js';
 import { shellLine, splitWords } from '../../../text/shell.js';
 import { mendPath, mendVariables } from '../bad-paths.js';
@@ -63,6 +63,19 @@ export const LAUNCH_CAUSES: Cause[] = [
         change && fixWith(`Give each argument as its own string in "args": ${commandAfter(context, change)}`, change)
       );
     },
+  }),
+  cause({
+    code: 'no-arguments',
+    explains: ['inner-command-not-found', 'usage-text', 'no-reply'],
+    stage: 'command',
+    meaning: 'The command is a launcher or an interpreter with no arguments, so it starts no server.',
+    remedy: 'Name the server\'s package or script under "args" in the entry.',
+    shownBy: ({ run: { start } }) =>
+      start.client !== 'text' &&
+      start.command.length === 1 &&
+      RUNTIMES.some(({ programs }) => programs.test(start.command[0] ?? '')) &&
+      start,
+    reason: ({ run }) => `${run.start.command[0]} has no arguments, so it starts no server`,
   }),
   cause({
     code: 'missing-shebang',

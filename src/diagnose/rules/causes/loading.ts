@@ -12,7 +12,7 @@ import { authorOf, commandAfter } from '../wording.js';
 import type { Failure } from './cause.js';
 import { type Cause, cause, onDisk } from './cause.js';
 import { askFor, offerMoved } from './entry-values.js';
-import { adding, fixMissingModule } from './missing-module.js';
+import { fixMissingModule, pinning } from './missing-module.js';
 
 // The runtime could not load the server's code, or something that it imports.
 
@@ -67,7 +67,7 @@ export const LOADING_CAUSES: Cause[] = [
     shownBy: (failure) => (failure.installation.moved ? onDisk(failure) : isMovedInSdk(failure)),
     suggestedBy: (failure) => MOVED_IN_SDK.test(failure.error.message) && !failure.installation.ownInterpreter,
     fix({ installation: { moved = { name: 'mcp', installed: '2.x', pin: 'mcp<2' } } }, context) {
-      const { text, changes } = adding(moved.pin, context);
+      const { text, changes } = pinning(moved.pin, context);
       const rest = context.isAuthor
         ? `Or update the code for ${moved.name} ${moved.installed}.`
         : `Tell ${authorOf(context)} that it fails with ${moved.name} ${moved.installed}.`;

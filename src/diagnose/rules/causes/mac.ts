@@ -36,6 +36,14 @@ export const localNetwork = cause({
   suggestedBy: ({ error, run }) => errnoOf(error) === 'EHOSTUNREACH' && isLocalNetwork(error.message) && mayBeMac(run),
 });
 
+export const wrongProcessor = cause({
+  code: 'wrong-processor',
+  stage: 'command',
+  liesWithMachine: true,
+  meaning: 'The program was built for another processor, as an Intel one is on a Mac without Rosetta.',
+  remedy: 'Install its build for this Mac, or install Rosetta: softwareupdate --install-rosetta',
+});
+
 export const MAC_CAUSES: Cause[] = [
   protectedFolder,
   localNetwork,
@@ -68,13 +76,7 @@ export const MAC_CAUSES: Cause[] = [
     meaning: "The program that was started is Apple's stand-in for one that is not installed.",
     remedy: 'Install the real program, or put its full path in the command.',
   }),
-  cause({
-    code: 'wrong-processor',
-    stage: 'command',
-    liesWithMachine: true,
-    meaning: 'The program was built for another processor, as an Intel one is on a Mac without Rosetta.',
-    remedy: 'Install its build for this Mac, or install Rosetta: softwareupdate --install-rosetta',
-  }),
+  wrongProcessor,
 ];
 
 export function isProtected(text: string): boolean {

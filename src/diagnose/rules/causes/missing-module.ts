@@ -1,4 +1,4 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Change, Fix } from '../../../model/finding.js';
 import type { ServerError } from '../../../runtimes/runtime.js';
 import { shellLine } from '../../../text/shell.js';
@@ -40,6 +40,18 @@ export function adding(requirement: string, context: FindingContext<unknown>): F
   return fixWith(
     `run \`${shellLine([...(installation.installer ?? [python, '-m', 'pip', 'install']), requirement])}\``,
   );
+}
+
+/** A pin names a package that is installed already, so `fix` may offer to install that version. */
+export function pinning(requirement: string, context: FindingContext<unknown>): Fix {
+  const added = adding(requirement, context);
+  const { script = '' } = context.installation;
+  const tool = /[/\\]uv[/\\]tools[/\\]([\w.-]+)[/\\]/.exec(script)?.[1];
+  if (added.changes.length > 0 || !tool) return added;
+  // `uv tool install` would drop the tool's other extras, so the step that we take changes this one package only.
+  const command = ['uv', 'pip', 'install', '--python', join(dirname(script), 'python'), requirement];
+  const lasting = shellLine(['uv', 'tool', 'install', '--with', requirement, tool]);
+  return fixWith(`run \`${lasting}\``, { kind: 'run', command, folder: dirname(script) });
 }
 
 /** The link in a launcher's cache that was started. */
