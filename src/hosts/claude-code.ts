@@ -124,6 +124,7 @@ export const claudeCode: Host = {
     'not-mcp': /not a valid MCP response|Invalid result for \w+/,
     'not-approved': /Pending approval|Not checked \(folder not trusted/,
     'too-many-tokens': /MCP tool .{1,200} exceeds maximum allowed tokens/,
+    'no-such-tool': /No such tool available: mcp__/,
     vague: /Failed to (?:re)?connect|tools fetch failed/i,
   },
   restart: 'Restart Claude Code, or reconnect the server in /mcp.',

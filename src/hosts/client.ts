@@ -36,6 +36,8 @@ export type ErrorKind =
   | 'nested-key'
   | 'second-copy'
   | 'arguments-as-text'
+  | 'post-only'
+  | 'no-such-tool'
   | 'answer'
   | 'vague';
 

@@ -78,5 +78,7 @@ export const cursor: Host = {
 /** The shared log of early 2025 tags a line with a name's last four letters. `INFO: ` in stderr only looks like that. */
 function withTagsAsNames(text: string): string {
   const tags = new Set(text.match(TAG_OF_OWN_LINE));
-  return tags.size === 0 ? text : text.replace(TAG, (tag) => (tags.has(tag) ? `user-${CUT_NAME}${tag}` : tag));
+  const names = tags.size === 0 ? [] : (text.match(/(?<=\] )user-[^:\n]{1,80}(?=: )/g) ?? []);
+  const nameOf = (tag: string): string => names.find((name) => name.endsWith(tag)) ?? `user-${CUT_NAME}${tag}`;
+  return tags.size === 0 ? text : text.replace(TAG, (tag) => (tags.has(tag) ? nameOf(tag) : tag));
 }

@@ -53,7 +53,7 @@ export const opencode: Host = {
   },
   errors: {
     config: /Configuration is invalid at|is not valid JSON\(C\)|Ignoring MCP config entry/,
-    vague: /Failed to get tools|message="server unavailable"|local mcp startup failed/,
+    vague: /Failed to get tools|server unavailable"? key=|message="server unavailable"|local mcp startup failed/,
   },
   restart: 'Restart opencode.',
 };

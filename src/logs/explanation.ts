@@ -1,5 +1,5 @@
 import { diagnose } from '../diagnose/diagnose.js';
-import type { ClientErrorFacts } from '../diagnose/rules/client-errors.js';
+import type { ClientErrorFacts, Moment } from '../diagnose/rules/client-errors.js';
 import { matchClientError, REMOTE } from '../diagnose/rules/client-errors.js';
 import { RULES } from '../diagnose/rules/index.js';
 import type { ErrorKind } from '../hosts/client.js';
@@ -16,6 +16,9 @@ interface Subject {
   /** The server and the tool that the text names. */
   server?: string;
   tool?: string;
+  /** When the error came, and whether a container is started, where the text or the entry shows that. */
+  moment?: Moment;
+  isDocker?: boolean;
 }
 
 export type Explained = Subject &
@@ -35,6 +38,7 @@ const OVER_HTTP =
 const NAMES_A_TOOL =
   /(?:call(?:ing)?|execut(?:e|ing)) (?:MCP )?tool:? ["'`]?(?!call\b)([\w.-]+)|tool call failed for `(?:[\w-]+\/)?([\w.-]+)|\b[Tt]ool ["'`]([\w.-]+)["'`] (?:failed|timed)/;
 const NAMES_A_SERVER = /(?:MCP server|MCP client for|for server|start extension) ["'`]([\w@][\w @/.:-]{0,79})["'`]/g;
+const AT_THE_START = /\binitialize\b|Failed to (?:connect|start)|handshak/i;
 const QUOTES_A_PRINT =
   /Unexpected token '.{1,2}', "([^\n]{1,40}?)"(?:\.\.\.)? is not valid|Failed to parse message: "([^\n]{1,60}?)(?:\\n)?"?$/m;
 const NAMES_A_PROGRAM =
@@ -52,6 +56,7 @@ const BESIDE_THE_LOG: ErrorKind[] = [
   'second-copy',
   'arguments-as-text',
   'nested-key',
+  'post-only',
 ];
 
 /** Explains one of our own terms, a pasted log or a client's error. It settles speaker, transport and phase, and diagnoses once. */
@@ -105,7 +110,13 @@ export function explanationOf(pasted: string): Explained {
   const server =
     (failed ?? runs.find(({ diagnosis }) => diagnosis.verdict !== 'healthy') ?? runs[0])?.attempt.server ??
     subject.server;
-  const about = { ...subject, server: server && isWholeName(server) ? server : undefined };
+  const isAtStart = AT_THE_START.test(words) || runs.some(({ attempt }) => hasOnlyStarted(attempt));
+  const about: Subject = {
+    ...subject,
+    server: server && isWholeName(server) ? server : undefined,
+    moment: subject.tool ? 'call' : isAtStart ? 'start' : undefined,
+    isDocker: pasted.includes('docker'),
+  };
   const isBeside = error !== undefined && BESIDE_THE_LOG.includes(error.about);
   if (failed && (!isBeside || failed.diagnosis.findings[0]?.location))
     return { ...about, kind: 'cause', cause: causeIn(failed.diagnosis) };
@@ -137,6 +148,10 @@ export function explanationOf(pasted: string): Explained {
       ? quote
       : searchable(findComplaint(unclaimed));
   return { ...about, kind: 'client-error', error, printed, program, quote: unexplained };
+}
+
+function hasOnlyStarted({ notes }: HostAttempt): boolean {
+  return notes[0]?.sign === 'start' && !notes.some(({ sign }) => sign === 'connected' || sign === 'server');
 }
 
 /** A time would keep a search from finding anyone else's report. */

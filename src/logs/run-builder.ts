@@ -203,6 +203,8 @@ export class RunBuilder {
 
   private onConnected(): void {
     if (!this.hasConnected) this.reply(this.opening());
+    // On a reload, a host logs the end of the old process among the lines of the new one.
+    if (this.ending?.sign === 'closed') this.complaint = undefined;
     this.hasConnected = true;
     this.ending = undefined;
   }
@@ -216,6 +218,9 @@ export class RunBuilder {
     const method = member('method');
     const id = member('id', from === 'client' && /"id":[^,]+\}$/.test(text));
     if (from === 'client' && method === CANCELLED) {
+      // The request itself may lie before the part of the log that was read, and a client's first is its handshake.
+      if (member('requestId') === '0' && !this.hasConnected && this.open.length === 0)
+        this.request('0', INITIALIZE, undefined);
       if (/timed out|-32001/.test(text) || !member('requestId')) this.timeOut(member('requestId') ?? this.open[0]?.id);
     } else if (from === 'client' && method && id !== undefined) {
       this.request(id, method, method === CALL_TOOL ? member('name') : undefined);

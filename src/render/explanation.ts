@@ -37,6 +37,7 @@ export function renderExplanation(explanation: Explained, { width, isTerminal }:
     title,
     [
       ...line('It means', meaning),
+      ...line('In a call of', explanation.tool),
       ...line('Look for', printed && `Code that prints text starting with "${printed}"`),
       ...line('Search for', quote),
       ...line('Does not mean', error.doesNotMean),
@@ -106,7 +107,8 @@ export function explanationJson(found: Explained, known?: KnownServer): Explanat
         ? `mcp-doctor cannot tell the cause of this error, or who wrote it: ${clip(quote, 120)}`
         : 'This text shows no sign of an error that mcp-doctor knows. That alone does not show that the server works.',
     };
-  const { error, program } = found;
+  const { error, program, moment, isDocker } = found;
+  const inDocker = isDocker && moment !== 'call' && error.causeInDocker ? [error.causeInDocker] : [];
   const detail = program
     ? ` ${program}`
     : quote && (error.about === 'vague' || error.kind === 'answer' || error === REMOTE)
@@ -116,7 +118,7 @@ export function explanationJson(found: Explained, known?: KnownServer): Explanat
     ...common,
     headline: capitalize(error.headline + detail),
     meaning: error.means,
-    causes: (tool && error.causesInCall) || error.causes,
+    causes: [...((moment && error.causesAt?.[moment]) || error.causes), ...inDocker],
   };
 }
 

@@ -71,7 +71,9 @@ function pairedWithEntries(runs: DiagnosedRun[], { entries = [], targets }: Sele
 async function offerKeyTrial(servers: Checked[]): Promise<void> {
   const trials = servers.flatMap((server) => {
     const tool = server.run.diagnosis.trialTools.find(({ onlyReads }) => onlyReads)?.name;
-    const hasKey = Object.entries(server.target.entryEnv ?? {}).some(([name, value = '']) => isSecretUnder(name, value));
+    const hasKey = Object.entries(server.target.entryEnv ?? {}).some(([name, value = '']) =>
+      isSecretUnder(name, value),
+    );
     return tool && hasKey && !needsWork(server.run) ? [{ server, tool }] : [];
   });
   const calls = listed(trials.map(({ server, tool }) => `${tool} of ${server.entry.name}`));

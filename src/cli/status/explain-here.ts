@@ -1,3 +1,4 @@
+import { REMOTE } from '../../diagnose/rules/client-errors.js';
 import type { Place } from '../../hosts/client.js';
 import { configuredMask } from '../../hosts/config/configured-mask.js';
 import { labelOf } from '../../hosts/index.js';
@@ -5,6 +6,7 @@ import { literally } from '../../hosts/log.js';
 import type { Explained } from '../../logs/explanation.js';
 import { explanationOf } from '../../logs/explanation.js';
 import type { KnownServer } from '../../render/explanation.js';
+import type { ServerStatus } from '../../render/status.js';
 import { isFailing } from '../../render/status.js';
 import { nextCommand, statusOf } from './status.js';
 
@@ -15,16 +17,23 @@ export function explainHere(text: string, place: Place): { explanation: Explaine
     explanation.kind === 'unknown' ||
     (explanation.kind === 'term' && explanation.term === 'inconclusive') ||
     (explanation.kind === 'client-error' &&
-      ['closed', 'timeout', 'vague', 'spawn', 'not-connected', 'config', 'remote'].includes(explanation.error.about));
+      ['closed', 'timeout', 'vague', 'spawn', 'not-connected', 'no-such-tool', 'config', 'remote'].includes(
+        explanation.error.about,
+      ));
   if (!isOpen) return { explanation };
   // A host sets a server's name off from its own words.
   const isNamed = (name: string): boolean =>
     name === explanation.server ||
-    new RegExp(`(?:^|["'\`[(]|MCP (?:server )?)${literally(name)}(?:["'\`\\]):]|$| -)`, 'm').test(text);
+    new RegExp(`(?:^|["'\`[(=]|MCP (?:server )?|mcp__)${literally(name)}(?:["'\`\\]):]|$| -| \\w+=|__)`, 'm').test(
+      text,
+    );
   const { servers } = statusOf(place, undefined, isNamed);
   const [name, another] = new Set(servers.map((one) => one.name));
   const server = another ? undefined : servers.find(isFailing);
-  if (!server) return { explanation: { ...explanation, server: explanation.server ?? (another ? undefined : name) } };
+  if (!server)
+    return {
+      explanation: another ? explanation : fittedTo(servers, { ...explanation, server: explanation.server ?? name }),
+    };
   const last = server.lastCheck ?? server.lastRun;
   const mistake = server.mistakes.find(({ fatal }) => fatal);
   const { problem, fix } = mistake ?? { problem: last?.headline ?? '', fix: last?.fix ?? null };
@@ -39,4 +48,12 @@ export function explainHere(text: string, place: Place): { explanation: Explaine
       next: nextCommand(servers),
     },
   };
+}
+
+/** An entry with a URL has no command that could be missing, and no process that could exit. */
+function fittedTo(servers: ServerStatus[], explanation: Explained): Explained {
+  const isRemote = servers.length > 0 && servers.every(({ idleKind }) => idleKind === 'remote');
+  const isAboutProcess =
+    explanation.kind === 'client-error' && ['vague', 'closed', 'not-connected'].includes(explanation.error.about);
+  return isRemote && isAboutProcess ? { ...explanation, error: REMOTE } : explanation;
 }

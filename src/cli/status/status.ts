@@ -27,10 +27,10 @@ import { filesAbove, otherProjects } from './out-of-sight.js';
 /** Every configured server, from files alone. */
 export function statusOf(
   place: Place,
-  { host, config }: Partial<Search> = {},
+  { host, config, text }: Partial<Search> = {},
   isWanted: (name: string) => boolean = () => true,
 ): Status {
-  const { entries, files, problems, faults } = findEntries({ host, config, withUserFiles: true }, place);
+  const { entries, files, problems, faults } = findEntries({ host, config, text, withUserFiles: true }, place);
   const namer = entryNamer(place, host || config ? undefined : entries);
   const servers = statesOf(
     entries.filter(({ name }) => isWanted(name)),
@@ -43,7 +43,10 @@ export function statusOf(
     ...unlogged(servers),
     OTHER_HOSTS,
   ];
-  const isMendable = (problems.length > 0 || servers.some(isFailing)) && faults().some(({ edits }) => edits.length > 0);
+  const isMendable =
+    text === undefined &&
+    (problems.length > 0 || servers.some(isFailing)) &&
+    faults().some(({ edits }) => edits.length > 0);
   const mending = shellLine(['mcp-doctor', 'fix', ...(config === undefined ? [] : ['--config', config])]);
   return { servers, problems, notes, next: isMendable ? mending : nextCommand(servers) };
 }

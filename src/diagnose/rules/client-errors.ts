@@ -2,6 +2,8 @@ import type { ErrorKind } from '../../hosts/client.js';
 import { CLIENTS } from '../../hosts/index.js';
 import { MODEL_APIS } from '../../hosts/sdks.js';
 
+export type Moment = 'start' | 'call';
+
 export interface ClientErrorFacts {
   about: ErrorKind;
   /** How a connection ended, a complaint on the side that need not be why, an error that the server sent, or no matter of stdio. */
@@ -13,8 +15,10 @@ export interface ClientErrorFacts {
   doesNotMean: string;
   /** What the user would see, and the cause that it points to. */
   causes: string[];
-  /** The same for an error in a named call, where they differ. */
-  causesInCall?: string[];
+  /** The same, where the text shows when the error came. */
+  causesAt?: Record<Moment, string[]>;
+  /** A cause that only an entry which starts a container can have. */
+  causeInDocker?: string;
 }
 
 export const REMOTE: ClientErrorFacts = {
@@ -30,6 +34,16 @@ export const REMOTE: ClientErrorFacts = {
   ],
 };
 
+const CRASHED = 'Stderr ends in an error: the server crashed, often on a missing module, file or variable.';
+const OTHER_SURROUNDINGS = 'It works in your terminal: the host gives it another PATH, folder or environment.';
+const SLOW_TOOL =
+  "It comes in a call: the tool is slow, and takes longer than the host waits. Raise the host's timeout, or ask for less.";
+const SLOW_START =
+  "It works on a second try: the server is only slow to start, as on a first download. Raise the host's start-up timeout.";
+const MERGED = 'A parse error came first: likely a line merge. A print with no newline shared a line with the reply.';
+const NO_REPLY =
+  'Stdout has no reply: the server serves HTTP, waits at a prompt, does not flush, or is still downloading.';
+
 /** What each kind of error means, the more telling first: a log that has a spawn error also has "Connection closed". */
 const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
   {
@@ -44,6 +58,28 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
       'A name: only letters, digits, _ and -, at most 64 with the prefix that the host adds, and no name twice.',
       'A schema: every array needs "items", and oneOf, anyOf or allOf may not stand at its top.',
       "Too many tools: switch some off. OpenAI's API takes 128, of all servers together.",
+    ],
+  },
+  {
+    about: 'post-only',
+    kind: 'elsewhere',
+    headline: 'the server refused a GET request, as a working server may',
+    means:
+      'A Streamable HTTP server takes its messages by POST. A browser sends GET, and so does a client set to "sse".',
+    doesNotMean: 'That the server is broken, or that the address is wrong.',
+    causes: [
+      'You opened the address in a browser: nothing is wrong. To test it: mcp-doctor check --url ADDRESS',
+      'A host shows it: change the entry\'s "type" from "sse" to its word for Streamable HTTP.',
+    ],
+  },
+  {
+    about: 'no-such-tool',
+    headline: 'the host does not offer that tool to the model',
+    means: 'The model asked for a tool that is not in the list that the host has now.',
+    doesNotMean: 'That the tool ran and failed.',
+    causes: [
+      'None of its tools work: the server is not connected.',
+      'Its other tools work: this one is switched off or filtered out in the host, or the server no longer lists it.',
     ],
   },
   REMOTE,
@@ -263,17 +299,16 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
     headline: "-32000 Connection closed: the server's process ended, or the client hung up on it",
     means: 'The client made this error up when the pipe closed. The reason is on stderr, which most hosts hide.',
     doesNotMean: 'That a print broke the connection. A parse error just before it is usually a bystander.',
-    causesInCall: [
-      'Stderr ends in an error: the tool crashed the whole server.',
-      'It fails on one large result: the client hangs up past 10 MiB, on a healthy server.',
-      'Every call fails: the server had exited before it.',
-    ],
-    causes: [
-      'Stderr ends in an error: the server crashed, often on a missing module, file or variable.',
-      'It exits with status 0 and no word: its main loop never ran, or docker run lacks -i.',
-      'It works in your terminal: the host gives it another PATH, folder or environment.',
-      'It fails on one large result: the client hangs up past 10 MiB, on a healthy server.',
-    ],
+    causes: [CRASHED, OTHER_SURROUNDINGS, 'It worked until a call: that tool crashed the whole server.'],
+    causesAt: {
+      start: [CRASHED, OTHER_SURROUNDINGS, 'It exits with status 0 and no word: its main loop never ran.'],
+      call: [
+        'Stderr ends in an error: the tool crashed the whole server.',
+        'Every call fails: the server had exited before it.',
+        'It fails on one large result: the client hangs up past 10 MiB, on a healthy server.',
+      ],
+    },
+    causeInDocker: 'It exits at once with no word: docker run lacks -i.',
   },
   {
     about: 'timeout',
@@ -282,17 +317,20 @@ const CLIENT_ERROR_TEXTS: ClientErrorFacts[] = [
     means:
       'The client made this error up. The server was too slow, never answered, or its answer was destroyed on the way.',
     doesNotMean: 'That a longer timeout must help. If the reply was destroyed, none is long enough.',
-    causesInCall: [
-      "Small requests work: the tool is slow, and takes longer than the host waits. Raise the host's timeout, or ask for less.",
-      'It never returns: the tool waits on a service, a lock or a child process that reads stdin.',
-      'A parse error came first: likely a line merge. A print with no newline shared a line with the reply.',
-    ],
-    causes: [
-      "It works on a second try: the server is only slow to start, as on a first download. Raise the host's start-up timeout.",
-      'A parse error came first: likely a line merge. A print with no newline shared a line with the reply.',
-      'Stdout has no reply: the server serves HTTP, waits at a prompt, does not flush, or is still downloading.',
-      'Stderr ends in an error: it crashed, and a child of it keeps stdout open.',
-    ],
+    causes: [SLOW_TOOL, SLOW_START, MERGED, NO_REPLY],
+    causesAt: {
+      start: [
+        SLOW_START,
+        MERGED,
+        NO_REPLY,
+        'Stderr ends in an error: it crashed, and a child of it keeps stdout open.',
+      ],
+      call: [
+        SLOW_TOOL,
+        'It never returns: the tool waits on a service, a lock or a child process that reads stdin.',
+        MERGED,
+      ],
+    },
   },
   {
     about: 'version',
@@ -355,7 +393,7 @@ export function matchClientError(text: string): ClientErrorFacts | undefined {
   const matches = CLIENT_ERROR_TEXTS.filter(({ about }) => firstAt(text, about) !== Infinity);
   if (
     SERVERS_OWN.test(text.trim()) &&
-    !['output-schema', 'log-level', 'arguments-as-text', 'remote'].includes(matches[0]?.about ?? '')
+    !['post-only', 'output-schema', 'log-level', 'arguments-as-text', 'remote'].includes(matches[0]?.about ?? '')
   )
     return CLIENT_ERROR_TEXTS.find(({ kind }) => kind === 'answer');
   // A client that times out goes on to close the connection, so the first ending is the real one.

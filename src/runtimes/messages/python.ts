@@ -92,6 +92,12 @@ export const PYTHON_MESSAGES: Writer[] = [
       },
       {
         code: 'runtime-too-old',
+        text: 'No solution found*requires Python >',
+        sample:
+          'error: No solution found when resolving tool dependencies\n  cause: Because shop==0.3.0 requires Python >=3.13 and only shop==0.3.0 is available',
+      },
+      {
+        code: 'runtime-too-old',
         text: 'No interpreter found for Python',
         sample:
           'error: No interpreter found for Python 3.99 in virtual environments, managed installations, or search path',

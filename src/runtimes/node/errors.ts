@@ -7,6 +7,7 @@ const FRAME = /^\s+at (?:[^(]{1,300}\()?(?:async )?(?<file>[^(]{1,500}):(?<line>
 const THROW_SITE = /^(?<file>(?:file:\/\/|node:|\/|[A-Z]:\\).{1,500}):(?<line>\d+)$/;
 /** A loader that compiles with esbuild, as tsx does, names the user's line in its message. */
 const COMPILER_SITE = /^(?<file>\S.{0,500}):(?<line>\d+):\d+: ERROR: /;
+const CODE_FIELD = /^ {2,4}code: '(\w+)'/;
 const HEAD = /(?:^|[\s[])((?:[A-Z][\w$]{0,60})?(?:Error|Exception))(?: \[(\w+)\])?(?:: (.*)|$)/;
 /** A message can run over several lines before its frames begin. */
 const MESSAGE_LINES = 30;
@@ -22,7 +23,15 @@ export function readErrors(lines: string[]): ServerError[] {
     message: heap ?? option,
     fate: 'fatal',
   }));
-  return [...errors, ...fatal];
+  return [...(errors.length > 0 ? errors : readCutError(lines)), ...fatal];
+}
+
+/** A host that keeps only the last lines of stderr cuts off the message, and leaves the frames and the code. */
+function readCutError(lines: string[]): ServerError[] {
+  const at = lines.findIndex((line) => CODE_FIELD.test(line));
+  const isCut = at !== -1 && /^\s+at /.test(lines[0] ?? '') && lines.some((line) => line.startsWith('Node.js v'));
+  const code = CODE_FIELD.exec(lines[at] ?? '')?.[1];
+  return isCut ? [errorAt(lines, at, { code, frames: readFrames(lines), span: [0, lines.length], fate: 'fatal' })] : [];
 }
 
 export function readStacks(lines: string[]): Frame[][] {
@@ -61,7 +70,7 @@ function readError(lines: string[], at: number): ServerError | undefined {
   const isVague = explained[0] !== undefined && (/[:[]$/.test(text) || !head?.[3] || causes.includes(explained[0]));
   return errorAt(lines, at, {
     type: head?.[1],
-    code: head?.[2] ?? trace.map((line) => /^ {2,4}code: '(\w+)'/.exec(line)?.[1]).find(Boolean),
+    code: head?.[2] ?? trace.map((line) => CODE_FIELD.exec(line)?.[1]).find(Boolean),
     message: [head?.[3] ?? text, ...explained].join('\n'),
     line: isVague ? `${text} ${explained[0]?.trim()}` : text,
     quote: [text, ...explained].slice(0, QUOTED_LINES),

@@ -46,10 +46,9 @@ export const WINDOWS_CAUSES: Cause[] = [
   }),
   cause({
     code: 'missing-appdata',
-    explains: ['unexpanded-argument'],
+    explains: ['unexpanded-argument', 'missing-path'],
     stage: 'command',
     meaning: 'The host did not pass on APPDATA, and npm took the name of the variable for a folder.',
     remedy: 'Set APPDATA under "env" in the entry, to what `echo %APPDATA%` prints.',
-    suggestedBy: ({ error }) => error.message.includes('\\${APPDATA}'),
   }),
 ];
