@@ -46,7 +46,10 @@ export async function checkServer(target: CheckTarget, options: CheckSettings): 
 }
 
 /** The steps of a check. Each further start waits for the last to end, as they may share a port. */
-export async function observe(target: CheckTarget, options: CheckSettings): Promise<Observations> {
+export async function observe(given: CheckTarget, options: CheckSettings): Promise<Observations> {
+  const target = given.launch.remote
+    ? await (await import('./remote/headers-helper.js')).withHelpersHeaders(given)
+    : given;
   const starts = new Starts();
   const plan = { ...options, deadline: Date.now() + CHECK.exerciseBudget };
   const first = starts.first(target.launch, sessionOptions(target, options));

@@ -2,7 +2,7 @@ import type { Address } from '../model/addresses.js';
 import { addressText } from '../model/addresses.js';
 import type { EventBody, EventOf, RunEvent, TrackedRequest } from '../model/events.js';
 import { CHECK, PATIENCE, POLL, SHUTDOWN } from '../model/timing.js';
-import type { Launch, Remote } from '../platform/child.js';
+import type { Launch } from '../platform/child.js';
 import { launchMask } from '../platform/launch-mask.js';
 import { isRunnable } from '../platform/processes.js';
 import { socketsOf } from '../platform/sockets.js';
@@ -15,8 +15,6 @@ import type { History } from '../record/history.js';
 import { Observer } from '../record/observer.js';
 import type { Reading } from '../record/stdout-reader.js';
 import { MIB } from '../text/format.js';
-import { isSecretUnder } from '../text/secret-names.js';
-import { looksGenerated } from '../text/secret-values.js';
 import type { Mask } from '../text/secrets.js';
 import { type Id, idToJson, isReply, type JsonObject, type Message } from '../wire/message.js';
 import { METHOD_NOT_FOUND } from '../wire/methods.js';
@@ -105,7 +103,7 @@ export class Session {
     const { launch } = this;
     this.trace = this.options.locate && !launch.remote ? startTrace(launch, true) : undefined;
     const server = launch.remote
-      ? await this.reach(launch.remote)
+      ? (await import('./remote/connect.js')).connect(launch.remote, launch.env, this)
       : await startServer({ ...launch, env: this.trace?.hook(launch.env) ?? launch.env });
     if ('errno' in server) {
       this.observer.record(spawnErrorEvent(launch, server.errno, this.mask));
@@ -216,30 +214,6 @@ export class Session {
     this.trace?.remove();
     this.record({ type: 'end' });
     return wasSignalled;
-  }
-
-  private async reach(remote: Remote): Promise<Server> {
-    const { RemoteServer } = await import('./remote/remote-server.js');
-    const isCredential = ([name, value]: [string, string]): boolean =>
-      isSecretUnder(name, 'any value') || looksGenerated(value);
-    const credentials = [
-      ...Object.entries(remote.headers)
-        .filter(isCredential)
-        .map(([name]) => name),
-      ...(this.mask(remote.url) === remote.url ? [] : ['url']),
-    ];
-    return new RemoteServer(remote, this.launch.env, ({ fault, response }) => {
-      this.refusal = response;
-      const quote =
-        fault.isWebPage && fault.status ? /<title[^>]{0,100}>([^<]{1,200})/i.exec(fault.quote ?? '')?.[1] : fault.quote;
-      this.record({
-        type: 'http-fault',
-        ...fault,
-        url: this.mask(remote.url),
-        quote: quote && this.observer.quoter.text(quote.replace(/\s+/g, ' ').trim(), 200),
-        credentials,
-      });
-    });
   }
 
   /** On a busy machine a server waits for its turn, so only the time in which none of its threads wants to run counts. */

@@ -27,7 +27,10 @@ export class ResultJudge {
   private declaresTools: boolean | undefined;
 
   /** `server` is its name in the config, which hosts put before a tool's. */
-  constructor(private readonly server: string) {}
+  constructor(
+    private readonly server: string,
+    private readonly isOverHttp = false,
+  ) {}
 
   noteRequest({ method, body: { params } }: Message): void {
     if (method === INITIALIZE) this.requestedVersion = textAt(params, 'protocolVersion');
@@ -90,6 +93,7 @@ export class ResultJudge {
       isRepeat: this.names.includes(name),
       server: this.server,
       isDeclared: this.declaresTools ?? true,
+      isOverHttp: this.isOverHttp,
     };
     this.names.push(name);
     const limits = TOOL_LIMITS.map(({ code, find }): Objection | undefined => {

@@ -1,6 +1,8 @@
 import type { ToolLimitCode } from '../model/events.js';
 import { isObject, type JsonObject } from '../wire/message.js';
 import { whyInvalid } from './json-schema.js';
+import { whyNotMirrored } from './mirrored-headers.js';
+import { TS2 } from './objection.js';
 import { subschemas } from './subschemas.js';
 
 export interface ListedTool {
@@ -11,6 +13,7 @@ export interface ListedTool {
   isRepeat: boolean;
   server: string;
   isDeclared: boolean;
+  isOverHttp: boolean;
 }
 
 /** A tool list that every SDK accepts, and that a host or its model's API does not. */
@@ -96,6 +99,17 @@ export const TOOL_LIMITS: ToolLimit[] = [
     find({ name, inputSchema }) {
       const problem = whyInvalid(inputSchema, 'draft-07');
       return problem !== undefined && [`in the tool ${name}, inputSchema${problem}`, 'vscode'];
+    },
+  },
+  {
+    // The specification of 2026-07-28, "Streamable HTTP".
+    code: 'bad-mirrored-header',
+    meaning:
+      "A tool's x-mcp-header mark is not valid, so a client of the later protocol leaves the tool out over HTTP.",
+    remedy: 'Give each mark a header name of its own, and put it only on a string, integer or boolean property.',
+    find({ name, inputSchema, isOverHttp }) {
+      const problem = isOverHttp ? whyNotMirrored(inputSchema) : undefined;
+      return problem !== undefined && [`in the tool ${name}, ${problem}`, TS2];
     },
   },
   {

@@ -9,6 +9,7 @@ import { withEndpoint } from '../hosts/config/remote-entry.js';
 import { spellsOutReference, splitWritten, withReferences } from '../hosts/config/variables.js';
 import { hasRepair } from '../hosts/config/wrapper.js';
 import { ownCommand } from '../installation.js';
+import { withAddress } from '../model/addresses.js';
 import type { Field } from '../model/events.js';
 import { valueOfWord, wordWith } from '../model/fields.js';
 import type { Change, SetUpStep } from '../model/finding.js';
@@ -71,8 +72,11 @@ export function entrySubject(entry: Entry, targetOf: TargetOf, typed: Typed = { 
 function changedEntry(entry: Entry, fix: LaunchFix, launch: Launch): Entry | undefined {
   const words = wordsOf(entry);
   if (fix.kind === 'entry-text') return withEdits(entry, fix.edits);
-  if (fix.kind === 'in-field') return withField(entry, fix.field, replacedIn(writtenIn(entry, fix.field), fix));
-  if (fix.kind === 'endpoint') return withEndpoint(entry, fix.path, fix.transport);
+  if (fix.kind === 'endpoint' && fix.at === undefined) return withEndpoint(entry, fix);
+  if (fix.kind === 'in-field' || fix.kind === 'endpoint') {
+    const written = writtenIn(entry, fieldOf(fix));
+    return written ? withField(entry, fieldOf(fix), editedText(written, fix)) : undefined;
+  }
   if (!Array.isArray(words)) return undefined;
   if (fix.kind === 'repair')
     return editFile(entry.file, [entry], wrapWith(ownCommand(), { repair: true }, false)).changed[0]?.after;
@@ -113,10 +117,10 @@ export function commandSubject(target: CheckTarget, variables: Environment = {},
       return withCommand(launch.command.with(field.at, wordWith(launch.command[field.at] ?? '', field, text)), base);
     },
     changed(fix) {
-      if (fix.kind === 'entry-text' || fix.kind === 'endpoint' || holdsMask(fix)) return undefined;
+      if (fix.kind === 'entry-text' || holdsMask(fix)) return undefined;
       if (fix.kind === 'repair') return commandSubject(target, variables, true);
-      if (fix.kind === 'in-field')
-        return this.withText(fix.field, replacedIn(this.textOf(fix.field), fix), { secrets: [] });
+      if (fix.kind === 'in-field' || fix.kind === 'endpoint')
+        return this.withText(fieldOf(fix), editedText(this.textOf(fieldOf(fix)), fix), { secrets: [] });
       if (fix.kind === 'words') {
         const insert = fix.isSplit ? splitWritten(launch.command[fix.at] ?? '') : fix.insert;
         return insert && withCommand(changedWords(launch.command, { ...fix, insert }));
@@ -148,6 +152,13 @@ function holdsMask(fix: LaunchFix): boolean {
   return texts.some((text) => text.includes(MASKED));
 }
 
-function replacedIn(written: string, { replacements }: Extract<Change, { kind: 'in-field' }>): string {
-  return replacements.reduce((text, [from, to]) => text.replace(from, () => to), written);
+type FieldFix = Extract<Change, { kind: 'in-field' | 'endpoint' }>;
+
+function fieldOf(fix: FieldFix): Field {
+  return fix.kind === 'in-field' ? fix.field : { at: fix.at ?? 0 };
+}
+
+function editedText(written: string, fix: FieldFix): string {
+  if (fix.kind === 'endpoint') return withAddress(written, fix);
+  return fix.replacements.reduce((text, [from, to]) => text.replace(from, () => to), written);
 }

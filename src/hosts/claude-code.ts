@@ -58,7 +58,7 @@ export const claudeCode: Host = {
     return root ? claudePlugin(root, settings) : undefined;
   },
   managedFiles: (place) => [join(managedFolder(place), 'managed-mcp.json')],
-  remote: { types: { http: 'http', sse: 'sse' }, urlField: 'url', headersHelper: 'headersHelper' },
+  remote: { types: { http: 'http', sse: 'sse' }, urlField: 'url', headersHelper: 'headersHelper', trustsSystem: true },
   measured: {
     'null description': 'works',
     'null nextCursor': 'works',

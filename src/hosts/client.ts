@@ -176,6 +176,8 @@ export interface RemoteSpelling {
   urlField?: string;
   /** The field that names a program which gives the headers. */
   headersHelper?: string;
+  /** It trusts the system's certificates besides its runtime's. */
+  trustsSystem?: boolean;
 }
 
 export type EntryObjection = [

@@ -1,4 +1,4 @@
-import type { Setting } from './events.js';
+import type { AddressChange, Setting } from './events.js';
 import { fieldName } from './fields.js';
 
 export interface Address {
@@ -68,9 +68,11 @@ export function settingsHolding(address: Address, settings: Setting[]): Setting[
   return found.length > 0 ? found : byPort;
 }
 
-/** An address with another path. It may be as an entry writes it, with references in its host or its query. */
-export function withPath(url: string, path: string): string {
-  return url.replace(/^((?:\w+:\/\/)?(?:\$?\{[^}]*\}|[^/?#])*)[^?#]*/, (_, origin) => origin + path);
+export function withAddress(url: string, { scheme, hostname, path }: AddressChange): string {
+  const [, start = '', authority = '', ownPath = '', rest = ''] =
+    /^(\w+:\/\/)?((?:\$?\{[^}]*\}|[^/?#])*)([^?#]*)(.*)/s.exec(url) ?? [];
+  const host = hostname ? authority.replace(/^(?:\[.*\]|[^:$]+)/, hostname) : authority;
+  return `${scheme && start ? `${scheme}://` : start}${host}${path ?? ownPath}${rest}`;
 }
 
 /** Reads `Name: value`. */

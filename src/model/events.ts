@@ -56,7 +56,8 @@ export type HttpTransport = 'http' | 'sse';
 
 /** Why a request to a remote server got no reply that a client could use. */
 export interface HttpFault {
-  step: 'connection' | 'status' | 'redirect' | 'content' | 'size';
+  /** `stream` is an SSE stream that brought no endpoint, and `messages` a request to the endpoint that it named. */
+  step: 'connection' | 'status' | 'redirect' | 'content' | 'size' | 'session' | 'stream' | 'messages';
   url: string;
   /** The code of an error in the name, the connection or TLS. */
   errno?: string;
@@ -64,12 +65,38 @@ export interface HttpFault {
   isWebPage?: boolean;
   /** The start of the body, the target of a redirect, or the words of an error. */
   quote?: string;
-  /** The request went through this proxy. */
+  /** The request went through this proxy, which this variable names. */
   proxy?: string;
+  proxyVariable?: string;
+  /** What WWW-Authenticate asks for. */
+  challenge?: { scheme: string; error?: string; scope?: string };
+  /** The path that an SSE stream named for messages. */
+  messagesPath?: string;
+  /** A second request in the same session was accepted. */
+  isIntermittent?: boolean;
   /** The names of the headers, or `url`, that carried a credential. */
   credentials?: string[];
-  /** The address is an argument of a stdio server that only relays to it. */
-  isBehindBridge?: boolean;
+  /** The address is the word at this index in the command of a stdio server that only relays to it. */
+  bridgeAt?: number;
+}
+
+/** Another address for a remote entry, as far as it differs. */
+export interface AddressChange {
+  scheme?: 'http' | 'https';
+  hostname?: string;
+  path?: string;
+  transport?: HttpTransport;
+}
+
+/** What came of repeating a failed opening with one thing changed. */
+export interface Retrial {
+  /** The change that got further, and whether the server then opened. */
+  address?: AddressChange & { url: string };
+  bearer?: { field: Field; replacement: [from: string, to: string] };
+  opens?: boolean;
+  /** The paths that refused, and those that gave no answer in time, which proves nothing. */
+  refused?: string[];
+  unanswered?: string[];
 }
 
 export interface MessageRef {
@@ -166,6 +193,7 @@ export type ToolLimitCode =
   | 'array-without-items'
   | 'invalid-input-schema'
   | 'too-many-tools'
+  | 'bad-mirrored-header'
   | 'tools-not-declared';
 
 export interface ViolationSeen {
@@ -423,6 +451,7 @@ export type MistakeCode =
   | 'unset-variable'
   | 'missing-env-file'
   | 'stale-wrapper'
+  | 'helper-failed'
   | 'unreadable-setting';
 
 /** Something wrong in the config entry that a checked server came from. */
@@ -520,8 +549,9 @@ export type EventBody =
   | ({ type: 'http-fault' } & HttpFault)
   /** An address of the same origin, or of a server's own port, at which MCP was answered. */
   | { type: 'endpoint'; url: string; path: string; transport: HttpTransport }
-  /** What the OAuth discovery documents lack. With nothing, a host can sign in. */
-  | { type: 'discovery'; problems: string[]; needsClientId?: boolean }
+  | ({ type: 'retrial' } & Retrial)
+  /** The first step of an OAuth sign-in that is broken, or that only some clients refuse. */
+  | { type: 'discovery'; problem?: string; refusedBy?: string[]; needsClientId?: boolean }
   | ({ type: 'stacks' } & Stacks)
   | ({ type: 'installation' } & Installation)
   | ({ type: 'entry-mistake' } & EntryMistake)

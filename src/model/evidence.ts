@@ -25,7 +25,7 @@ export function basisOf(evidence: Evidence): Basis {
   if (typeof evidence === 'string') return 'phrase';
   if (!('type' in evidence)) return 'fact';
   const isTriedGap = evidence.type === 'environment-gap' && !evidence.isUntried;
-  return evidence.type === 'experiment' || evidence.type === 'endpoint' || isTriedGap ? 'experiment' : 'fact';
+  return ['experiment', 'endpoint', 'retrial'].includes(evidence.type) || isTriedGap ? 'experiment' : 'fact';
 }
 
 /** A server may have got over something that it tried in vain. */

@@ -23,7 +23,7 @@ export function fieldName(field: Field): string | undefined {
 /** How a sentence names a setting. A one-letter option, such as -y, seldom owns the word after it. */
 export function settingLabel({ field, value }: Setting): string {
   const name = fieldName(field);
-  return name && name.length > 2 ? name : `the argument ${value}`;
+  return name && ('name' in field || name.length > 2) ? name : `the argument ${value}`;
 }
 
 export function isSameField(one: Field, other: Field): boolean {

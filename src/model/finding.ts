@@ -1,11 +1,11 @@
 import type { Id } from '../wire/message.js';
 import type { Code } from './codes.js';
 import type {
+  AddressChange,
   Excerpt,
   ExitStatus,
   Field,
   Frame,
-  HttpTransport,
   Origin,
   Peer,
   RunStart,
@@ -98,7 +98,8 @@ export type Change =
   | { kind: 'variable'; name: string; value: string }
   | { kind: 'path-entry'; folder: string }
   | { kind: 'entry-text'; edits: TextEdit[] }
-  | { kind: 'endpoint'; path: string; transport: HttpTransport }
+  /** `at` is the word of a bridge's command that holds the address. */
+  | ({ kind: 'endpoint'; at?: number } & AddressChange)
   | { kind: 'repair' }
   /** Replaces a part of a field as it is written. The rules see secrets masked, so they cannot give the whole text. */
   | { kind: 'in-field'; field: Field; replacements: [from: string, to: string][] }

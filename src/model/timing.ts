@@ -88,6 +88,8 @@ export const CHECK = {
   /** A further start gets several times what a good one took, within these bounds. */
   shortestTrial: 2000,
   longestTrial: 5000,
+  /** A hosted server may have to wake first. */
+  remoteTrial: 10_000,
   /** For a stack dump, or a runtime's version, to arrive. */
   dump: 1000,
   helper: 10_000,

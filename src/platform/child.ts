@@ -25,6 +25,8 @@ export interface Remote {
   headersHelper?: string;
   /** The entry names its own OAuth client, so the host need not register one. */
   hasClientId?: boolean;
+  /** The host trusts the system's certificates besides its own. */
+  trustsSystem?: boolean;
 }
 
 export interface Child {

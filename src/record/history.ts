@@ -12,6 +12,7 @@ const NOTE_TYPES = [
   'log-outcome',
   'http-fault',
   'endpoint',
+  'retrial',
   'discovery',
   'stacks',
   'installation',

@@ -15,7 +15,7 @@ export class ProtocolChecker {
   private notifiedAfter: { request: TrackedRequest | undefined } | undefined;
 
   constructor(private readonly history: History) {
-    this.results = new ResultJudge(history.start.name);
+    this.results = new ResultJudge(history.start.name, history.start.remote !== undefined);
   }
 
   noteClientMessage(message: Message): void {

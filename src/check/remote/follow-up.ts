@@ -1,35 +1,30 @@
 import type { Address } from '../../model/addresses.js';
-import { addressText, parseHeader } from '../../model/addresses.js';
-import { CHECK, SHUTDOWN } from '../../model/timing.js';
+import { addressText } from '../../model/addresses.js';
+import type { HttpFault, Retrial } from '../../model/events.js';
+import { CHECK } from '../../model/timing.js';
 import type { Launch, Remote } from '../../platform/child.js';
-import { baseName } from '../../text/format.js';
-import { McpClient } from '../mcp-client.js';
-import { Session } from '../session.js';
+import type { Session } from '../session.js';
 import type { CheckTarget } from '../target.js';
-import { findEndpoint } from './endpoints.js';
+import { bridgeIn, inArguments } from './bridge.js';
+import { readDiscovery } from './discovery.js';
+import { findEndpoint, retry, tryOpening } from './retrials.js';
 
-const WRONG_PLACE_STATUSES = [400, 404, 405, 406, 410, 415];
-const BRIDGE = /remote|proxy|gateway|bridge/i;
-
-/** Follows a failed request up: with the discovery documents after a 401, or with the other usual endpoints. */
+/** Follows a failed request up: with the discovery documents after a 401, or with one thing changed. */
 export async function followUpRemote(
   session: Session,
-  { launch, host }: Pick<CheckTarget, 'launch' | 'host'>,
+  { launch, host, timeout }: CheckTarget,
   signal: AbortSignal,
 ): Promise<void> {
   const { remote } = launch;
   const fault = session.history.latest('http-fault');
-  if (!remote || !fault || session.hasOpened || signal.aborted) return;
-  if (fault.status === 401 && !fault.credentials?.length && session.refusal) {
-    const { problems, needsClientId } = await (await import('./discovery.js')).readDiscovery(
-      remote,
-      launch.env,
-      session.refusal,
-    );
-    session.record({ type: 'discovery', problems: problems.map(session.mask), needsClientId });
-  } else if (fault.step === 'content' || WRONG_PLACE_STATUSES.includes(fault.status ?? 0)) {
-    const found = await findEndpoint(launch, remote, signal, { hasNoSse: host?.remote?.hasNoSse });
-    if (found) session.record({ type: 'endpoint', ...found, url: session.mask(found.url) });
+  if (!remote || !fault || signal.aborted) return;
+
+  if (asksForSignIn(fault) && session.refusal) {
+    const found = await readDiscovery(remote, launch.env, session.refusal);
+    session.record({ type: 'discovery', ...found, problem: found.problem && session.mask(found.problem) });
+  } else if (!session.hasOpened) {
+    const trial = { launch, remote, timeout, signal, hasNoSse: host?.remote?.hasNoSse };
+    recordRetrial(session, await retry(fault, trial));
   }
 }
 
@@ -39,29 +34,14 @@ export async function checkBridgedAddress(
   { launch, timeout }: CheckTarget,
   signal: AbortSignal,
 ): Promise<void> {
-  const { command } = launch;
-  const url = command.find((word) => /^https?:\/\//.test(word) && URL.canParse(word));
-  const isBridge =
-    url &&
-    (/\/(?:mcp|sse)\/?$/.test(new URL(url).pathname) ||
-      command.slice(0, command.indexOf(url)).some((word) => BRIDGE.test(baseName(word))));
-  if (!url || !isBridge) return;
-  const given = command
-    .filter((_, at) => command[at - 1] === '--header')
-    .map((word) => word.replace(/\$\{(\w+)\}/g, (written, name) => launch.env[name] ?? written));
-  const remote: Remote = {
-    url,
-    transport: 'http',
-    fallsBack: true,
-    headers: Object.fromEntries(given.flatMap((word) => [parseHeader(word)].filter((pair) => pair !== undefined))),
-  };
-  const behind = new Session({ ...launch, command: [url], remote }, { signal, mask: session.mask });
-  await behind.start();
-  await new McpClient(behind, Math.min(timeout, CHECK.longestTrial)).open();
-  await behind.close('eof', SHUTDOWN.grace);
-  const fault = behind.history.latest('http-fault');
-  // A bridge does its own sign-in.
-  if (fault && (fault.status !== 401 || fault.credentials?.length)) session.record({ ...fault, isBehindBridge: true });
+  const bridge = bridgeIn(launch);
+  if (!bridge) return;
+  const trial = { launch, remote: bridge.remote, timeout, signal };
+  const { fault, session: behind } = await tryOpening(trial, bridge.remote, session.mask);
+  // A bridge does its own sign-in, and may use a proxy that we cannot.
+  if (!fault || asksForSignIn(fault) || (fault.proxyVariable && !fault.proxy)) return;
+  session.record({ type: 'http-fault', ...fault, bridgeAt: bridge.urlAt });
+  if (!behind.hasOpened) recordRetrial(session, inArguments(await retry(fault, trial), bridge, launch.command));
 }
 
 /** The endpoint of a local server that listens on a port, if it speaks MCP there. */
@@ -77,7 +57,25 @@ export async function findOwnEndpoint(
     .map(({ text }) => new RegExp(`:${port}(/[\\w/-]+)`).exec(text)?.[1])
     .findLast(Boolean);
   const remote: Remote = { url: `http://${address}${announced ?? '/mcp'}`, transport: 'http', headers: {} };
-  const found = await findEndpoint({ ...launch, env: {} }, remote, signal, { isTried: false });
-  if (found) session.record({ type: 'endpoint', ...found });
-  return found !== undefined;
+  const found = await findEndpoint(
+    { launch: { ...launch, env: {} }, remote, timeout: CHECK.shortestTrial, signal },
+    false,
+  );
+  const { url = '', path = '', transport = 'http' } = found.address ?? {};
+  if (found.opens) session.record({ type: 'endpoint', url, path, transport });
+  return found.opens === true;
+}
+
+function asksForSignIn({ status, credentials, challenge }: HttpFault): boolean {
+  return status === 401 && !credentials?.length && challenge?.scheme !== 'basic';
+}
+
+function recordRetrial(session: Session, { address, refused, unanswered, ...rest }: Retrial): void {
+  const { mask } = session;
+  const shown = {
+    address: address && { ...address, url: mask(address.url) },
+    refused: refused?.map(mask),
+    unanswered: unanswered?.map(mask),
+  };
+  session.record({ type: 'retrial', ...rest, ...shown });
 }

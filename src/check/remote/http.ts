@@ -1,15 +1,18 @@
-import { rootCertificates } from 'node:tls';
-import { EnvHttpProxyAgent, fetch as request } from 'undici';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
+import { type EnvHttpProxyAgent, fetch as request } from 'undici';
 import type { HttpFault } from '../../model/events.js';
 import { CHECK } from '../../model/timing.js';
 import type { Remote } from '../../platform/child.js';
-import { REAL_DISK } from '../../platform/disk.js';
 import { KIB, MIB } from '../../text/format.js';
 import type { Environment } from '../../text/secrets.js';
+import { valueAt } from '../../wire/message.js';
+import { dispatcherFor, proxyFor } from './dispatcher.js';
 
 export const MAX_REPLY_BYTES = 32 * MIB;
 const MAX_REFUSAL_BYTES = 64 * KIB;
 const MAX_REDIRECTS = 5;
+const SENT = 'undici:client:sendHeaders';
 
 /** A request's failure, with what a rule needs to know of it. */
 export class HttpFailure extends Error {
@@ -23,6 +26,10 @@ export class HttpFailure extends Error {
 
 /** Makes requests as a host does, within limits. The entry's headers go to the entry's origin, and to no other. */
 export class HttpClient {
+  /** A connection was made, and took a request. */
+  hasSent = false;
+  /** Where a redirect that was followed last led. */
+  redirectedTo: string | undefined;
   private readonly dispatcher: EnvHttpProxyAgent;
   private readonly stop = new AbortController();
 
@@ -31,21 +38,8 @@ export class HttpClient {
     private readonly env: Environment,
     private readonly onTooLarge: () => void = () => {},
   ) {
-    const extra = REAL_DISK.read(env.NODE_EXTRA_CA_CERTS ?? env.SSL_CERT_FILE ?? '');
-    const tls = extra ? { ca: [...rootCertificates, extra] } : {};
-    const [httpProxy = '', httpsProxy = '', noProxy = ''] = ['http_proxy', 'https_proxy', 'no_proxy'].map(
-      (name) => env[name] ?? env[name.toUpperCase()],
-    );
-    // The check keeps its own time, so the library's limits are off.
-    this.dispatcher = new EnvHttpProxyAgent({
-      httpProxy,
-      httpsProxy,
-      noProxy,
-      connect: tls,
-      requestTls: tls,
-      headersTimeout: 0,
-      bodyTimeout: 0,
-    });
+    this.dispatcher = dispatcherFor(remote, env);
+    subscribe(SENT, this.onSent);
   }
 
   /** For the SDK's transports. A refusal is thrown, so that its details reach the caller. */
@@ -60,7 +54,7 @@ export class HttpClient {
         ? { step: 'redirect', quote: new URL(location, url).href }
         : { step: 'status', isWebPage, quote: text };
     throw new HttpFailure(
-      { ...fault, status: response.status },
+      { ...fault, status: response.status, challenge: challengeOf(response) },
       new Response(text || null, { status: response.status, headers: response.headers }),
     );
   };
@@ -70,11 +64,14 @@ export class HttpClient {
     this.send(new URL(url), { ...init, signal: AbortSignal.timeout(CHECK.longestTrial) }, {});
 
   close(): void {
+    unsubscribe(SENT, this.onSent);
     this.stop.abort();
     this.dispatcher.destroy().catch(() => {});
   }
 
   private async send(url: URL, init: RequestInit, own: Record<string, string>, redirects = 0): Promise<Response> {
+    const proxy = proxyFor(url, this.env);
+    if (proxy.proxyVariable && !proxy.proxy) throw new HttpFailure({ step: 'connection', ...proxy });
     const headers = new Headers(url.origin === new URL(this.remote.url).origin ? own : {});
     for (const [name, value] of new Headers(init.headers)) headers.set(name, value);
     const signal = AbortSignal.any([this.stop.signal, ...(init.signal ? [init.signal] : [])]);
@@ -87,9 +84,7 @@ export class HttpClient {
       dispatcher: this.dispatcher,
     };
     const response = await request(url, options).catch((error) => {
-      throw signal.aborted
-        ? error
-        : new HttpFailure({ step: 'connection', ...deepest(error), proxy: this.proxyFor(url) });
+      throw signal.aborted ? error : new HttpFailure({ step: 'connection', ...deepest(error), ...proxy });
     });
     const next = URL.parse(response.headers.get('location') ?? '', url.href);
     const keepsMethod =
@@ -99,6 +94,7 @@ export class HttpClient {
     if (!keepsMethod || next?.origin !== url.origin || redirects >= MAX_REDIRECTS)
       return this.bounded(response as unknown as Response);
     await response.body?.cancel();
+    this.redirectedTo = next.href;
     return this.send(next, init, own, redirects + 1);
   }
 
@@ -118,14 +114,15 @@ export class HttpClient {
     });
   }
 
-  private proxyFor({ protocol, hostname }: URL): string | undefined {
-    const lookUp = (name: string): string | undefined => this.env[name] ?? this.env[name.toUpperCase()];
-    const isExempt = lookUp('no_proxy')
-      ?.split(/[\s,]+/)
-      .some((one) => one === '*' || (one !== '' && hostname.endsWith(one.replace(/^\*|:\d+$/g, ''))));
-    const proxy = (protocol === 'https:' && lookUp('https_proxy')) || lookUp('http_proxy');
-    return isExempt ? undefined : URL.parse(proxy ?? '')?.host;
-  }
+  private readonly onSent = (message: unknown): void => {
+    this.hasSent ||= String(valueAt(message, 'request', 'origin')) === new URL(this.remote.url).origin;
+  };
+}
+
+function challengeOf(response: Response): HttpFault['challenge'] {
+  const scheme = response.headers.get('www-authenticate')?.split(' ')[0]?.toLowerCase();
+  const { error, scope } = extractWWWAuthenticateParams(response);
+  return scheme ? { scheme, error, scope } : undefined;
 }
 
 async function startOf({ body }: Response): Promise<string> {

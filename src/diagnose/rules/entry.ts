@@ -66,6 +66,11 @@ const MISTAKES = [
     'The host keeps a setting of the server encrypted, so a check cannot start it.',
     'Read its last run with `mcp-doctor report NAME`.',
   ),
+  mistake(
+    'helper-failed',
+    "The command that should print the entry's headers failed.",
+    'Run it in a terminal. It has to print one JSON object of texts, within ten seconds.',
+  ),
   mistake('missing-env-file', "The entry's envFile cannot be read.", 'Create the file, or correct its path.'),
   mistake(
     'stale-wrapper',
@@ -73,6 +78,11 @@ const MISTAKES = [
     'Run `mcp-doctor wrap` again to renew the path, or `mcp-doctor unwrap`.',
   ),
 ];
+
+function mayExplainFailure({ code, fatal }: EntryMistake, run: History): boolean {
+  if (code === 'helper-failed') return [401, 403].includes(run.latest('http-fault')?.status ?? 0);
+  return code === 'misspelt-field' && !fatal && run.life.exit !== undefined && !run.life.hangUp;
+}
 
 const hostEnvironment: Rule<EnvironmentGap> = {
   code: 'host-environment',
@@ -197,7 +207,7 @@ export const entries: RuleGroup = {
         at: index - all.length - 1,
         key: seen.problem,
         // A misspelt field is likely why the server then failed.
-        explainsCause: seen.code === 'misspelt-field' && !seen.fatal && run.life.exit !== undefined && !run.life.hangUp,
+        explainsCause: mayExplainFailure(seen, run),
         effect: 'not-started',
         stops: seen.fatal,
       }),

@@ -7,7 +7,7 @@ import { hostHabits } from './host-habits.js';
 import { inconclusive } from './inconclusive.js';
 import { merges } from './merge.js';
 import { protocol } from './protocol.js';
-import { remote } from './remote.js';
+import { remote } from './remote/index.js';
 import type { Rule, RuleGroup } from './rule.js';
 import { silences } from './silence/index.js';
 import { sizes } from './size.js';

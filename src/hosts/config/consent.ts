@@ -9,6 +9,7 @@ import { isObject, textAt } from '../../wire/message.js';
 import { entriesIn } from '../plugin-format.js';
 import { type Entry, envKeyOf, isRemoteEntry, scopeOf, URL_FIELDS, wordsOf } from './entries.js';
 import type { EntryState } from './entry-state.js';
+import { helperOf } from './remote-entry.js';
 
 /** A config in a cloned repository is someone else's code, so its commands are shown before any is started. */
 export async function confirmStart(states: EntryState[], home: string): Promise<void> {
@@ -44,8 +45,11 @@ function byHost(entries: Entry[]): string[] {
 function describe(entry: Entry, home: string): string {
   const words = wordsOf(entry);
   const url = URL_FIELDS.map((field) => textAt(entry.fields, field)).find(Boolean);
+  const helper = helperOf(entry);
   const command = isRemoteEntry(entry)
-    ? visible(`connects to ${createMask({})(url ?? '')}${sentVariables(entry)}`)
+    ? visible(
+        `connects to ${createMask({})(url ?? '')}${sentVariables(entry)}${helper ? `, after running ${createMask({})(helper)}` : ''}`,
+      )
     : Array.isArray(words)
       ? shellLine(maskCommand(words, createMask({}, words)))
       : `(${words.problem})`;
@@ -85,7 +89,7 @@ export async function narrowNamesakes(
   });
   const unapproved = narrowed.filter((one) => !one.reason && !isTrusted(one));
   const launchOf = (entry: Entry): string =>
-    JSON.stringify([wordsOf(entry), entry.fields[envKeyOf(entry)] ?? {}, entry.fields.url]);
+    JSON.stringify([wordsOf(entry), entry.fields[envKeyOf(entry)] ?? {}, entry.fields.url, helperOf(entry)]);
   const ambiguous = unapproved.filter(({ entry }) =>
     unapproved.some(({ entry: other }) => other.name === entry.name && launchOf(other) !== launchOf(entry)),
   );

@@ -1,5 +1,5 @@
-import { parseHeader, withPath } from '../../model/addresses.js';
-import type { HttpTransport } from '../../model/events.js';
+import { parseHeader, withAddress } from '../../model/addresses.js';
+import type { AddressChange } from '../../model/events.js';
 import type { Remote } from '../../platform/child.js';
 import type { Environment } from '../../text/secrets.js';
 import { textAt, valueAt } from '../../wire/message.js';
@@ -15,11 +15,9 @@ import { memberOf, plainValue } from './tree.js';
 import { withReferences } from './variables.js';
 
 /** Where an entry with a URL leads, with its variables filled in as its host fills them. */
-export function remoteOf(
-  { fields, file: { host } }: Entry,
-  expand: (text: string) => string,
-  env: Environment,
-): Remote {
+export function remoteOf(entry: Entry, expand: (text: string) => string, env: Environment): Remote {
+  const { fields } = entry;
+  const { host } = entry.file;
   const key = URL_FIELDS.find((field) => field in fields) ?? 'url';
   const texts = (name: string): [string, string][] =>
     entriesIn(fields[name]).map(([header, value]) => [header, String(value)]);
@@ -36,10 +34,15 @@ export function remoteOf(
     transport: isSse ? 'sse' : 'http',
     fallsBack: fallsBack && key !== httpField,
     headers: Object.fromEntries(headers),
-    headersHelper:
-      host.remote?.headersHelper && host.remote.headersHelper in fields ? host.remote.headersHelper : undefined,
+    headersHelper: helperOf(entry),
+    trustsSystem: host.remote?.trustsSystem,
     hasClientId: valueAt(fields, 'oauth', 'clientId') !== undefined,
   };
+}
+
+/** The shell command that the host runs to get the entry's headers. */
+export function helperOf({ fields, file: { host } }: Entry): string | undefined {
+  return host.remote?.headersHelper && textAt(fields, host.remote.headersHelper);
 }
 
 /** Why no request can be made, if none can. */
@@ -52,7 +55,7 @@ export function whyUnreachable({ url, headers }: Remote): string | undefined {
 }
 
 /** The entry with another path and transport, in its host's own spelling. References in its address stay. */
-export function withEndpoint(entry: Entry, path: string, transport: HttpTransport): Entry | undefined {
+export function withEndpoint(entry: Entry, change: AddressChange): Entry | undefined {
   const { launchNode, file } = entry;
   const { types, httpField } = file.host.remote ?? {};
   const url = URL_FIELDS.map((field) => memberOf(launchNode, field)).find(Boolean);
@@ -64,11 +67,17 @@ export function withEndpoint(entry: Entry, path: string, transport: HttpTranspor
     end,
     text: JSON.stringify(text),
   });
+  const { transport, path } = change;
+  const address = setting(
+    url,
+    withAddress(written, { ...change, path: path && withReferences(path, [written], entry) }),
+  );
+  if (!transport) return withEdits(entry, [address]);
   const name =
     types?.[transport] ?? (/^(?:sse|http|streamable.?http)$/i.test(String(entry.fields.type)) ? transport : undefined);
   const key = httpField && !type ? (transport === 'http' ? httpField : 'url') : url.key;
   return withEdits(entry, [
-    setting(url, withPath(written, withReferences(path, [written], entry))),
+    address,
     ...(name && (type || (types && transport === 'sse')) ? settingField(file.document, launchNode, 'type', name) : []),
     ...(key === url.key ? [] : (renaming(file, url, key) ?? [])),
   ]);

@@ -178,6 +178,16 @@ export const LIBRARY_MESSAGES: Writer[] = [
     ],
   },
   {
+    by: 'mcp-remote',
+    messages: [
+      {
+        code: 'plain-http-refused',
+        text: 'only allowed for localhost or when --allow-http',
+        sample: '[812] Error: Non-HTTPS URLs are only allowed for localhost or when --allow-http flag is provided',
+      },
+    ],
+  },
+  {
     by: 'Playwright',
     messages: [
       {

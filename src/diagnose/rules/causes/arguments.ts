@@ -25,6 +25,18 @@ const USAGE =
 
 export const ARGUMENT_CAUSES: Cause[] = [
   cause({
+    code: 'plain-http-refused',
+    explains: ['usage-text'],
+    stage: 'command',
+    meaning: 'A bridge refuses an address without TLS that is not on this machine.',
+    remedy: 'Use the https:// address under "args". If the network is your own, add "--allow-http" there instead.',
+    fix: (_failure, { command }) =>
+      fixWith(
+        'If the server has an https:// address, use that under "args". Otherwise add "--allow-http" there, which sends all unencrypted.',
+        { kind: 'words', at: command.length, remove: 0, insert: ['--allow-http'] },
+      ),
+  }),
+  cause({
     code: 'missing-argument',
     explains: ['usage-text', 'refused-argument'],
     stage: 'settings',

@@ -1,0 +1,50 @@
+import tls from 'node:tls';
+import { EnvHttpProxyAgent } from 'undici';
+import type { HttpFault } from '../../model/events.js';
+import type { Remote } from '../../platform/child.js';
+import { REAL_DISK } from '../../platform/disk.js';
+import type { Environment } from '../../text/secrets.js';
+
+/** Where Linux and macOS keep the system's authorities, for a Node that cannot ask for them. */
+const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
+
+/** Connects as the host would: through the proxies of its environment, and trusting the authorities that it trusts. */
+export function dispatcherFor({ trustsSystem }: Remote, env: Environment): EnvHttpProxyAgent {
+  const files = [env.NODE_EXTRA_CA_CERTS ?? env.SSL_CERT_FILE ?? '', ...(trustsSystem ? SYSTEM_BUNDLES : [])];
+  const { getCACertificates } = tls as { getCACertificates?(type: string): string[] };
+  const extra = [
+    ...files.flatMap((file) => REAL_DISK.read(file) ?? []),
+    ...((trustsSystem && getCACertificates?.('system')) || []),
+  ];
+  const trust = extra.length > 0 ? { ca: [...tls.rootCertificates, ...extra] } : {};
+  // The check keeps its own time, so the library's limits are off.
+  return new EnvHttpProxyAgent({
+    httpProxy: proxyIn(variable(env, 'http_proxy')?.value)?.href ?? '',
+    httpsProxy: proxyIn(variable(env, 'https_proxy')?.value)?.href ?? '',
+    noProxy: variable(env, 'no_proxy')?.value ?? '',
+    connect: trust,
+    requestTls: trust,
+    headersTimeout: 0,
+    bodyTimeout: 0,
+  });
+}
+
+/** The variable that puts a proxy before this address. It has no `proxy` if we cannot use its value. */
+export function proxyFor({ protocol, hostname }: URL, env: Environment): Pick<HttpFault, 'proxy' | 'proxyVariable'> {
+  const isExempt = variable(env, 'no_proxy')
+    ?.value.split(/[\s,]+/)
+    .some((one) => one === '*' || (one !== '' && hostname.endsWith(one.replace(/^\*|:\d+$/g, ''))));
+  const found = (protocol === 'https:' && variable(env, 'https_proxy')) || variable(env, 'http_proxy');
+  return isExempt || !found ? {} : { proxy: proxyIn(found.value)?.host, proxyVariable: found.name };
+}
+
+function variable(env: Environment, lowerCase: string): { name: string; value: string } | undefined {
+  const name = [lowerCase, lowerCase.toUpperCase()].find((one) => env[one]);
+  return name ? { name, value: env[name] as string } : undefined;
+}
+
+/** curl and Python take a proxy with no scheme for an HTTP one. */
+function proxyIn(value = ''): URL | undefined {
+  const url = URL.parse(value.includes('://') ? value : `http://${value}`);
+  return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : undefined;
+}
