@@ -9,6 +9,7 @@ const MATRICES = [
   'test/check/process-faults.test.ts',
   'test/check/python-sdks.test.ts',
   'test/check/remote.test.ts',
+  'test/check/gateways.test.ts',
   'test/check/everyday.test.ts',
   'test/runtimes/ruby.test.ts',
   'test/diagnose/hangs.test.ts',

@@ -48,6 +48,8 @@ export interface ReportedFinding {
   likely: boolean;
   count: number;
   repaired: boolean;
+  /** It does not count under --strict. */
+  waived: boolean;
 }
 
 export interface ServerReport {
@@ -68,9 +70,21 @@ export interface ServerReport {
   /** The last call that was asked for. */
   call: { tool: string; isError: boolean; text: string } | null;
   /** Every request that a check made after listing. */
-  calls: { name: string; method: string; isError: boolean; text: string; result: unknown; ms: number }[];
+  calls: {
+    name: string;
+    method: string;
+    isError: boolean;
+    text: string;
+    result: unknown;
+    ms: number;
+    said: string[];
+  }[];
   /** Null unless a check got as far as listing the tools. */
   exercised: { tools: string[]; toolsNotCalled: string[] } | null;
+  /** The tools as the server listed them to a check, with their descriptions and schemas. */
+  tools: unknown[] | null;
+  /** How many further findings there were, past the most that a report holds. */
+  findingsNotShown: number;
 }
 
 export interface Explanation {

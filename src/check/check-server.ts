@@ -1,5 +1,7 @@
 import { detect, diagnoseWithSyntax } from '../diagnose/diagnose.js';
 import { scan } from '../diagnose/locate/scan.js';
+import { helped } from '../diagnose/rules/experiments.js';
+import { withCoverage } from '../diagnose/summarise.js';
 import { answerFor } from '../model/answer.js';
 import type { EventBody, RunEvent } from '../model/events.js';
 import { CHECK } from '../model/timing.js';
@@ -83,7 +85,9 @@ async function observeFrom(
   if (repeated) return repeated;
 
   await followUp(session, target, { signal, locate, starts }, onProgress);
-  const further = await runFurther(session, target, { ...options, steps: stepsLeft }, starts);
+  const further = helped(session.history, 'no-probe')
+    ? await runWithoutProbe(target, options, starts)
+    : await runFurther(session, target, { ...options, steps: stepsLeft }, starts);
   return { main: session.history, events: session.events, further, isWhole: session.keptAllEvents, starts };
 }
 
@@ -128,6 +132,16 @@ async function runFurther(
   return further;
 }
 
+/** A server that only the probe stops still serves most hosts, so its calls are made as they would make them. */
+async function runWithoutProbe(target: CheckTarget, options: CheckSettings, starts: Starts): Promise<History[]> {
+  const session =
+    options.steps.length > 0 || options.exercise
+      ? starts.forCalls(target.launch, sessionOptions(target, options))
+      : undefined;
+  if (session) await runInFull(session, { ...target, opensWithInitialize: true }, options, options.onProgress);
+  return session ? [session.history] : [];
+}
+
 function sessionOptions(
   target: CheckTarget,
   { locate, signal }: CheckSettings,
@@ -156,7 +170,12 @@ export async function diagnoseObservations(
     host && target.isFromEntry
       ? { host: host.label, run: hostRun, seenParts, answer: answerFor(hostRun, diagnosis.verdict) }
       : undefined;
-  return { diagnosis, events, inHost, isExercised: options.exercise };
+  return {
+    diagnosis: options.exercise || diagnosis.outcomes.length > 0 ? withCoverage(diagnosis) : diagnosis,
+    events,
+    inHost,
+    isExercised: options.exercise,
+  };
 }
 
 /** What an identical launch showed, as if it had been made for this entry. */

@@ -1,6 +1,6 @@
 import { ownVersion } from '../installation.js';
 import type { TrackedRequest, Violation } from '../model/events.js';
-import { CHECK } from '../model/timing.js';
+import { CHECK, TOGETHER } from '../model/timing.js';
 import { isObject, type JsonObject, type Message, textAt, valueAt } from '../wire/message.js';
 import {
   CALL_TOOL,
@@ -13,10 +13,14 @@ import {
   UNSUPPORTED_VERSION,
 } from '../wire/methods.js';
 import type { Session } from './session.js';
+import { MAX_LINES_OF_A_CALL } from './session.js';
 import { type Offers, type Step, subjectOf, trialTools } from './steps.js';
-import { quotesPartOf, toolOutcomeOf } from './tool-outcome.js';
+import { maskedList, quotesPartOf, toolOutcomeOf } from './tool-outcome.js';
 
 const MAX_PAGES = 1000;
+/** The SDKs refuse these in the server, where the client has not declared them. */
+const WANTS_MORE_OF_A_CLIENT =
+  /(?:not support|not declare|lacks).{0,40}(?:elicitation|sampling)|(?:elicitation|sampling).{0,20}not supported/i;
 const LISTS = [
   { capability: 'tools', method: 'tools/list', key: 'tools', what: 'tool' },
   { capability: 'resources', method: 'resources/list', key: 'resources', what: 'resource' },
@@ -70,14 +74,18 @@ export class McpClient {
     const { method, params, source } = step;
     if (method === CALL_TOOL) await session.inspector?.watchExceptions();
     const startedAt = session.now;
+    session.duringCall = { logged: [], refused: [] };
+    const logLevel = this.meta && source === 'asked' ? { [`${META_PREFIX}logLevel`]: 'debug' } : {};
     const deadline = (): number =>
       Math.min((this.request?.progressAt ?? startedAt) + timeout, startedAt + CHECK.extensions * timeout);
     const reply = await this.ask(
       method,
-      { ...params, _meta: { ...this.meta, progressToken: `call-${startedAt}` } },
+      { ...params, _meta: { ...this.meta, ...logLevel, progressToken: `call-${startedAt}` } },
       deadline,
     );
     const outcome = toolOutcomeOf(reply, source !== 'made-up', session.mask);
+    const ms = Math.round(session.now - startedAt);
+    const said = source === 'asked' && reply ? await this.saidSince(startedAt) : undefined;
     const values = Object.values(valueAt(params, 'arguments') ?? {}).flat();
     session.record({
       type: 'tool-outcome',
@@ -86,11 +94,24 @@ export class McpClient {
       ...outcome,
       quotesArgument: values.some((value) => typeof value === 'string' && quotesPartOf(outcome.text, value)),
       hasArguments: Object.keys(valueAt(params, 'arguments') ?? {}).length > 0,
-      ms: Math.round(session.now - startedAt),
+      ms,
+      said,
+      needsClient:
+        outcome.isError && (session.duringCall.refused.length > 0 || WANTS_MORE_OF_A_CLIENT.test(outcome.text)),
       isMadeUp: source === 'made-up',
       isLost: !reply,
     });
     return reply !== undefined;
+  }
+
+  private async saidSince(t: number): Promise<string[]> {
+    const { session } = this;
+    // Stderr is another pipe, and may arrive just after the reply.
+    await session.pause(TOGETHER.streams);
+    const written = session.history.stderr
+      .lines()
+      .flatMap((line) => (line.t >= t && line.text.trim() ? [line.text] : []));
+    return [...written.slice(-MAX_LINES_OF_A_CALL), ...session.duringCall.logged];
   }
 
   /** Whether string ids survive, and whether there are tools that were not declared. No fault hangs on silence here. */
@@ -158,6 +179,7 @@ export class McpClient {
         what,
         count: all.length,
         names,
+        definitions: names && maskedList(all, this.session.mask),
         trials: names && trialTools(all).filter(({ name }) => names.includes(name)),
       });
     this.offers[key] = all;

@@ -16,7 +16,7 @@ import { Observer } from '../record/observer.js';
 import type { Reading } from '../record/stdout-reader.js';
 import { MIB } from '../text/format.js';
 import type { Mask } from '../text/secrets.js';
-import { type Id, idToJson, isReply, type JsonObject, type Message } from '../wire/message.js';
+import { type Id, idToJson, isReply, type JsonObject, type Message, textAt, valueAt } from '../wire/message.js';
 import { METHOD_NOT_FOUND } from '../wire/methods.js';
 import { recordOrigins } from './facts/record-origins.js';
 import { startTrace, type Trace } from './facts/trace.js';
@@ -34,6 +34,7 @@ export interface SessionOptions {
 }
 
 const MAX_EVENTS_KEPT = 30_000;
+export const MAX_LINES_OF_A_CALL = 20;
 const OWN_ANSWERS: Record<string, JsonObject> = { ping: {}, 'roots/list': { roots: [] } };
 
 /** One server process, with the check as its client. Everything passes through the same observer as in the proxy. */
@@ -45,6 +46,8 @@ export class Session {
   hasOpened = false;
   isModern = false;
   stderrBytes = 0;
+  /** The log messages that the server sent, and the methods that it asked of us in vain, since the last call began. */
+  duringCall = { logged: [] as string[], refused: [] as string[] };
   /** The response with which a remote server refused us. */
   refusal: Response | undefined;
   /** For how long the server lingered after its stdin closed, in milliseconds. */
@@ -284,10 +287,19 @@ export class Session {
     const { message } = reading;
     const request = isReply(message) ? this.history.exchange.requests.client.findLoosely(message.id) : undefined;
     if (request && !this.replies.has(request)) this.replies.set(request, message);
+    if (message.method === 'notifications/message') this.onLog(message.body.params);
     if (message.kind === 'request' && message.id !== undefined) this.answer(message.id, message.method ?? '');
   }
 
+  private onLog(params: unknown): void {
+    const data = valueAt(params, 'data');
+    const text = `${textAt(params, 'level')}: ${typeof data === 'string' ? data : JSON.stringify(data)}`;
+    if (this.duringCall.logged.length < MAX_LINES_OF_A_CALL)
+      this.duringCall.logged.push(this.observer.quoter.text(text, 500));
+  }
+
   private answer(id: Id, method: string): void {
+    if (!Object.hasOwn(OWN_ANSWERS, method)) this.duringCall.refused = [method];
     if ((this.server?.stdin.writableLength ?? 0) > MIB) return;
     const [member, value] = Object.hasOwn(OWN_ANSWERS, method)
       ? ['result', OWN_ANSWERS[method]]

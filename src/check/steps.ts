@@ -48,7 +48,10 @@ export function whyWrong(step: Step, { tools }: Offers): string | undefined {
 }
 
 /** Only what declares that it changes nothing. A tool that was asked for has been called already. */
-export function exerciseSteps({ tools = [], resources = [], prompts = [] }: Offers, asked: Step[]): Step[] {
+export function exerciseSteps(
+  { tools = [], resources = [], resourceTemplates = [], prompts = [] }: Offers,
+  asked: Step[],
+): Step[] {
   const step = (method: string, params: JsonObject): Step => ({ method, params, source: 'made-up' });
   const isSafe = (tool: JsonObject): boolean =>
     onlyReads(tool, tools) && !asked.some((one) => subjectOf(one) === tool.name);
@@ -62,10 +65,18 @@ export function exerciseSteps({ tools = [], resources = [], prompts = [] }: Offe
       .slice(0, MAX_TOOLS)
       .map(({ name, inputSchema }) => step(CALL_TOOL, { name, arguments: sampleArguments(inputSchema) })),
     ...resources.slice(0, MAX_OTHERS).map(({ uri }) => step('resources/read', { uri })),
+    ...resourceTemplates
+      .slice(0, MAX_OTHERS)
+      .map(({ uriTemplate }) => step('resources/read', { uri: filledIn(String(uriTemplate)) })),
     ...prompts
       .slice(0, MAX_OTHERS)
       .map((prompt) => step('prompts/get', { name: prompt.name, arguments: promptValues(prompt.arguments) })),
   ];
+}
+
+/** A template's query is optional, and its other variables get a made-up value. */
+function filledIn(template: string): string {
+  return template.replace(/\{[?&#][^{}]*\}/g, '').replace(/\{([/.]?)[^{}]*\}/g, (_, lead) => `${lead}1`);
 }
 
 /** A few tools with which a key can be tried. One that does not say that it stays on this machine is likelier to use it. */

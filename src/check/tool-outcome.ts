@@ -3,6 +3,7 @@ import type { ToolOutcome } from '../model/events.js';
 import { clip, clipStart, MIB } from '../text/format.js';
 import type { Mask } from '../text/secrets.js';
 import { secretsUnderKeys } from '../text/secrets.js';
+import type { JsonObject } from '../wire/message.js';
 import { contentText, type Message, reportsFailure, textAt, valueAt } from '../wire/message.js';
 
 const MAX_RESULT_CHARACTERS = MIB;
@@ -20,13 +21,22 @@ export function toolOutcomeOf(
   const text = mask((textAt(reply.body, 'error', 'message') ?? textOf(reply)).slice(0, 2 * MAX_RESULT_CHARACTERS));
   // A long error ends with its reason.
   if (!isAsked) return { isError, text: (isError ? clipStart : clip)(text, BRIEF_CHARACTERS) };
-  const fits = !reply.shallow && JSON.stringify(reply.body.result ?? null).length <= MAX_RESULT_CHARACTERS;
+  const fits = !reply.shallow && isSmallEnough(reply.body.result);
   if (fits) mask.learn?.(secretsUnderKeys(reply.body.result));
   return {
     isError,
     text: clip(mask(text), MAX_RESULT_CHARACTERS),
     result: fits ? masked(reply.body.result, mask, MAX_DEPTH) : undefined,
   };
+}
+
+/** A copy for a report, unless it is too large for one. */
+export function maskedList(items: JsonObject[], mask: Mask): unknown[] | undefined {
+  return isSmallEnough(items) ? items.map((item) => masked(item, mask, MAX_DEPTH)) : undefined;
+}
+
+function isSmallEnough(value: unknown): boolean {
+  return JSON.stringify(value ?? null).length <= MAX_RESULT_CHARACTERS;
 }
 
 function masked(value: unknown, mask: Mask, depth: number): unknown {

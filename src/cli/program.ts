@@ -4,7 +4,7 @@ import { ownVersion } from '../installation.js';
 import { PROXY_FLAGS } from '../proxy/options.js';
 import { FORMATS } from '../render/report.js';
 import { ForgottenDashes, UsageError } from '../usage-error.js';
-import { CallList, collectHeader, collectVariable, parseDuration } from './values.js';
+import { CallList, collectCode, collectHeader, collectVariable, parseDuration } from './values.js';
 
 type ServerWords = string[] | undefined;
 
@@ -74,6 +74,8 @@ function addCheck(program: Command, server: ServerWords): void {
     )
     .option('--header <HEADER>', "for --url: 'NAME: VALUE'; may be repeated", collectHeader)
     .option('--strict', 'give status 1 for a warning too')
+    .option('--ignore <CODE>', 'for --strict: waive this warning; may be repeated', collectCode)
+    .option('--tools', "also show each tool's description and schema")
     .option('--no-locate', 'do not look for the line of code at fault')
     .option('-y, --yes', 'start servers from config files, and send recorded requests, without asking')
     .addOption(formatOption(FORMATS))

@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import { parseHeader } from '../model/addresses.js';
+import { CODES } from '../model/codes.js';
 import type { Environment } from '../text/secrets.js';
 import { UsageError } from '../usage-error.js';
 import { isObject, type JsonObject } from '../wire/message.js';
@@ -60,4 +61,10 @@ export function collectHeader(text: string, earlier: Record<string, string> = {}
   // Commander's own error would repeat the value.
   if (!header) throw new UsageError("--header takes 'NAME: VALUE', in ASCII");
   return { ...earlier, [header[0]]: header[1] };
+}
+
+export function collectCode(code: string, earlier: string[] = []): string[] {
+  if (!(CODES as readonly string[]).includes(code))
+    throw new InvalidArgumentError('It is none of the codes in docs/codes.md.');
+  return [...earlier, code];
 }

@@ -9,6 +9,8 @@ export interface Objection {
   /** MCP allows it, or does not clearly forbid it. */
   isLegal?: boolean;
   oddity?: Oddity;
+  /** The listed tool whose schema is at fault. */
+  tool?: string;
 }
 
 // The four SDK clients that these facts were measured on. test/conformance/differential.test.ts keeps them true.

@@ -96,9 +96,11 @@ export class ResultJudge {
       isOverHttp: this.isOverHttp,
     };
     this.names.push(name);
-    const limits = TOOL_LIMITS.map(({ code, find }): Objection | undefined => {
+    const limits = TOOL_LIMITS.map(({ code, find, isInSchema }): Objection | undefined => {
       const [problem, ...fails] = find(tool) || [];
-      return problem === undefined ? undefined : { violation: code, problem, fails, isLegal: true };
+      return problem === undefined
+        ? undefined
+        : { violation: code, problem, fails, isLegal: true, tool: isInSchema ? name.slice(0, 120) : undefined };
     });
     return [this.remember(name, outputSchema)?.objection ?? this.judgeSchemaId(name), ...limits];
   }

@@ -21,6 +21,8 @@ interface ToolLimit {
   code: ToolLimitCode;
   meaning: string;
   remedy: string;
+  /** Each tool with it has a schema of its own to mend, and so gets a finding of its own. */
+  isInSchema?: boolean;
   /** The problem, and who fails. A host that quietly rewrites the tool is not among them. */
   find(tool: ListedTool): [problem: string, ...fails: string[]] | false;
 }
@@ -62,6 +64,7 @@ export const TOOL_LIMITS: ToolLimit[] = [
   {
     // anthropics/claude-code#34771, which a maintainer reproduced.
     code: 'parameter-name',
+    isInSchema: true,
     meaning: "A parameter's name is one that the Claude API refuses.",
     remedy: 'Use at most 64 letters, digits, _, . and - in its name.',
     find({ name, inputSchema: { properties } }) {
@@ -72,6 +75,7 @@ export const TOOL_LIMITS: ToolLimit[] = [
   {
     // Claude Code's docs, "MCP". microsoft/vscode-copilot-chat, toolSchemaNormalizer.ts.
     code: 'top-level-choice',
+    isInSchema: true,
     meaning:
       'An inputSchema has a choice at its top, which the Claude API refuses. Claude Code flattens it, and VS Code deletes it.',
     remedy: 'Move the choice into a property, or check it in the tool.',
@@ -83,6 +87,7 @@ export const TOOL_LIMITS: ToolLimit[] = [
   {
     // microsoft/vscode-copilot-chat, toolSchemaNormalizer.ts.
     code: 'array-without-items',
+    isInSchema: true,
     meaning: 'A parameter is an array with no "items", on which VS Code fails the whole chat request.',
     remedy: 'Give the array "items", even if only {}.',
     find({ name, inputSchema }) {
@@ -94,6 +99,7 @@ export const TOOL_LIMITS: ToolLimit[] = [
   {
     // microsoft/vscode, contrib/mcp/common/mcpServer.ts.
     code: 'invalid-input-schema',
+    isInSchema: true,
     meaning: 'An inputSchema is not valid JSON Schema, so VS Code leaves the tool out.',
     remedy: 'Correct that keyword.',
     find({ name, inputSchema }) {
@@ -104,6 +110,7 @@ export const TOOL_LIMITS: ToolLimit[] = [
   {
     // The specification of 2026-07-28, "Streamable HTTP".
     code: 'bad-mirrored-header',
+    isInSchema: true,
     meaning:
       "A tool's x-mcp-header mark is not valid, so a client of the later protocol leaves the tool out over HTTP.",
     remedy: 'Give each mark a header name of its own, and put it only on a string, integer or boolean property.',

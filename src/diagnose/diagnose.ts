@@ -3,7 +3,7 @@ import type { History } from '../record/history.js';
 import { type Disk, NO_DISK } from '../runtimes/runtime.js';
 import type { Mask } from '../text/secrets.js';
 import { type Located, Locator } from './locate/locate.js';
-import { mergeAlike } from './merge.js';
+import { firstOfEachGroup, mergeAlike } from './merge.js';
 import { rank } from './rank.js';
 import { RULE_GROUPS } from './rules/index.js';
 import type { Candidate } from './rules/rule.js';
@@ -75,7 +75,13 @@ function conclude(
   { further = [] }: DiagnoseOptions,
   { project }: Locator,
 ): Diagnosis {
-  return { ...summarise(run, mergeAlike(located).map(word), further), script: project.script };
+  const all = mergeAlike(located);
+  const shown = firstOfEachGroup(all);
+  return {
+    ...summarise(run, shown.map(word), further),
+    script: project.script,
+    findingsNotShown: all.length - shown.length,
+  };
 }
 
 function locatorFor(run: History, { source }: DiagnoseOptions): Locator {

@@ -22,10 +22,17 @@ export function mergeAlike(ranked: Located[]): Merged[] {
       first.others.push(candidate.facts);
     }
   }
-  const all = [...byKey.values()];
-  const before = (at: number): Merged[] =>
-    all.slice(0, at).filter(({ candidate }) => groupOf(candidate) === groupOf((all[at] as Merged).candidate));
-  return all.filter((_, at) => before(at).length < MAX_PER_GROUP);
+  return [...byKey.values()];
+}
+
+/** Keeps the first findings of each group of rules. */
+export function firstOfEachGroup(all: Merged[]): Merged[] {
+  const counts = new Map<RuleGroup | undefined, number>();
+  return all.filter(({ candidate }) => {
+    const count = (counts.get(groupOf(candidate)) ?? 0) + 1;
+    counts.set(groupOf(candidate), count);
+    return count <= MAX_PER_GROUP;
+  });
 }
 
 function keyOf({ location, isAuthor, candidate: { rule, text, tool, key, verdict } }: Located): string {

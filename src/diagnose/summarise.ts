@@ -1,7 +1,7 @@
 import type { Diagnosis, Finding } from '../model/finding.js';
 import type { History } from '../record/history.js';
 import { capitalize, plural } from '../text/format.js';
-import { DISCOVER } from '../wire/methods.js';
+import { CALL_TOOL, DISCOVER } from '../wire/methods.js';
 import { clientView } from './client-view.js';
 import type { Candidate } from './rules/rule.js';
 import type { Worded } from './word.js';
@@ -26,7 +26,7 @@ export function summarise(run: History, worded: Worded[], further: History[]): O
         .join('; ') + (run.latest('log-outcome')?.isFollowed ? '. A later start shows no outcome' : '')
     : (doubtIn(worded) ?? healthyHeadline(run, findings));
   const isRepairable = worded.every((one) => one.candidate.repairable || (!one.candidate.stops && one !== cause));
-  const listed = run.all('listed');
+  const listed = [run, ...further].map((one) => one.all('listed')).find((lists) => lists.length > 0) ?? [];
   return {
     name: start.name,
     command: start.command,
@@ -52,11 +52,24 @@ export function summarise(run: History, worded: Worded[], further: History[]): O
     protocol: exchange.protocol,
     offers: listed.map(({ what, count }) => plural(count, what)).join(', ') || undefined,
     tools: listed.find(({ what }) => what === 'tool')?.names,
+    toolDefinitions: listed.find(({ what }) => what === 'tool')?.definitions,
     trialTools: listed.find(({ what }) => what === 'tool')?.trials ?? [],
     outcomes: [run, ...further].flatMap((one) => one.all('tool-outcome')),
     isOutOfTime: [run, ...further].some((one) => one.remark('out-of-time')),
     eras: [...new Set([run, ...further].flatMap((one) => one.exchange.protocol ?? []))],
   };
+}
+
+/** A pass says how much it covered. */
+export function withCoverage(diagnosis: Diagnosis): Diagnosis {
+  const { verdict, headline, tools = [], outcomes, isDoubtful } = diagnosis;
+  if (verdict !== 'healthy' || isDoubtful || tools.length === 0) return diagnosis;
+  const calls = outcomes.filter(({ method = CALL_TOOL }) => method === CALL_TOOL);
+  const [called, answered] = [calls, calls.filter(({ isError }) => !isError)].map(
+    (some) => new Set(some.map(({ tool }) => tool)).size,
+  );
+  const covered = `${headline}; called ${called} of ${plural(tools.length, 'tool')}${called ? `, ${answered} gave a result` : ''}`;
+  return { ...diagnosis, headline: covered, summary: `${capitalize(covered)}.` };
 }
 
 function lateFailureOf({ run, at }: Candidate): Diagnosis['failure'] {

@@ -47,6 +47,7 @@ export function word({ candidate, ...located }: Merged): Worded {
       code: rule.code,
       role: 'cause',
       basis,
+      isWaived: candidate.isNote,
       isFault: candidate.verdict !== 'healthy',
       message: stuckAt ? `${message} The server was waiting at ${stuckAt.file}:${stuckAt.line}.` : message,
       evidence,

@@ -96,6 +96,7 @@ class FixLoop {
       tried: new Set(),
       useless: new Set(),
       canBuild: driver.build !== undefined,
+      mayKeepPartial: driver.keepsPartial === true || driver.questions !== undefined,
       isScanning: driver.isScanning ?? false,
       onObstacle: (reason) => this.notes.add(reason),
     };

@@ -34,6 +34,8 @@ export interface Limits {
   /** The edits that were made beside others, and did not remove their own finding. */
   useless: Set<string>;
   canBuild: boolean;
+  /** The user can be asked to keep an edit though another fault remains, or has agreed to that. */
+  mayKeepPartial: boolean;
   /** Under --scan, a write that can run while serving is moved though the check does not need it. */
   isScanning: boolean;
   /** Takes the reason why a change that would likely work is not ours to make. */
@@ -75,9 +77,12 @@ export async function planRound(diagnosis: Diagnosis, subject: FixSubject, limit
       return !obstacle;
     });
   const isCurable = verdict === 'healthy' || (cause !== undefined && isAllowed(cause));
+  // A fault that we cannot mend need not block the repair of another.
+  const goesOn =
+    limits.mayKeepPartial && findings.every(({ role, fix }) => role !== 'cause' || fix.changes.length === 0);
   const chosen = [
     ...(cause && isCurable ? [cause] : []),
-    ...(isCurable || repairWouldHelp ? others.filter(isAllowed) : []),
+    ...(isCurable || repairWouldHelp || goesOn ? others.filter(isAllowed) : []),
   ];
   const plan = await planOf(
     chosen.flatMap(({ fix }) => fix.changes),

@@ -272,6 +272,7 @@ export interface Attempt {
     | 'hook'
     | 'child'
     | 'killed-child'
+    | 'read'
     | 'exit'
     | 'http';
   /** A variable that was unset, a path, `host:port` or an exit status. */
@@ -340,6 +341,8 @@ export interface Installation {
   isCrlfScript?: boolean;
   /** A dependency that has outrun the code that uses it. */
   moved?: { name: string; installed: string; pin: string; neededBy?: string };
+  /** The package that lacks a name or a keyword which the server uses, where no version to pin is known. */
+  lacking?: { name: string; installed: string };
   /** The words that install a package where the server finds it. */
   installer?: string[];
   /** The interpreter of a virtual environment beside the script, which the command does not use. */
@@ -436,6 +439,10 @@ export interface ToolOutcome {
   quotesArgument?: boolean;
   /** The whole result of a call that the user asked for, with secrets masked. */
   result?: unknown;
+  /** What the server wrote to stderr, and logged, during a call that the user asked for. */
+  said?: string[];
+  /** It failed for want of elicitation or sampling, which a check does not offer. */
+  needsClient?: boolean;
   /** No reply that a client could read came. */
   isLost?: boolean;
 }
@@ -544,7 +551,7 @@ export type EventBody =
   | ({ type: 'attempt' } & Attempt)
   | { type: 'settings'; settings: Setting[]; isOffline?: boolean }
   | ({ type: 'tool-outcome' } & ToolOutcome)
-  | { type: 'listed'; what: string; count: number; names?: string[]; trials?: TrialTool[] }
+  | { type: 'listed'; what: string; count: number; names?: string[]; trials?: TrialTool[]; definitions?: unknown[] }
   | ({ type: 'log-outcome' } & LogOutcome)
   | ({ type: 'http-fault' } & HttpFault)
   /** An address of the same origin, or of a server's own port, at which MCP was answered. */

@@ -56,6 +56,8 @@ export interface Site {
   clue?: string;
   /** The clue is an error's message, which the code in the stacks wrote. The same words elsewhere are chance. */
   isThrown?: boolean;
+  /** The tool whose definition is at fault. */
+  definesTool?: string;
   /** What kind of code to look for. */
   seeks?: 'stray' | 'transport';
   /** A line of a config file or a script, known for certain. */
@@ -142,6 +144,8 @@ export interface AffectedClient {
 
 /** A finding in words, which is the last form that it takes. */
 export interface Finding {
+  /** It does not count under --strict: the user has waived it, or nothing shows that it can happen. */
+  isWaived?: boolean;
   code: Code;
   role: Role;
   basis: Basis;
@@ -196,7 +200,10 @@ export interface Diagnosis {
   readonly offers: string | undefined;
   /** The names of the tools that a check found listed. */
   readonly tools: string[] | undefined;
-  readonly trialTools: TrialTool[];
+  readonly /** The tools as the server listed them, with secrets masked. */ toolDefinitions?: unknown[];
+  /** How many further findings there were, past the most that a report holds. */
+  findingsNotShown?: number;
+  trialTools: TrialTool[];
   /** The versions of MCP that a check opened in. */
   readonly eras: string[];
   /** The source file that the command runs. */

@@ -30,7 +30,11 @@ export class ProtocolChecker {
     if (request && request !== this.notifiedAfter?.request) this.notifiedAfter = undefined;
     const breaches = breach ? [breach] : this.judge(message, request, bytes);
     return request
-      ? breaches.map((one) => ({ ...one, request: { id: request.id, method: request.method }, tool: request.tool }))
+      ? breaches.map((one) => ({
+          ...one,
+          request: { id: request.id, method: request.method },
+          tool: one.tool ?? request.tool,
+        }))
       : breaches;
   }
 

@@ -3,7 +3,7 @@ import { isAutomatic } from '../model/finding.js';
 import type { ReportedFinding, ServerReport } from '../report-types.js';
 import { visibleLines } from '../text/visible.js';
 import { CALL_TOOL } from '../wire/methods.js';
-import { exercisedOf } from './phrases.js';
+import { exercisedOf } from './calls.js';
 import type { Report } from './report.js';
 
 /** docs/report.schema.json describes this shape, and scripts rely on it. */
@@ -61,15 +61,18 @@ export function serverJson(diagnosis: Diagnosis): ServerReport {
     serverInfo: server ?? null,
     protocolVersion: protocol ?? null,
     call: toolOutcome ? { tool: toolOutcome.tool, isError: toolOutcome.isError, text: toolOutcome.text } : null,
-    calls: outcomes.map(({ tool, method = CALL_TOOL, isError, text, result = null, ms = 0 }) => ({
+    calls: outcomes.map(({ tool, method = CALL_TOOL, isError, text, result = null, ms = 0, said = [] }) => ({
       name: tool,
       method,
       isError,
       text,
       result,
       ms,
+      said,
     })),
     exercised: exercisedOf(diagnosis) ?? null,
+    tools: diagnosis.toolDefinitions ?? null,
+    findingsNotShown: diagnosis.findingsNotShown ?? 0,
   };
 }
 
@@ -87,6 +90,7 @@ export function findingJson({
   repaired,
   clients = [],
   tool,
+  isWaived,
 }: Finding): ReportedFinding {
   return {
     code,
@@ -103,5 +107,6 @@ export function findingJson({
     likely: likely ?? false,
     count: count ?? 1,
     repaired: repaired ?? false,
+    waived: isWaived ?? false,
   };
 }

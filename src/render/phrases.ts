@@ -1,11 +1,8 @@
-import { parseJson } from '../hosts/log.js';
 import { isWholeName } from '../logs/rebuild.js';
-import type { ToolOutcome } from '../model/events.js';
 import type { Diagnosis, Finding, Location } from '../model/finding.js';
-import { CHECK } from '../model/timing.js';
-import { clip, clipStart, formatDuration, listed, localTime, plural } from '../text/format.js';
+import { formatDuration, listed, localTime, plural } from '../text/format.js';
 import { nameWord, shellLine } from '../text/shell.js';
-import { CALL_TOOL } from '../wire/methods.js';
+import { exercisedLabel, outcomeLabels, toolLabels } from './calls.js';
 import { type DiagnosedRun, hasFailed, type Report } from './report.js';
 
 // What the formats say in the same words.
@@ -36,8 +33,8 @@ export function placeOf({ file, line, certainty, package: name }: Location): str
   return `${file}:${line}${remarks.length > 0 ? ` (${remarks.join(', ')})` : ''}`;
 }
 
-export function roleLabel({ role }: Finding): string {
-  return { cause: 'Cause', warning: 'Warning', bystander: 'Bystander' }[role];
+export function roleLabel({ role, isWaived }: Finding): string {
+  return isWaived ? 'Note' : { cause: 'Cause', warning: 'Warning', bystander: 'Bystander' }[role];
 }
 
 /** The command that keeps this server usable until it is fixed, if there is one. */
@@ -60,77 +57,6 @@ export function repairCommand({
 export function serverLabel({ server, protocol }: Diagnosis): string | undefined {
   const parts = [server && `${server.name} ${server.version ?? ''}`.trim(), protocol && `MCP ${protocol}`];
   return parts.filter(Boolean).join(', ') || undefined;
-}
-
-const SUBJECTS: Record<string, string> = { 'resources/read': 'resource', 'prompts/get': 'prompt' };
-const RESULT_LINES = 40;
-
-/** A line for each call. Made-up calls that ended in the same error are one, and a result that was asked for keeps its lines. */
-function outcomeLabels({ outcomes, verdict }: Diagnosis): string[] {
-  const groups = new Map<unknown, ToolOutcome[]>();
-  for (const outcome of outcomes) {
-    const key = outcome.isMadeUp && outcome.isError && !outcome.isLost ? endOf(outcome).replace(/\d+/g, '0') : outcome;
-    groups.set(key, [...(groups.get(key) ?? []), outcome]);
-  }
-  return [...groups.values()].flatMap((group) => {
-    const { isError, isLost, isMadeUp, text, ms = 0 } = group[0] as ToolOutcome;
-    const names = group.map(({ tool, method = '' }) => (SUBJECTS[method] ? `the ${SUBJECTS[method]} ${tool}` : tool));
-    const who = names.length > 3 ? `${names.slice(0, 2).join(', ')} and ${names.length - 2} more` : listed(names);
-    const time = group.length > 1 ? `${group.length} times` : formatDuration(ms);
-    if (isLost) return `${who} got no readable reply (${time})`;
-    if (isMadeUp)
-      return `${who} ${isError ? `refused made-up arguments, or failed: ${endOf(group[0] as ToolOutcome)}` : `returned: ${clip(text.replace(/\s+/g, ' '), 80)}`} (${time})`;
-    const verb = isError
-      ? `returned an error${verdict === 'healthy' ? ', which is no fault of the connection' : ''}`
-      : 'returned';
-    const json = parseJson(text);
-    const lines = (typeof json === 'object' && json && text.length > 60 ? JSON.stringify(json, null, 2) : text)
-      .trimEnd()
-      .split(/\r?\n/);
-    if (lines.length === 1 && text.length <= 500) return `${who} ${verb}: ${text} (${time})`;
-    const isCut = lines.length > RESULT_LINES || lines.some((line) => line.length > 2000);
-    return [
-      `${who} ${verb} (${time}):`,
-      ...lines.slice(0, RESULT_LINES).map((line) => `│ ${clip(line, 2000)}`),
-      ...(isCut ? ['For all of it, add --format json.'] : []),
-    ];
-  });
-}
-
-/** An SDK puts the tool's name before its error, and a library puts the reason last. */
-function endOf({ text, tool }: ToolOutcome): string {
-  return clipStart(text.replaceAll(tool, '…').replace(/\s+/g, ' ').trim(), 100);
-}
-
-export function exercisedOf({ tools, outcomes }: Diagnosis): { tools: string[]; toolsNotCalled: string[] } | undefined {
-  const called = new Set(outcomes.flatMap(({ tool, method = CALL_TOOL }) => (method === CALL_TOOL ? [tool] : [])));
-  return tools && { tools: [...called], toolsNotCalled: tools.filter((name) => !called.has(name)) };
-}
-
-/** A green tick only covers what was tried. */
-function exercisedLabel({ diagnosis, isExercised }: DiagnosedRun): string | undefined {
-  const { tools: called = [], toolsNotCalled: left = [] } = exercisedOf(diagnosis) ?? {};
-  const { verdict, eras, outcomes, tools, isOutOfTime } = diagnosis;
-  if (verdict !== 'healthy' || !tools) return undefined;
-  const counts = [
-    [called.length, 'tool'] as const,
-    ...Object.entries(SUBJECTS).map(
-      ([method, noun]) => [outcomes.filter((one) => one.method === method).length, noun] as const,
-    ),
-  ];
-  const done = listed([
-    `The handshake${eras.length > 1 ? ' of both eras' : ''}`,
-    'the lists',
-    ...counts.flatMap(([count, noun]) => (count > 0 ? [plural(count, noun)] : [])),
-  ]);
-  const why = isOutOfTime
-    ? `its ${formatDuration(CHECK.exerciseBudget)} ran out; use --call`
-    : isExercised
-      ? 'not marked read-only; use --call'
-      : 'use --exercise or --call';
-  return left.length === 0
-    ? `${done}.`
-    : `${done}. Not called: ${left.length > 3 ? plural(left.length, 'tool') : left.join(', ')} (${why}).`;
 }
 
 function hostLabel({ host, run, answer }: NonNullable<DiagnosedRun['inHost']>): string | undefined {
@@ -168,6 +94,7 @@ export function notesOf({ skipped = [], problems = [] }: Report): string[] {
 export function factsOf(run: DiagnosedRun): [label: string, text: string][] {
   const { diagnosis, earlierFailure: earlier, hostLog, inHost } = run;
   const facts: [string, string | undefined][] = [
+    ['Not shown', diagnosis.findingsNotShown ? `${diagnosis.findingsNotShown} more like these.` : undefined],
     ['Earlier run', earlier && `${earlier.verdict}, at ${localTime(earlier.endedAt)}. ${earlier.summary}`],
     ['Read from', hostLog && `${hostLog.host}'s log of a start at ${localTime(hostLog.startedAt)}: ${hostLog.file}`],
     ['Not in it', hostLog?.blindSpots],
@@ -176,6 +103,10 @@ export function factsOf(run: DiagnosedRun): [label: string, text: string][] {
     ['Exercised', exercisedLabel(run)],
     ...outcomeLabels(diagnosis).map((label, at): [string, string] => [
       at === 0 ? (diagnosis.outcomes.length > 1 ? 'Calls' : 'Tool') : '',
+      label,
+    ]),
+    ...(run.showsTools ? toolLabels(diagnosis) : []).map((label, at): [string, string] => [
+      at === 0 ? 'Tools' : '',
       label,
     ]),
     [

@@ -24,6 +24,8 @@ export interface DiagnosedRun {
   hostLog?: { host: string; file: string; startedAt: string; blindSpots: string };
   /** --exercise was given. */
   isExercised?: boolean;
+  /** --tools was given. */
+  showsTools?: boolean;
   /** A warning counts as a failure. */
   isStrict?: boolean;
   /** The call of `fix` that would try the cause's fix. */
@@ -71,7 +73,7 @@ export interface View {
 export function hasFailed({ diagnosis, isStrict = false }: DiagnosedRun): boolean {
   return (
     (diagnosis.verdict !== 'healthy' && diagnosis.verdict !== 'needs-sign-in') ||
-    (isStrict && diagnosis.findings.length > 0)
+    (isStrict && diagnosis.findings.some(({ isWaived }) => !isWaived))
   );
 }
 

@@ -46,7 +46,7 @@ function resultOf(finding: Finding, { diagnosis, config, isStrict }: DiagnosedRu
   const { file, line = 1 } = location ?? { file: config?.file ?? diagnosis.script };
   return {
     ruleId: code,
-    level: role === 'cause' || isStrict ? 'error' : 'warning',
+    level: finding.isWaived ? 'note' : role === 'cause' || isStrict ? 'error' : 'warning',
     message: {
       text: plain(
         `${diagnosis.name}: ${role === 'cause' ? diagnosis.summary : message}\n${evidence}\nFix: ${fix.text}`,

@@ -9,18 +9,22 @@ export interface Body {
   serves: boolean;
 }
 
-/** A branch that the command line chooses. It is another command's, unless its body turns out to serve. */
+/** A branch of the program's start. It is another command's or mode's, unless its body turns out to serve. */
 export interface Branch {
   body: Body;
   /** The program ends with it. Otherwise it is only another command's if one of its `rivals` serves. */
   isFinal: boolean;
   rivals?: Body;
+  isByCommandLine: boolean;
+  isForHttp?: boolean;
 }
 
 export interface CodeScope {
   line: number;
   /** The name by which the function around it is called. Top-level code has none. */
   owner?: string;
+  /** Where that function starts in its file. */
+  ownerAt?: number;
   /** A decorator hands that function to a framework. */
   isRegistered?: boolean;
   /** The program reads what is written here, as under `redirect_stdout`. */
@@ -64,6 +68,10 @@ const OPTIONS = /\b(?:args?|opts|options|flags|values|cli|matches)\b/;
 const PARSES_OPTIONS =
   /parse_?args|parse_known_args|argv|ARGV|\.opts\(\)|flag\.Parse|::parse\(\)|env::args|String\[\] args/i;
 const SERVES = /stdio|stdin|System\.in\b|\.serve(?:_forever)?\(|\b(?:mcp|server|app)\w*\.(?:run|start|connect)\w*\(/i;
+const SERVES_HTTP =
+  /["'](?:sse|(?:streamable.?)?http)["']|uvicorn|[lL]isten(?:AndServe)?\(|(?:run|start|serve)_?(?:Http|HTTP|http|Sse|SSE|sse)|SSEServer|StreamableHTTP/;
+const STARTS_UP = /^_?(?:(?:async_?)?main|cli|(?:run|start|serve)(?:_?(?:server|mcp|cli))?)$/i;
+const GIVES_UP = /^return(?: (?:-?\d+|None|false))?;?$/;
 const ENDS = /\b(?:exit|Exit|SystemExit|return|abort)\b/;
 const EXITS = /^(?:(?:(?:sys|os|process|System|std::process)(?:\.|::))?_?[eE]xit\(|raise SystemExit)/;
 /** A host gives its servers no terminal. */
@@ -73,7 +81,7 @@ const CAPTURES =
 
 export function scopeAt(node: Node): CodeScope {
   const scope: CodeScope = { line: node.startPosition.row + 1, branches: [] };
-  if (isCobraRun(node)) scope.branches.push({ body: bodyOf([node]), isFinal: true });
+  if (isCobraRun(node)) scope.branches.push(command([node]));
   let runsOnce = true;
   for (let inner = node, outer = node.parent; outer; inner = outer, outer = outer.parent) {
     if (runsOnce) scope.untilExit ??= untilExit(inner, outer);
@@ -82,11 +90,17 @@ export function scopeAt(node: Node): CodeScope {
     scope.isCaptured ||= outer.type === 'with_statement' && CAPTURES.test(partsOf(outer)[0]?.text ?? '');
     if (!FUNCTION.test(outer.type)) continue;
     const decorators = outer.parent?.type === 'decorated_definition' ? partsOf(outer.parent).slice(0, -1) : [];
-    if (isSubcommand(outer, decorators)) scope.branches.push({ body: bodyOf([outer]), isFinal: true });
+    if (isSubcommand(outer, decorators)) scope.branches.push(command([outer]));
     const owner = functionName(outer);
     scope.isCaptured ||= !outer.text.includes('redirect_stdout') && CAPTURES.test(outer.text);
     if (owner === 'main') scope.main = bodyOf([field(outer, 'body') ?? outer]);
-    if (owner) return { ...scope, owner, isRegistered: decorators.some(({ text }) => !/method$|cache/.test(text)) };
+    if (owner)
+      return {
+        ...scope,
+        owner,
+        ownerAt: outer.startIndex,
+        isRegistered: decorators.some(({ text }) => !/method$|cache/.test(text)),
+      };
   }
   return scope;
 }
@@ -138,7 +152,7 @@ function isSubcommand(node: Node, decorators: Node[]): boolean {
 }
 
 function isCobraRun({ parent }: Node): boolean {
-  return /^RunE?:/.test(parent?.parent?.text.slice(0, 6) ?? '');
+  return /^(?:RunE?|Action):/.test(parent?.parent?.text.slice(0, 7) ?? '');
 }
 
 function branchAround(inner: Node, outer: Node): Branch[] {
@@ -152,13 +166,25 @@ function branchAround(inner: Node, outer: Node): Branch[] {
   const isFurtherChoice =
     !isCase &&
     (CHOICE.test(inner.type) || (inner.type === 'else_clause' && CHOICE.test(partsOf(inner)[0]?.type ?? '')));
-  if (inner.id === field(whole, 'consequence')?.id && AT_A_TERMINAL.test(condition?.text ?? ''))
-    return [{ body: bodyOf([]), isFinal: true }];
-  if (!whole || !condition || condition.id === inner.id || isFurtherChoice || !isCommandLine(condition)) return [];
+  if (inner.id === field(whole, 'consequence')?.id && AT_A_TERMINAL.test(condition?.text ?? '')) return [command([])];
+  if (!whole || !condition || condition.id === inner.id || isFurtherChoice) return [];
+  const isByCommandLine = isCommandLine(condition);
+  if (!isByCommandLine && !isInStartUp(whole)) return [];
   const body = isCase ? outer : inner;
   const chain = whole.type === 'elif_clause' ? (whole.parent ?? whole) : whole;
   const rivals = partsOf(isCase ? outer.parent : chain).filter(({ id }) => id !== body.id && id !== condition.id);
-  return [{ body: bodyOf([body]), isFinal: ENDS.test(body.text), rivals: bodyOf(rivals) }];
+  const ends = ENDS.test(body.text);
+  const following = ends ? partsOf(chain.parent).filter(({ startIndex }) => startIndex >= chain.endIndex) : [];
+  const isForHttp = SERVES_HTTP.test(body.text) && !/stdio/i.test(body.text);
+  return [
+    {
+      body: bodyOf([body]),
+      isFinal: ends && isByCommandLine && !isForHttp,
+      rivals: bodyOf([...rivals, ...following]),
+      isByCommandLine,
+      isForHttp,
+    },
+  ];
 }
 
 /** Code after `if command == "serve": ... return` is for the other commands. */
@@ -169,14 +195,36 @@ function branchBefore(inner: Node, outer: Node): Branch[] {
     (choice) => isCommandLine(field(choice, 'condition')) && ENDS.test(field(choice, 'consequence')?.text ?? ''),
   );
   const rest = (): Node[] => partsOf(outer).filter(({ startIndex }) => startIndex >= (leaving.at(-1)?.endIndex ?? 0));
-  return leaving.length > 0 ? [{ body: bodyOf(rest()), isFinal: false, rivals: bodyOf(leaving) }] : [];
+  return leaving.length > 0
+    ? [{ body: bodyOf(rest()), isFinal: false, rivals: bodyOf(leaving), isByCommandLine: true }]
+    : [];
 }
 
 function untilExit(inner: Node, outer: Node): Body | undefined {
   if (!BLOCK.test(outer.type)) return undefined;
   const rest = partsOf(outer).filter(({ startIndex }) => startIndex >= inner.startIndex);
-  const exit = rest.findIndex(({ text }) => EXITS.test(text));
+  const exit = rest.findIndex((one) => EXITS.test(one.text) || (GIVES_UP.test(one.text) && isInMain(one)));
   return exit > 0 ? bodyOf(rest.slice(0, exit + 1)) : undefined;
+}
+
+/** The whole of one subcommand. */
+function command(nodes: Node[]): Branch {
+  return { body: bodyOf(nodes), isFinal: true, isByCommandLine: true };
+}
+
+function isInMain(node: Node): boolean {
+  const around = enclosing(node, FUNCTION);
+  return around !== undefined && functionName(around) === 'main' && !isInLoop(node);
+}
+
+/** A choice in a handler is made anew for each request, so it says nothing of whether the program serves. */
+function isInStartUp(choice: Node): boolean {
+  const around = enclosing(choice, FUNCTION);
+  return !isInLoop(choice) && (!around || STARTS_UP.test(functionName(around) ?? ''));
+}
+
+function isInLoop(node: Node): boolean {
+  return node.parent !== null && (isServingLoop(node.parent) || isInLoop(node.parent));
 }
 
 function isServingLoop(node: Node): boolean {

@@ -1,3 +1,4 @@
+import { text } from 'node:stream/consumers';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
@@ -54,7 +55,7 @@ async function tlsToPlainPort() {
 
 test.concurrent.for([
   ['unreachable', 'connection-refused', closedPort],
-  ['unreachable', 'tls-failed', tlsToPlainPort],
+  ['http-error', 'wrong-scheme', tlsToPlainPort],
   ['unreachable', 'no-answer', () => at((request) => request.socket.destroy())],
   ['http-error', 'web-page', () => at(answer(200, '<p>Welcome', { 'content-type': 'text/html' }))],
   ['http-error', 'bad-content', () => at(answer(200, { status: 'ok' }))],
@@ -163,4 +164,93 @@ test('a bridge is tried with the header that its entry gives it', async () => {
   const cwd = scratch({ 'bridge.js': 'process.exit(1);' });
   const server = await json(['check', '--env', `TIDE_TOKEN=${TOKEN}`, '--', NODE, ...args], { cwd });
   expect([requests[0].headers.authorization, server.summary.includes('403')]).toEqual([`Bearer ${TOKEN}`, true]);
+});
+
+/** A server of 2026-07-28 alone, with one tool whose `region` has this mark. */
+const modernOnly = (mark) => async (request, response) => {
+  const { id, method, params } = JSON.parse((await text(request)) || '{}');
+  const send = (status, outcome) => answer(status, { jsonrpc: '2.0', id, ...outcome })(request, response);
+  const ok = (result) => send(200, { result: { resultType: 'complete', ttlMs: 0, cacheScope: 'private', ...result } });
+  const inputSchema = { type: 'object', properties: { region: { type: 'string', 'x-mcp-header': mark } } };
+  if (method === 'initialize')
+    return send(400, { error: { code: -32022, message: 'No', data: { supported: ['2026-07-28'] } } });
+  if (method === 'server/discover')
+    return ok({ supportedVersions: ['2026-07-28'], capabilities: { tools: {}, resources: {} } });
+  if (method === 'tools/list') return ok({ tools: [{ name: 'high', inputSchema }] });
+  if (method === 'resources/list') return ok({ resources: [] });
+  if (method !== 'tools/call') return send(404, { error: { code: -32601, message: 'Method not found' } });
+  return ok({ content: [{ type: 'text', text: `${params.name} at ${request.headers['mcp-param-region']}` }] });
+};
+
+test.concurrent.for([
+  ['north', 'high at north'],
+  ['Tromsø', 'high at =?base64?VHJvbXPDuA==?='],
+])('a server of the later era alone is healthy, and gets %s as a header', async ([region, result]) => {
+  const server = await check(await at(modernOnly('Region')), '--call', 'high', '--args', JSON.stringify({ region }));
+  expect([server.verdict, codes(server)], server.summary).toEqual(['healthy', ['modern-only']]);
+  expect(JSON.stringify(server.calls)).toContain(result);
+});
+
+test('a mark that is no header name is named', async () => {
+  expect(codes(await check(await at(modernOnly('a region'))))).toContain('bad-mirrored-header');
+});
+
+const signIn = (changes) => (request, response, origin) => {
+  const endpoints = ['authorization', 'token', 'registration'].map((name) => [`${name}_endpoint`, `${origin}/${name}`]);
+  const metadata = {
+    issuer: origin,
+    ...Object.fromEntries(endpoints),
+    response_types_supported: ['code'],
+    code_challenge_methods_supported: ['S256'],
+  };
+  if (request.url.includes('protected-resource'))
+    return answer(200, { resource: `${origin}/mcp`, authorization_servers: [origin] })(request, response);
+  return (request.url.includes('.well-known') ? answer(200, { ...metadata, ...changes }) : answer(401))(
+    request,
+    response,
+  );
+};
+
+test.concurrent.for([
+  ['cursor', { issuer: 'https://id.example' }, {}, 'sign-in-needed', 'another issuer'],
+  ['claude-code', { issuer: 'https://id.example' }, {}, 'sign-in-broken', 'TypeScript SDK 2.x refuse'],
+  ['claude-code', { code_challenge_methods_supported: undefined }, {}, 'sign-in-needed', 'lacks code_challenge'],
+  ['claude-code', { registration_endpoint: undefined }, {}, 'sign-in-needed', 'without a client id'],
+  ['claude-code', { registration_endpoint: undefined }, { oauth: { clientId: 'a' } }, 'sign-in-needed', 'in order'],
+])('a sign-in is judged for its host: %s, %j', async ([host, changes, fields, code, words]) => {
+  const cwd = scratch({ 'servers.json': configOf({ tides: { ...(await at(signIn(changes))), ...fields } }) });
+  const server = await json(['check', '--config', 'servers.json', '--host', host], { cwd });
+  expect([codes(server)[0], server.summary]).toEqual([code, expect.stringContaining(words)]);
+});
+
+test('a missing scope is named', async () => {
+  const challenge = { 'www-authenticate': 'Bearer error="insufficient_scope", scope="tides:read"' };
+  const server = await check({
+    ...(await at(answer(403, '', challenge))),
+    headers: { Authorization: `Bearer ${TOKEN}` },
+  });
+  expect([codes(server), server.summary]).toEqual([['missing-scope'], expect.stringContaining('tides:read')]);
+});
+
+test('a server that takes the request and never replies is not unreachable', async () => {
+  expect((await check(await at(() => {}), '--timeout', '4s')).verdict).toBe('no-response');
+});
+
+test.concurrent.for([
+  [`echo '{"X-Key": "${TOKEN}"}'`, 'healthy', []],
+  ['exit 3', 'http-error', ['sign-in-broken', 'helper-failed']],
+])('the headers come from the helper %s', async ([headersHelper, verdict, found]) => {
+  const entry = await at((request, response) =>
+    (request.headers['x-key'] === TOKEN ? streamable() : answer(401))(request, response),
+  );
+  const server = await check({ ...entry, headersHelper });
+  expect([server.verdict, codes(server)]).toEqual([verdict, found]);
+});
+
+test.concurrent.for([
+  ['127.0.0.1:1', 'connection-refused'],
+  ['socks5h://127.0.0.1:1', 'unusable-proxy'],
+])('the proxy %s is named by its variable', async ([HTTP_PROXY, code]) => {
+  const server = await json(['check', 'tides'], { cwd: homeWith(await at(streamable())), env: { HTTP_PROXY } });
+  expect([codes(server), server.summary + server.fix]).toEqual([[code], expect.stringContaining('HTTP_PROXY')]);
 });

@@ -1,6 +1,11 @@
+import type { CheckTarget } from '../../check/target.js';
 import { SaveWatcher } from '../../check/watch.js';
 import type { Entry } from '../../hosts/config/entries.js';
-import { interruptible } from '../../terminal.js';
+import { fit } from '../../render/layout.js';
+import { markOf } from '../../render/overview.js';
+import { titleOf } from '../../render/phrases.js';
+import type { DiagnosedRun } from '../../render/report.js';
+import { currentView, interruptible } from '../../terminal.js';
 import { visible } from '../../text/visible.js';
 import { UsageError } from '../../usage-error.js';
 import type { Selection } from './check.js';
@@ -19,10 +24,15 @@ export async function watchAndCheck(
   let status = 0;
   await interruptible(async (signal) => {
     for (let selection = first; !signal.aborted; ) {
-      const report = await reportOn(selection, options, signal);
+      const report = await reportOn(notingReads(selection), options, signal).catch(sayProblem);
       if (signal.aborted) break;
-      status = await showReport(report, options);
-      process.stderr.write('\nWaiting for the source or the entry to be saved. Ctrl-C stops.\n\n');
+      status = report ? await showReport(report, options) : 2;
+      await watcher.afterCheck(report?.runs.flatMap(filesRead) ?? []);
+      // A long report pushes its own first line off the screen.
+      const verdicts =
+        report?.runs.map((run) => `${markOf(run)} ${fit(visible(titleOf(run)), currentView().width - 2)}\n`) ?? [];
+      process.stderr.write(`\n${verdicts.join('')}Waiting for the source or the entry to be saved. Ctrl-C stops.\n\n`);
+
       selection = await nextChange(selection, signal);
     }
   });
@@ -40,11 +50,28 @@ export async function watchAndCheck(
         const next = onlyThoseOf(first, await select(names, server, { ...options, yes: true }));
         if (!isConfigOnly || launchesOf(next) !== launchesOf(last)) return next;
       } catch (error) {
-        if (!(error instanceof UsageError)) throw error;
-        process.stderr.write(`mcp-doctor: ${visible(error.message)}\n`);
+        sayProblem(error);
       }
     }
   }
+}
+
+/** The next save may mend a call that no longer fits, or a file that does not parse. */
+function sayProblem(error: unknown): undefined {
+  if (!(error instanceof UsageError)) throw error;
+  process.stderr.write(`mcp-doctor: ${visible(error.message)}\n`);
+}
+
+function notingReads(selection: Selection): Selection {
+  const noting = ({ launch, ...target }: CheckTarget): CheckTarget => ({
+    ...target,
+    launch: { ...launch, env: { ...launch.env, MCP_DOCTOR_WATCH: '1' } },
+  });
+  return { ...selection, targets: selection.targets.map(noting) };
+}
+
+function filesRead({ events }: DiagnosedRun): string[] {
+  return events.flatMap((event) => (event.type === 'attempt' && event.kind === 'read' ? [event.subject] : []));
 }
 
 /** An entry that appears later was never agreed to. */

@@ -12,6 +12,7 @@ import { entryNamer } from '../../hosts/config/naming.js';
 import { repositoryOf } from '../../hosts/config/repository.js';
 import { targetOfCommand, targetOfUrl } from '../../hosts/config/target.js';
 import { targetAsSeen } from '../../logs/files/as-seen.js';
+import type { Finding } from '../../model/finding.js';
 import { type DiagnosedRun, exitStatusOf, type Report } from '../../render/report.js';
 import { canAsk, currentView, interruptible, startProgress } from '../../terminal.js';
 import { capitalize } from '../../text/format.js';
@@ -83,7 +84,7 @@ export async function reportOn(
   let namer: ReturnType<typeof entryNamer> | undefined;
   const runs = targets.flatMap((target, at) => {
     const checkFlags = flagsOf({ ...options, host: target.host, env: target.entryEnv }, target);
-    const run = found[at] && { ...found[at], isStrict, checkFlags };
+    const run = found[at] && { ...waiving(found[at], options.ignore), isStrict, showsTools: options.tools, checkFlags };
     if (!run || options.rerun || options.url) return run ?? [];
     const entry = entries?.[at];
     if (entry) rememberCheck(entry, run, options);
@@ -99,6 +100,12 @@ export async function showReport(report: Report, { format }: CheckFlags): Promis
   const { render } = await import('../../render/render.js');
   process.stdout.write(render(report, format, currentView()));
   return exitStatusOf(report);
+}
+
+function waiving(run: DiagnosedRun, codes: string[] = []): DiagnosedRun {
+  const waive = (finding: Finding): Finding =>
+    finding.role === 'warning' && codes.includes(finding.code) ? { ...finding, isWaived: true } : finding;
+  return { ...run, diagnosis: { ...run.diagnosis, findings: run.diagnosis.findings.map(waive) } };
 }
 
 function targetOf({ entry, waitsFor }: EntryState, options: CheckFlags): CheckTarget {

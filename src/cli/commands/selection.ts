@@ -23,6 +23,8 @@ export interface CheckFlags extends Overrides, CallOptions {
   rerun?: string | true;
   logDir?: string;
   strict?: boolean;
+  ignore?: string[];
+  tools?: boolean;
   watch?: boolean;
   url?: string;
   header?: Record<string, string>;

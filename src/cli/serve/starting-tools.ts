@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { CheckSettings } from '../../check/check-server.js';
 import { checkServer } from '../../check/check-server.js';
+import type { Step } from '../../check/steps.js';
 import { callStep } from '../../check/steps.js';
 import type { CheckTarget } from '../../check/target.js';
 import { fixServer } from '../../fix/loop.js';
@@ -38,22 +39,28 @@ const INPUT = {
     .optional()
     .describe('Also call the tools that declare themselves read-only, with made-up values'),
   scan: z.boolean().optional().describe('Also find writes to stdout in the source that the run does not reach'),
+  call: z
+    .object({ tool: z.string(), arguments: z.record(z.string(), z.unknown()).optional() })
+    .optional()
+    .describe('Also call this tool. Only for a server that the user named in `mcp-doctor serve NAME`'),
 };
 
 export function addStartingTools(server: McpServer, allowed: string[]): void {
   const targetOf = (entry: Entry): CheckTarget => targetAsSeen(entry, currentPlace(), {});
+  const stepsOf = (name: string, call: z.infer<typeof INPUT.call>): Step[] => {
+    if (call && !allowed.includes(name))
+      throw new UsageError(
+        `No tool was called. To allow that, the user has to start this server as: ${shellLine(['mcp-doctor', 'serve', nameWord(name)])}`,
+      );
+    return call ? [callStep(call.tool, call.arguments)] : [];
+  };
   server.registerTool(
     'check_server',
     {
       description:
         'Starts a configured server as its host would, and gives the cause of its failure, the line of code and the fix. Call it again after an edit, to prove that the edit worked.',
-      inputSchema: {
-        ...INPUT,
-        call: z
-          .object({ tool: z.string(), arguments: z.record(z.string(), z.unknown()).optional() })
-          .optional()
-          .describe('Also call this tool. Only for a server that the user named in `mcp-doctor serve NAME`'),
-      },
+      inputSchema: INPUT,
+
       outputSchema: {
         ...DIAGNOSIS_SHAPE,
         calls: z.array(z.object({ name: z.string(), isError: z.boolean(), untrustedText: z.string() })),
@@ -61,11 +68,8 @@ export function addStartingTools(server: McpServer, allowed: string[]): void {
       annotations: STARTS_A_SERVER,
     },
     async ({ name, host, exercise, scan, call }, extra) => {
-      if (call && !allowed.includes(name))
-        throw new UsageError(
-          `No tool was called. To allow that, the user has to start this server as: ${shellLine(['mcp-doctor', 'serve', nameWord(name)])}`,
-        );
-      const steps = call ? [callStep(call.tool, call.arguments)] : [];
+      const steps = stepsOf(name, call);
+
       const entry = startableEntry(name, host, allowed, currentPlace());
       const run = await check(targetOf(entry), { steps, exercise, scan }, extra);
       rememberCheck(entry, run, {});
@@ -93,11 +97,12 @@ export function addStartingTools(server: McpServer, allowed: string[]): void {
       },
       annotations: STARTS_A_SERVER,
     },
-    async ({ name, host, exercise, scan }, extra) => {
+    async ({ name, host, exercise, scan, call }, extra) => {
+      const steps = stepsOf(name, call);
       const subject = entrySubject(startableEntry(name, host, allowed, currentPlace()), targetOf);
       // The agent does its own building, and no change is approved, so this one never runs.
       const driver = {
-        check: (target: CheckTarget) => check(target, { steps: [], exercise, scan }, extra),
+        check: (target: CheckTarget) => check(target, { steps, exercise, scan }, extra),
         isScanning: scan,
         approve: async () => false,
         build: async () => undefined,

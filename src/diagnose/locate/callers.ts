@@ -14,6 +14,7 @@ type Mention = CodeScope & { file: string };
 /** `unknown` is a function that nothing is seen to call. */
 export type Reach = 'serving' | 'elsewhere' | 'unknown';
 
+const LOGS = /^_?(?:log|write|emit|print|output)|[a-z]Log|_log/;
 const CALLS_FOLLOWED = 6;
 const MAX_FILES_SEARCHED = 40;
 
@@ -42,6 +43,18 @@ export class Callers {
     return scope ? this.reach(scope, new Set()) : 'serving';
   }
 
+  /** How many places call the function that has this use. */
+  async usersOf(use: FileUse): Promise<number> {
+    const owner = (await this.scopeOf(use))?.owner;
+    return owner ? (await this.mentionsOf(owner)).length : 0;
+  }
+
+  /** Whether two writes are branches of one logging function. */
+  async areTwins(one: FileUse, other: FileUse): Promise<boolean> {
+    const [mine, theirs] = await Promise.all([one, other].map((use) => this.scopeOf(use)));
+    return mine?.ownerAt !== undefined && mine.ownerAt === theirs?.ownerAt && LOGS.test(mine.owner ?? '');
+  }
+
   /** The place where this write is someone's output: another program, another command, or code that captures it. */
   async otherUseOf(use: FileUse): Promise<Frame | undefined> {
     const scope = use.kind === 'write' || use.kind === 'child' ? await this.scopeOf(use) : undefined;
@@ -65,7 +78,7 @@ export class Callers {
 
   private async reach(scope: Mention, seen: Set<string>): Promise<Reach> {
     const { owner } = scope;
-    if (scope.isCaptured || !(await this.isServerFile(scope.file)) || (await this.isOtherCommand(scope)))
+    if (scope.isCaptured || !(await this.isServerFile(scope.file)) || (await this.isOtherMode(scope)))
       return 'elsewhere';
     if ((scope.untilExit && !(await this.serves(scope.untilExit))) || (await this.isOtherMain(scope)))
       return 'elsewhere';
@@ -81,9 +94,16 @@ export class Callers {
     return reaches.has('unknown') ? 'unknown' : 'elsewhere';
   }
 
-  private async isOtherCommand({ branches }: Mention): Promise<boolean> {
-    for (const { body, isFinal, rivals } of branches)
-      if (!(await this.serves(body)) && (isFinal || (rivals && (await this.serves(rivals))))) return true;
+  private isOtherCommand(scope: Mention): Promise<boolean> {
+    return this.isOtherMode({ ...scope, branches: scope.branches.filter(({ isByCommandLine }) => isByCommandLine) });
+  }
+
+  /** Whether it is in a branch that never runs together with serving on stdio, whatever chooses that. */
+  private async isOtherMode({ branches }: Mention): Promise<boolean> {
+    for (const { body, isFinal, isForHttp, rivals } of branches) {
+      const servesStdio = !isForHttp && (await this.serves(body));
+      if (!servesStdio && (isFinal || (rivals && (await this.serves(rivals))))) return true;
+    }
     return false;
   }
 
@@ -94,8 +114,10 @@ export class Callers {
   }
 
   /** A file that the server never loads, and that imports the one with the write. */
-  private async isOtherProgram({ file }: Mention, writer: string): Promise<boolean> {
+  private async isOtherProgram({ file, owner, isRegistered }: Mention, writer: string): Promise<boolean> {
     if ((await this.isServerFile(file)) || !(await this.isServerFile(writer))) return false;
+    // A function that nothing calls is no program.
+    if (owner && owner !== 'main' && !isRegistered && (await this.mentionsOf(owner)).length === 0) return false;
     const imported = await importedBy({ path: file, text: this.project.read(file) ?? '' }, file, this.project);
     return imported.some(
       ({ path }) => path === writer || basename(path).startsWith('index.') || basename(path) === '__init__.py',

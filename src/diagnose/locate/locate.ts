@@ -10,7 +10,7 @@ import type { Candidate, FindingContext } from '../rules/rule.js';
 import { Callers } from './callers.js';
 import { placeOfStacks, type SourcePlace } from './frames.js';
 import { Project } from './project.js';
-import { findLiteral } from './search.js';
+import { findDefinition, findLiteral } from './search.js';
 import { originalOf } from './source-map.js';
 import { type FileUse, Uses } from './uses.js';
 
@@ -19,6 +19,8 @@ export type Located = Pick<FindingContext, 'location' | 'use' | 'language' | 'in
   /** The line that the server was stuck on, if that is another than the location. */
   stuckAt?: Location;
 };
+
+const TWIN_LINES = 40;
 
 /** Turns the site of a detection into a line, and says whose code that is. */
 export class Locator {
@@ -68,11 +70,26 @@ export class Locator {
   /** Moving a write that is also another command's output would empty that output. */
   private async sparingOthers(use: FileUse, { writer }: Site): Promise<FileUse> {
     const other = await this.callers.otherUseOf(use);
-    if (!other) return use;
+    if (!other) return this.withTwins(use);
     const at = ({ file, line }: Frame): string => `${basename(file)}:${line}`;
     const obstacle = `The write at ${at(use)} is also the output of ${at(other)}, so it must stay on stdout.`;
     const advice = `${obstacle} Make the server's own call${writer?.caller ? `, at ${at(writer.caller)},` : ''} write to stderr instead.`;
     return { ...use, advice, obstacle, edits: {} };
+  }
+
+  /** A logger that writes in several branches is mended in all, though the run reached only one. */
+  private async withTwins(use: FileUse): Promise<FileUse> {
+    const edits = [...(use.edits['to-stderr'] ?? [])];
+    const uses =
+      use.kind === 'write' && edits.length > 0
+        ? await this.uses.in({ path: use.file, text: this.project.read(use.file) ?? '' })
+        : [];
+    for (const other of uses.filter(
+      (one) => one.offset !== use.offset && one.kind === 'write' && !one.looksLikeTransport,
+    ))
+      if (Math.abs(other.line - use.line) < TWIN_LINES && (await this.callers.areTwins(use, other)))
+        edits.push(...(other.edits['to-stderr'] ?? []));
+    return uses.length > 0 ? { ...use, edits: { ...use.edits, 'to-stderr': edits } } : use;
   }
 
   private placeOf(site: Site, search: boolean): SourcePlace | undefined {
@@ -81,7 +98,8 @@ export class Locator {
     const place = placeOfStacks(site, project, this.surveyed?.package);
     const isSettled =
       place?.certainty === 'exact' || (place && !site.isGuess && (place.isOwn || site.writer || site.isThrown));
-    const match = search && !isSettled && site.clue?.trim() ? findLiteral(site.clue, project.files()) : undefined;
+    const byClue = search && !isSettled && site.clue?.trim() ? findLiteral(site.clue, project.files()) : undefined;
+    const match = search && site.definesTool ? findDefinition(site.definesTool, project.files()) : byClue;
     const line = match && (originalOf(match, project) ?? match);
     return line ? { file: line.file, line: line.line, certainty: 'likely', isOwn: true } : place;
   }

@@ -15,7 +15,7 @@ const IGNORE = 'mcp-doctor: ignore';
 /** The writes to stdout that can run while the server serves. */
 export async function scan(run: History, { callers, uses }: Locator): Promise<Candidate[]> {
   const files = await callers.serverFiles();
-  const found: Candidate[] = [];
+  const found: { candidate: Candidate; users: number }[] = [];
   for (const file of files) {
     const lines = file.text.split('\n');
     for (const use of await uses.in(file)) {
@@ -23,19 +23,17 @@ export async function scan(run: History, { callers, uses }: Locator): Promise<Ca
       if (source.includes(IGNORE) || isTransport(use, source, run) || !isHazard(use, file, file === files[0])) continue;
       const reach = await callers.reachOf(use);
       const site: Site = { stacks: [[{ file: use.file, line: use.line }]], seeks: 'stray' };
-      if (reach !== 'elsewhere')
-        found.push(
-          raise(
-            unreachedWrite,
-            run,
-            { use, isReached: reach === 'serving' },
-            { type: 'source' },
-            { text: '', site, likely: reach === 'unknown' },
-          ),
-        );
+      if (reach === 'elsewhere') continue;
+      const isReached = reach === 'serving';
+      const details = { text: '', site, likely: !isReached, isNote: !isReached };
+      found.push({
+        candidate: raise(unreachedWrite, run, { use, isReached }, { type: 'source' }, details),
+        users: isReached ? await callers.usersOf(use) : -1,
+      });
     }
   }
-  return found;
+  // A report holds only so many, so the writers that most code uses come first.
+  return found.sort((a, b) => b.users - a.users).map(({ candidate }) => candidate);
 }
 
 /** The hooks saw which lines wrote the messages. Only without them do a line's looks count. */

@@ -1,4 +1,6 @@
+import { literally } from '../../hosts/log.js';
 import type { SourceFile } from './project.js';
+import { isBuilt } from './project.js';
 
 export interface Match {
   file: string;
@@ -70,4 +72,19 @@ function lineBonus(text: string, offset: number, clue: string): number {
     before.slice(before.lastIndexOf('\n') + 1) + text.slice(offset, offset + MAX_LINE_CHARACTERS).split('\n', 1)[0];
   if (line.length >= MAX_LINE_CHARACTERS || COMMENT.test(line) || !/['`]|echo /.test(line)) return -Infinity;
   return (WRITES.test(line) ? WRITE_BONUS : 0) + (line.includes(`'${clue}'`) ? WHOLE_STRING_BONUS : 0);
+}
+
+/** The one line that gives a tool this name. A name that several lines could define gets none. */
+export function findDefinition(tool: string, files: SourceFile[]): Match | undefined {
+  const name = literally(tool);
+  const forms = [`(?:\\bname\\W{1,4}|[tT]ool\\(\\s*)["'\`]${name}["'\`]`, `\\b(?:def|fn) ${name}\\(`];
+  const sources = files.filter(({ path, text }) => text.includes(tool) && !isBuilt(path));
+  const linesOf = (form: string): Match[] =>
+    sources.flatMap(({ path, text }) =>
+      [...text.matchAll(new RegExp(form, 'g'))].flatMap(({ 0: found, index }) =>
+        found.includes('==') ? [] : [{ file: path, line: text.slice(0, index + found.length).split('\n').length }],
+      ),
+    );
+  const [only, another] = forms.map(linesOf).find((lines) => lines.length > 0) ?? [];
+  return another ? undefined : only;
 }

@@ -51,8 +51,11 @@ export const acceptance: RuleGroup = {
     ...run.stdout.violations.firsts().flatMap(({ item: seen, count }) => {
       const rule = RULES.find(({ code }) => code === seen.violation);
       const key = seen.violation === 'refused-by-some' ? seen.problem : undefined;
+      const isToolLimit = TOOL_LIMITS.some(({ code }) => code === seen.violation);
+      // Every SDK takes such a list. It is the host or its model that then refuses the tool.
+      const ofTool: Details = isToolLimit ? { effect: 'none', site: { definesTool: seen.tool } } : {};
       return rule
-        ? raise(rule, run, seen, seen, { ...outcomeFor(run, seen), at: seen.t, tool: seen.tool, count, key })
+        ? raise(rule, run, seen, seen, { ...outcomeFor(run, seen), ...ofTool, at: seen.t, tool: seen.tool, count, key })
         : [];
     }),
     ...refusedOlderClients(run),

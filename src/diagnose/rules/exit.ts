@@ -115,11 +115,19 @@ const fatalError: Rule<Failure> = {
     helped(failure.run, 'unchanged')
       ? START_AGAIN
       : (fixVariableRead(context) ??
+        fixKeyword(failure) ??
         nextStepInEntry(failure) ??
         (context.isAuthor
           ? undefined
           : `Check the entry's arguments and variables against that message. If they are right, try an earlier version, and send this report to ${authorOf({ ...context, location: undefined })}.`)),
 };
+
+function fixKeyword({ installation: { lacking } }: Failure): string | undefined {
+  return (
+    lacking &&
+    `${lacking.name} ${lacking.installed} is installed, and does not take that keyword. Change the call for this version, or pin the ${lacking.name} that the server was written for.`
+  );
+}
 
 const unexplainedExit: Rule<Failure> = {
   code: 'unexplained-exit',

@@ -93,6 +93,8 @@ export interface Candidate<Facts = unknown> {
   clients?: AffectedClient[];
   /** It says why the cause came about, and its fix replaces that one's. */
   explainsCause?: boolean;
+  /** Nothing shows that it can happen, so it fails no gate. */
+  isNote?: boolean;
   /** It is worth knowing only where nothing stopped the client. */
   isLooseEnd?: boolean;
 }

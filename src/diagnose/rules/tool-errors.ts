@@ -50,6 +50,7 @@ export function failedCalls(run: History): Candidate[] {
       .filter((origin) => origin.via === 'raise' && origin.text && text.includes(origin.text.slice(0, 100)));
     const origin = raised.find(({ file }) => file !== undefined) ?? raised[0];
     const details = { site: siteOfOrigin(origin), request: requestOf(request), tool: request.tool, count, at: t };
+    if (run.all('tool-outcome').some(({ tool, needsClient }) => needsClient && tool === request.tool)) return [];
     const madeUp = run.all('tool-outcome').find(({ tool, isMadeUp }) => isMadeUp && tool === request.tool);
     if (!madeUp) return raise(toolError, run, call, request, details);
     // A line that raises by its own words is the tool's refusal.

@@ -33,6 +33,8 @@ function install(append: Note, watch: Watch): void {
   note('hook', process.argv[1] ?? '', () => ({}));
   watchVariables((name) => note('variable', name, () => frames.callerOutsideNode()));
   watchFiles(watch, (file, isWrite) => note('file', file, () => ({ outcome: 'ENOENT', isWrite })));
+  // Only `check --watch` needs the names of the files that a server reads.
+  if (Object.hasOwn(process.env, 'MCP_DOCTOR_WATCH')) watchReads(watch, (file) => note('read', file, () => ({})));
   watchSockets(watch, (kind, address, outcome) => note(kind, address, () => ({ outcome }), RECORDS_PER_SUBJECT));
   try {
     requests.install((host, details) => note('http', host, () => details, REQUESTS_PER_HOST));
@@ -80,6 +82,15 @@ function watchFiles(watch: Watch, onMissing: (file: string, isWrite: boolean) =>
     watch(fs, `${name}Sync`, (args) => look(args, true));
     watch(fs.promises, name, (args) => look(args, true));
   }
+}
+
+function watchReads(watch: Watch, onRead: (file: string) => void): void {
+  const look = ([target]: unknown[]): void => {
+    const file = target instanceof URL ? url.fileURLToPath(target) : target;
+    if (typeof file === 'string' && !CODE.test(file)) onRead(path.resolve(file));
+  };
+  watch(fs, 'readFileSync', look);
+  watch(fs.promises, 'readFile', look);
 }
 
 function watchSockets(watch: Watch, note: (kind: string, address: string, outcome?: string) => void): void {

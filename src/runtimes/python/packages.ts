@@ -1,5 +1,7 @@
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
+import { parseJson } from '../../hosts/log.js';
 import type { Frame, Installation } from '../../model/events.js';
+import { valueAt } from '../../wire/message.js';
 import type { Disk, ServerError, SurveyInput } from '../runtime.js';
 import { isOlder } from '../versions.js';
 
@@ -36,7 +38,9 @@ export function survey(input: SurveyInput): Installation {
   const frames = error?.frames ?? [];
   const site = sitePackagesOf(input);
   const installed = site ? new Packages(site, disk) : undefined;
-  const isInstalled = script !== undefined && isConsoleScript(script, disk);
+  const isScript = script !== undefined && isConsoleScript(script, disk);
+  const isEditable = isScript && installed?.hasEditable(basename(script)) === true;
+  const isInstalled = isScript && !isEditable;
   // A trace from another task or thread may hold only the frames of libraries.
   const server =
     installed?.owning(isInstalled ? moduleRunBy(script, disk) : undefined) ??
@@ -44,10 +48,11 @@ export function survey(input: SurveyInput): Installation {
   const needs = isInstalled && server ? installed?.header(server, 'Requires-Python')[0] : undefined;
   const has = /python(\d\.\d+)/.exec(site ?? '')?.[1];
   return {
-    isForeign: isInstalled || undefined,
+    isForeign: isScript ? isInstalled : undefined,
     package: isInstalled ? server?.name : undefined,
     tooOld: needs && has && isOlder(has, needs) ? { runtime: 'Python', needs, has } : undefined,
     moved: error && installed && findMoved(error, installed, disk),
+    lacking: error && installed && findLacking(error, installed, disk),
     installer: site ? installerOf(site, disk) : undefined,
     ownInterpreter: ownInterpreterOf(input, site),
     variablePrefix: error?.type === 'ValidationError' ? findPrefix(frames, disk) : undefined,
@@ -112,6 +117,14 @@ class Packages {
     return this.named(module) ?? this.all.find(holds);
   }
 
+  /** Whether this console script comes from a project that was installed with -e, and so runs the user's own files. */
+  hasEditable(script: string): boolean {
+    const read = (folder: string, name: string): string => this.disk.read(join(folder, name)) ?? '';
+    const isEditable = (folder: string): boolean =>
+      valueAt(parseJson(read(folder, 'direct_url.json')), 'dir_info', 'editable') === true;
+    return this.all.some(({ folder }) => isEditable(folder) && read(folder, 'RECORD').includes(`/${script},`));
+  }
+
   header({ folder }: Distribution, name: string): string[] {
     const lines = (this.disk.read(join(folder, 'METADATA')) ?? '').split(/\r?\n\r?\n/, 1)[0]?.split(/\r?\n/) ?? [];
     return lines.filter((line) => line.startsWith(`${name}: `)).map((line) => line.slice(name.length + 2));
@@ -150,6 +163,12 @@ function findMoved(error: ServerError, installed: Packages, disk: Disk): Install
   const range = requirements.get(suspect.name) ?? '';
   const pin = pinFor(suspect, range);
   return pin ? { name: suspect.name, installed: suspect.version, pin, neededBy: user?.name } : undefined;
+}
+
+function findLacking(error: ServerError, installed: Packages, disk: Disk): Installation['lacking'] {
+  const isKeyword = error.type === 'TypeError' && error.message.includes('unexpected keyword argument');
+  const blamed = isKeyword ? installed.owning(moduleBlamedBy(error, disk)) : undefined;
+  return blamed && { name: blamed.name, installed: blamed.version };
 }
 
 function pinFor({ name, version }: Distribution, range: string): string | undefined {

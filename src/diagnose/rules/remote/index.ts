@@ -36,9 +36,7 @@ export const remote: RuleGroup = {
     const common = { incident: fault, at: fault.t, request: requestOf(request), tool: request?.tool };
     const facts = { fault, run, retrial: run.latest('retrial') ?? {} };
     return [...CAUSES, OFFLINE].flatMap((one) => {
-      const role: Details = isBridged
-        ? { explainsCause: true }
-        : { verdict: one.verdict, stops: one.verdict !== 'inconclusive' };
+      const role: Details = isBridged ? { explainsCause: true } : { verdict: one.verdict, stops: true };
       const evidence = one.shownBy(facts);
       return evidence ? raise(ruleOf(one), run, facts, evidence, { ...common, ...role, ...one.details }) : [];
     });

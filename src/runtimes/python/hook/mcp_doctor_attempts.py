@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 RECORDS_PER_CONNECTION = 20
 REQUESTS_PER_HOST = 200
 SUBJECTS_PER_KIND = 200
+# Only `check --watch` needs the names of the files that a server reads.
+NOTES_READS = "MCP_DOCTOR_WATCH" in os.environ
 EXCLUSIVE_LOCK = 2
 CODE = (".py", ".pyc", ".so", ".pyd", ".zip", ".pth")
 NAME_ERRORS = {_socket.EAI_AGAIN: "EAI_AGAIN"}
@@ -76,6 +78,8 @@ def look_for_file(path: object, is_write: bool) -> None:
     is_ours = file.endswith(CODE) or "-packages" in file or "__pycache__" in file or file.startswith(TRACE_FOLDER)
     if not is_ours and not os.path.exists(os.path.dirname(file) if is_write else file):
         note("file", file, outcome="ENOENT", isWrite=is_write)
+    elif NOTES_READS and not is_ours and not is_write:
+        note("read", file)
 
 
 def label(address: "Any") -> str:
