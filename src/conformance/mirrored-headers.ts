@@ -1,8 +1,7 @@
 // Over HTTP, protocol 2026-07-28 has a client copy each parameter that is marked x-mcp-header into a header.
 
-import { entriesIn } from '../hosts/plugin-format.js';
 import type { JsonObject } from '../wire/message.js';
-import { isObject, textAt, valueAt } from '../wire/message.js';
+import { entriesIn, isObject, textAt, valueAt } from '../wire/message.js';
 import { subschemas } from './subschemas.js';
 
 const MARK = 'x-mcp-header';

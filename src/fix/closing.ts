@@ -14,6 +14,7 @@ import type { FixResult } from './loop.js';
 export interface FileResult {
   fault: FileFault;
   isMended: boolean;
+  diffs: string[];
 }
 
 /** All that one run of `fix`, or of plain `mcp-doctor`, has done and seen. */

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { accessSync, constants, mkdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseJson } from '../hosts/log.js';
 import { REAL_DISK } from '../platform/disk.js';
 import { writeWholeFile } from '../platform/write-file.js';
 import { defaultLogFolder, isRunning } from '../record/files/log-folder.js';
 import { messageOf, UsageError } from '../usage-error.js';
+import { parseJson } from '../wire/message.js';
 
 /** A file as it was read. The bytes are held as Latin-1, which loses none. */
 export interface FileState {

@@ -3,12 +3,12 @@ import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isWithin } from '../hosts/common.js';
-import { parseJson } from '../hosts/log.js';
 import { POLL } from '../model/timing.js';
 import { removeIfPossible } from '../platform/clean-up.js';
 import { REAL_DISK } from '../platform/disk.js';
 import { writeWholeFile } from '../platform/write-file.js';
 import { isRunning, makeLogFolder } from '../record/files/log-folder.js';
+import { parseJson } from '../wire/message.js';
 import { journalFolder } from './journal.js';
 
 interface Claim {

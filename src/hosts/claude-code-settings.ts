@@ -1,11 +1,11 @@
 import { basename, join, resolve } from 'node:path';
+import { literally } from '../text/format.js';
 import type { Environment } from '../text/secrets.js';
 import { shellLine } from '../text/shell.js';
-import { textAt, valueAt } from '../wire/message.js';
+import { entriesIn, textAt, valueAt } from '../wire/message.js';
 import type { GateQuestion, Host, HostSettings, Place, Plugin } from './client.js';
 import { isWithin, listAt } from './common.js';
-import { literally } from './log.js';
-import { entriesIn, serverFilesOf } from './plugin-format.js';
+import { serverFilesOf } from './plugin-format.js';
 
 // What Claude Code's settings files say of its servers: approvals, lists, variables and plugins.
 

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import type { Disk } from '../runtimes/runtime.js';
 import { MIB } from '../text/format.js';
-import { textAt } from '../wire/message.js';
+import { parseJson, textAt } from '../wire/message.js';
 import {
   claudeGate,
   claudePlugin,
@@ -13,7 +13,7 @@ import {
 import type { Host, Place } from './client.js';
 import { ms, PORTABLE_DIALECT, wrongType } from './common.js';
 import type { LogOwner } from './log.js';
-import { findPaths, type LogRecord, parseJson, recordsLike } from './log.js';
+import { findPaths, type LogRecord, recordsLike } from './log.js';
 import { pluginRootOf } from './plugin-format.js';
 
 const RESERVED_NAMES = ['workspace', 'claude-in-chrome', 'computer-use', 'Claude Preview', 'Claude Browser'];

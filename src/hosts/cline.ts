@@ -1,8 +1,8 @@
 import { basename, dirname, join } from 'node:path';
-import { textAt, valueAt } from '../wire/message.js';
+import { parseJson, textAt, valueAt } from '../wire/message.js';
 import type { Host } from './client.js';
 import { appFolder, MCP_SERVERS, ms, SDK_SAYS, sdkEnvironment } from './common.js';
-import { type LogRecord, parseJson } from './log.js';
+import type { LogRecord } from './log.js';
 
 export const cline: Host = {
   id: 'cline',

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { MIB } from '../text/format.js';
-import { valueAt } from '../wire/message.js';
+import { entriesIn, valueAt } from '../wire/message.js';
 import type { Host, HostSettings, Place, Plugin } from './client.js';
 import { ms, only, sdkEnvironment, wrongType } from './common.js';
 import { recordsLike } from './log.js';
-import { entriesIn, serverFilesOf } from './plugin-format.js';
+import { serverFilesOf } from './plugin-format.js';
 
 const ALSO_PASSED =
   /^(?:LANG|LC_ALL|TMPDIR|TZ|__CF_USER_TEXT_ENCODING|SSL_CERT_FILE|NODE_EXTRA_CA_CERTS|PATHEXT|COMSPEC|TMP)$/i;

@@ -1,8 +1,7 @@
 import { dirname, join, relative } from 'node:path';
 import type { Environment } from '../text/secrets.js';
-import { type JsonObject, valueAt } from '../wire/message.js';
+import { type JsonObject, parseJson, valueAt } from '../wire/message.js';
 import type { Dialect, EntryObjection, Place } from './client.js';
-import { parseJson } from './log.js';
 
 // What several hosts have in common, most of it through the TypeScript SDK.
 

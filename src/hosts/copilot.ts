@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { textAt, valueAt } from '../wire/message.js';
+import { parseJson, textAt, valueAt } from '../wire/message.js';
 import type { Host, HostSettings, Place, Plugin } from './client.js';
 import { isWithin, listAt, MCP_SERVERS, ms, wrongType } from './common.js';
-import { findPaths, type LogRecord, parseJson } from './log.js';
+import { findPaths, type LogRecord } from './log.js';
 import { serverFilesOf } from './plugin-format.js';
 
 export const copilot: Host = {

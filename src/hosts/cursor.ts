@@ -1,7 +1,8 @@
 import { basename, join } from 'node:path';
+import { literally } from '../text/format.js';
 import type { Host } from './client.js';
 import { appFolder, MCP_SERVERS, SDK_SAYS } from './common.js';
-import { CUT_NAME, findPaths, literally, recordsLike } from './log.js';
+import { CUT_NAME, findPaths, recordsLike } from './log.js';
 
 const OWN_WORDS = /Starting new stdio process|Client closed for command|Error in MCP: |Failed to reload client/.source;
 const TAG = /(?<=\d \[[a-z]+\] )[^:\n]{4}(?=: )/g;

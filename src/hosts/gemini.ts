@@ -2,10 +2,9 @@ import { basename, dirname, join, relative, sep } from 'node:path';
 import { MIB } from '../text/format.js';
 import type { Environment } from '../text/secrets.js';
 import { shellLine } from '../text/shell.js';
-import { textAt, valueAt } from '../wire/message.js';
+import { entriesIn, textAt, valueAt } from '../wire/message.js';
 import type { Host, HostSettings, Place, Plugin } from './client.js';
 import { foldersUp, isWithin, listAt, MCP_SERVERS, ms, only } from './common.js';
-import { entriesIn } from './plugin-format.js';
 
 const SECRET_NAME = /TOKEN|SECRET|PASSWORD|PASSWD|KEY|AUTH|CREDENTIAL|CREDS|PRIVATE|CERT/i;
 const WITHHELD =

@@ -101,20 +101,6 @@ export function findPaths(disk: Disk, root: string, ...steps: (string | RegExp)[
   );
 }
 
-export function literally(text: string): string {
-  return text.replace(/[^\w]/g, (character) =>
-    character < '\x80' ? `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}` : character,
-  );
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** What the TypeScript SDK's errors say, in any host that is built on it. */
 export const SDK_PHRASES: HostLog['phrases'] = [
   ['stray', /Unexpected token '.{1,2}', (?:\.\.\.)?"(?<text>.{0,60}?)"(?<cut>\.\.\.)? is not valid JSON/],

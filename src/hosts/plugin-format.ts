@@ -26,7 +26,3 @@ export function pluginRootOf(file: string, manifest: string, { read }: HostSetti
       read(join(folder, manifest)) !== undefined && (folder === dirname(file) || file === join(folder, manifest)),
   );
 }
-
-export function entriesIn(value: unknown): [string, unknown][] {
-  return isObject(value) ? Object.entries(value) : [];
-}

@@ -23,7 +23,7 @@ export const TYPESCRIPT_SDK: Client = {
       /(?:HTTP|SSE) (?:transport|Connection failed|error)|Streamable ?HTTP(?: error|Client)|Error POSTing to endpoint|dynamic client registration|Incompatible auth server|Needs authentication|No valid session ID|Missing session ID|must accept .{0,30}text\/event-stream/i,
     'sign-in':
       /OAuth (?:error|flow|token|callback|discovery|authori|metadata)|invalid_(?:client|grant)|redirect_uri|HTTP 40[1345]\b/i,
-    'post-only': /"code": ?-32000, ?"message": ?"Method not allowed/,
+    'post-only': /"code": ?-32000, ?"message": ?"Method not allowed\.?"\}, ?"id": ?null/,
     'output-schema': /does not match the tool's output schema|has an output schema but/,
     'log-level':
       /(?:-32601|not found|not support|unknown method)[^\n]{0,60}logging\/setLevel|logging\/setLevel[^\n]{0,60}(?:-32601|not found|not support)/i,

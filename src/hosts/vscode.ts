@@ -1,7 +1,8 @@
 import { join } from 'node:path';
+import { literally } from '../text/format.js';
 import type { Host } from './client.js';
 import { appFolder, PORTABLE_DIALECT, SDK_SAYS } from './common.js';
-import { findPaths, literally, recordsLike } from './log.js';
+import { findPaths, recordsLike } from './log.js';
 
 const EDITIONS = ['Code', 'Code - Insiders'];
 

@@ -1,11 +1,11 @@
 import { isWholeCommandLine } from '../hosts/common.js';
-import { parseJson } from '../hosts/log.js';
 import type { EventBody, EventOf, Excerpt, LogOutcome, RunEvent, SpawnProblem, Violation } from '../model/events.js';
 import type { History } from '../record/history.js';
 import { findFatalError, readAllErrors } from '../runtimes/fatal-error.js';
 import { clip } from '../text/format.js';
 import type { Mask } from '../text/secrets.js';
 import type { Id } from '../wire/message.js';
+import { parseJson } from '../wire/message.js';
 import { CALL_TOOL, CANCELLED, INITIALIZE } from '../wire/methods.js';
 import type { LogNote } from './attempts.js';
 import { mergeIn } from './merged-lines.js';

@@ -1,6 +1,5 @@
 import stripAnsi from 'strip-ansi';
-import { parseJson } from '../hosts/log.js';
-import { isObject } from '../wire/message.js';
+import { isObject, parseJson } from '../wire/message.js';
 
 const NUMBERED = /^ *\d{1,7}(?:\t|[:|→]| {1,2}\|?) ?/;
 const FRAMING = /^[ \t]*(?:[│⎿]|>(?= |$)) ?| *│$|^ *(?:```|~~~)\w*$/gm;

@@ -1,10 +1,10 @@
 // What a check called, and what came of it.
-import { parseJson } from '../hosts/log.js';
+
 import type { ToolOutcome } from '../model/events.js';
 import type { Diagnosis, Verdict } from '../model/finding.js';
 import { CHECK } from '../model/timing.js';
 import { clip, clipStart, formatDuration, listed, plural } from '../text/format.js';
-import { textAt, valueAt } from '../wire/message.js';
+import { parseJson, textAt, valueAt } from '../wire/message.js';
 import { CALL_TOOL } from '../wire/methods.js';
 import type { DiagnosedRun } from './report.js';
 

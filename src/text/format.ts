@@ -56,3 +56,10 @@ export function localTime(time: string | number): string {
   // Swedish dates read as ISO 8601.
   return new Date(time).toLocaleString('sv');
 }
+
+/** Escapes a text for use in a regular expression. */
+export function literally(text: string): string {
+  return text.replace(/[^\w]/g, (character) =>
+    character < '\x80' ? `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}` : character,
+  );
+}

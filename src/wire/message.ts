@@ -165,3 +165,15 @@ function unknownKey(body: JsonObject): string | undefined {
   for (const key in body) if (!ENVELOPE_KEYS.has(key)) return key;
   return undefined;
 }
+
+export function entriesIn(value: unknown): [string, unknown][] {
+  return isObject(value) ? Object.entries(value) : [];
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -155,7 +155,7 @@ describe.concurrent('a write that the run does not reach', () => {
       runs: [
         {
           tool: { driver: { name: 'mcp-doctor', rules: [{ id: 'unreached-write' }] } },
-          results: [{ ruleId: 'unreached-write', ruleIndex: 0, level: 'warning', locations: [{ physicalLocation }] }],
+          results: [{ ruleId: 'unreached-write', ruleIndex: 0, level: 'note', locations: [{ physicalLocation }] }],
         },
       ],
     });

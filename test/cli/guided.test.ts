@@ -1,4 +1,5 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { cli, configOf, json, NODE, pythonOf, read, scratch } from '../support/run.js';
@@ -36,7 +37,7 @@ describe('plain mcp-doctor', () => {
     expect(run.screen()).toContain('left-out');
     await run.answer('[y/N]', 'y');
     expect((await run.done).status).toBe(1);
-    expect(run.screen()).toContain('Left for you, as advised above: crash.');
+    expect(run.screen()).toMatch(/Fixed: noisy\.\s+Restart Claude Code.*Left for you\s+1 {2}crash .*left-out/s);
     expect(read(run.cwd, 'noisy.js')).toContain("process.stderr.write('loading')");
   });
 });
@@ -95,3 +96,24 @@ test.for(['mcp-doctor check --config som', 'mcp-doctor explain som'])(
     expect(stdout.trim()).toBe('__tabtab_complete_files__');
   },
 );
+
+test('an answer shows while another server is silent, and Enter ends that wait', async (context) => {
+  const cwd = scratch({
+    'silent.js': 'setInterval(() => {}, 1000);',
+    'crash.js': "require('left-out');",
+    'home/.claude.json': configOf({ silent: node('silent.js'), crash: node('crash.js') }),
+  });
+  const run = startInTerminal(context, ['check', '--yes', '--timeout', '600s'], { cwd });
+  await run.answer('left-out', '');
+  expect((await run.done).status).toBe(1);
+});
+
+test('a last check that release 1c3c785 stored is still read', async () => {
+  const file = 'home/.claude.json';
+  const cwd = scratch({ [file]: configOf({ tides: { command: 'node', args: ['-e', 'require("left-out")'] } }) });
+  const owner = JSON.stringify(['claude-code', join(cwd, file), ['mcpServers', 'tides']]);
+  const name = createHash('sha256').update(owner).digest('hex').slice(0, 32);
+  cpSync('test/fixtures/1c3c785/last-check.json', join(cwd, `home/.local/state/mcp-doctor/checks/${name}.json`));
+  const { format, entry, ...stored } = JSON.parse(read('test/fixtures/1c3c785/last-check.json'));
+  expect([format, entry.length, (await json(['status'], { cwd })).lastCheck]).toEqual([1, 32, stored]);
+});

@@ -76,7 +76,7 @@ test.for([
         b: { type: 'remote', url: 'https://tides.test/mcp' },
       }),
     },
-    /^opencode a fails.*"type": "remote"\nopencode b idle remote$/,
+    /^opencode a fails.*"type": "remote"\nopencode b fails.*because of the entry "a"/,
   ],
   [
     'a transport that holds no command is not where the command is',

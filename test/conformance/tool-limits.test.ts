@@ -4,11 +4,12 @@ import { TOOL_LIMITS } from '../../src/conformance/tool-limits.js';
 
 const tool = (name, schema = {}) => ({ name, inputSchema: { type: 'object', ...schema } });
 const taking = (properties) => [tool('add', { properties })];
+const marked = (name, type) => taking({ region: { type, 'x-mcp-header': name } });
 const many = (count) => Array.from({ length: count }, (_, at) => tool(`tool${at}`));
 const CHOICE = { anyOf: [{ required: ['a'] }, { required: ['b'] }] };
 
 function connection(capabilities = { tools: {} }) {
-  const judge = new ResultJudge('demo');
+  const judge = new ResultJudge('demo', true);
   const answer = (method, params, result) => {
     judge.noteRequest({ method, body: { params } });
     return judge.judge(method, undefined, result);
@@ -25,6 +26,8 @@ const CASES = [
   ['tool-name-repeated', 'claude-api', [tool('add'), tool('add')], [tool('add'), tool('Add')]],
   ['parameter-name', 'claude-code', taking({ 'ids[]': {} }), taking({ 'page.size-2': {} })],
   ['parameter-name', 'claude-api', taking({ ['a'.repeat(65)]: {} }), taking({ ['a'.repeat(64)]: {} })],
+  ['bad-mirrored-header', 'typescript-sdk-2', marked('a b', 'string'), marked('A-b', 'string')],
+  ['bad-mirrored-header', 'typescript-sdk-2', marked('Size', 'number'), marked('Size', 'integer')],
   ['top-level-choice', 'claude-api', [tool('add', CHOICE)], taking({ anyOf: CHOICE })],
   [
     'array-without-items',

@@ -1,10 +1,12 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import stripAnsi from 'strip-ansi';
+import { describe, expect, test, vi } from 'vitest';
 import { CAUSES } from '../../src/diagnose/rules/causes/index.js';
 import { RULE_GROUPS, RULES } from '../../src/diagnose/rules/index.js';
 import { DETECTORS } from '../../src/diagnose/rules/silence/index.js';
 import { STRAY_KINDS } from '../../src/diagnose/rules/stray.js';
 import { CODES } from '../../src/model/codes.js';
+import { renderRun } from '../../src/render/text.js';
 
 // To cover a code, add a row to its family's file in examples/:
 //   'the-code': [makeRun, input that raises it, the nearest input that must not]
@@ -12,10 +14,31 @@ const ROWS = Object.values(import.meta.glob('./examples/*.ts', { eager: true, im
   Object.entries,
 );
 
-async function findingsOf(makeRun, input) {
+async function diagnosisOf(makeRun, input) {
   const run = await makeRun(input);
-  return (run.diagnosis?.() ?? run).findings;
+  return run.diagnosis?.() ?? run;
 }
+
+async function findingsOf(makeRun, input) {
+  return (await diagnosisOf(makeRun, input)).findings;
+}
+
+// A change of ranking, wording or advice shows in this file's diff. `vitest run -u` renews it.
+test('the whole report of each example is as it was', async () => {
+  vi.stubEnv('TZ', 'UTC');
+  const reports = [];
+  for (const [code, [makeRun, example]] of ROWS) {
+    const diagnosis = await diagnosisOf(makeRun, example);
+    const { verdict, findings } = diagnosis;
+    const details = findings.map(
+      ({ code: own, basis, likely, fix }) =>
+        `${own}: ${basis}${likely ? ', likely' : ''} ${JSON.stringify(fix.changes)}`,
+    );
+    const text = renderRun({ diagnosis, events: [] }, { width: 100, isTerminal: true, home: '/home/me' });
+    reports.push(`######## ${code} (${verdict})\n${details.join('\n')}\n\n${stripAnsi(text)}`);
+  }
+  await expect(reports.join('\n')).toMatchFileSnapshot('__snapshots__/reports.txt');
+});
 
 test('every code has one row, with an example and a near miss', () => {
   const whole = ROWS.filter(([, row]) => row.length === 3).map(([code]) => code);

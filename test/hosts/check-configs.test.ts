@@ -174,14 +174,14 @@ test('it names the variables that the host withholds, and never their values', a
   expect(stdout).not.toContain('valuable');
 });
 
-test('it names the PATH entry that a desktop app lacks', async () => {
-  const cwd = scratch({ 'server.js': nodeServer(), 'tools/demo-mcp': `#!/bin/sh\nexec "${NODE}" server.js` });
+test('it names the PATH entry of an activated environment, which a desktop app lacks', async () => {
+  const cwd = scratch({ 'server.js': nodeServer(), 'tools/bin/demo-mcp': `#!/bin/sh\nexec "${NODE}" server.js` });
   const server = await json(['check', '--host', 'claude-desktop', '--', 'demo-mcp'], {
     cwd,
-    env: { PATH: `/a:/b:${cwd}/tools:/usr/bin:/bin` },
+    env: { PATH: `/a:/b:${cwd}/tools/bin:/usr/bin:/bin`, VIRTUAL_ENV: `${cwd}/tools` },
   });
   expect(codes(server)).toEqual(['command-not-found', 'host-environment']);
-  expect(server.summary).toContain(`${cwd}/tools in PATH`);
+  expect(server.summary).toContain(`${cwd}/tools/bin in PATH`);
 });
 
 test('--host says whether that host tolerates a stray line', async () => {

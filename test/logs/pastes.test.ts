@@ -194,7 +194,7 @@ test.for(Object.keys(MANGLINGS))('an error that the server got over is no cause,
 });
 
 test.for([
-  ['{"jsonrpc":"2.0","error":{"code":-32000,"message":"Method not allowed."},"id":null}', 'remote'],
+  ['{"jsonrpc":"2.0","error":{"code":-32000,"message":"Method not allowed."},"id":null}', 'post-only'],
   ['{"jsonrpc":"2.0","error":{"code":-32000,"message":"Method not allowed"},"id":4}', 'answer'],
   ['{"jsonrpc":"2.0","error":{"code":-32000,"message":"No tide today"},"id":4}', 'answer'],
   ['[info] Connected to the streamable HTTP server\n[info] Found 2 tools', 'unknown'],

@@ -80,8 +80,8 @@ describe('Python', () =>
         'native-addon',
       ],
       ["termios.error: (25, 'Inappropriate ioctl for device')", 'needs-terminal'],
-      ['error: this program requires Python 3.12', 'runtime-too-old'],
-      ['Error: Python 3.12 or later is required', 'runtime-too-old'],
+      // A program's own words are no known message.
+      ['error: this program requires Python 3.12', 'fatal-error'],
     ],
   ));
 

@@ -21,9 +21,15 @@ export function chunked(bytes, sizes) {
 }
 
 /** The pure pipeline, with a clock that the test moves. */
-export function pipeline({ command = ['server'], env = {}, onEvent, ...settings } = {}) {
+export function pipeline({ command = ['server'], env = {}, onEvent, remote, ...settings } = {}) {
   const mask = createMask(env, command);
-  const start = startEvent({ command, cwd: '/project', env }, { client: 'proxy', startedAt: 0, ...settings }, mask);
+  const launch = {
+    command,
+    cwd: '/project',
+    env,
+    remote: remote && { url: command[0], transport: remote, headers: {} },
+  };
+  const start = startEvent(launch, { client: 'proxy', startedAt: 0, ...settings }, mask);
   const events = [];
   const delivered = [];
   const observer = new Observer(start, {

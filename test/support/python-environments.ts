@@ -3,10 +3,10 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 
-const ENVIRONMENTS = { bare: undefined, sdk1: 'mcp==1.30.0', sdk2: 'mcp==2.4.1' };
+const ENVIRONMENTS = { bare: undefined, sdk1: 'mcp==1.30.0', sdk2: 'mcp==2.4.1', clients: 'requests aiohttp' };
 const run = promisify(execFile);
 
-/** Makes a virtual environment with no SDK, and one for each major version of it. */
+/** Makes a virtual environment with no SDK, one for each major version of it, and one with HTTP clients. */
 export default async function setup(project) {
   // TEST_PYTHON names another interpreter for the tests that need no SDK.
   const given = { bare: process.env.TEST_PYTHON && { python: process.env.TEST_PYTHON } };
@@ -35,7 +35,7 @@ async function create(folder, requirement) {
   const stamp = join(folder, `made-${requirement}`);
   if (existsSync(stamp) && existsSync(python)) return python;
   await run('python3', ['-m', 'venv', '--clear', ...(requirement ? [] : ['--without-pip']), folder]);
-  if (requirement) await run(python, ['-m', 'pip', 'install', '--quiet', requirement]);
+  if (requirement) await run(python, ['-m', 'pip', 'install', '--quiet', ...requirement.split(' ')]);
   writeFileSync(stamp, '');
   return python;
 }

@@ -1,10 +1,9 @@
 import { basename } from 'node:path';
 import { listAt } from '../../hosts/common.js';
-import { parseJson } from '../../hosts/log.js';
 import type { Installation } from '../../model/events.js';
 import { REAL_DISK } from '../../platform/disk.js';
 import { clip } from '../../text/format.js';
-import { textAt, valueAt } from '../../wire/message.js';
+import { parseJson, textAt, valueAt } from '../../wire/message.js';
 
 const QUOTE_CHARACTERS = 200;
 

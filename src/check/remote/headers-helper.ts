@@ -1,10 +1,8 @@
 import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
-import { parseJson } from '../../hosts/log.js';
-import { entriesIn } from '../../hosts/plugin-format.js';
 import { parseHeader } from '../../model/addresses.js';
 import { CHECK } from '../../model/timing.js';
-import { isObject } from '../../wire/message.js';
+import { entriesIn, isObject, parseJson } from '../../wire/message.js';
 import type { CheckTarget } from '../target.js';
 // A check's clock must not run while the HTTP code loads.
 import './connect.js';

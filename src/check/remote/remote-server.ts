@@ -9,13 +9,12 @@ import {
 } from '@modelcontextprotocol/client';
 import { mirroredHeaders } from '../../conformance/mirrored-headers.js';
 import { listAt } from '../../hosts/common.js';
-import { parseJson } from '../../hosts/log.js';
 import type { ExitStatus, HttpTransport } from '../../model/events.js';
 import { CHECK } from '../../model/timing.js';
 import type { Remote } from '../../platform/child.js';
 import type { Environment } from '../../text/secrets.js';
 import { messageOf } from '../../usage-error.js';
-import { isObject, textAt, valueAt } from '../../wire/message.js';
+import { isObject, parseJson, textAt, valueAt } from '../../wire/message.js';
 import {
   CALL_TOOL,
   DISCOVER,

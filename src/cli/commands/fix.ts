@@ -52,7 +52,12 @@ export async function fix(names: string[], server: string[] | undefined, options
   else if (unmended[0]?.edits.length && !options.dryRun)
     out.write('Nothing was changed. To apply this without a question, add --yes.\n');
   if (options.format === 'json') {
-    const mended = files.map(({ fault, isMended }) => ({ file: fault.path, fault: fault.what, isMended }));
+    const mended = files.map(({ fault, isMended, diffs }) => ({
+      file: fault.path,
+      fault: fault.what,
+      isMended,
+      diffs,
+    }));
     process.stdout.write(
       toJson({ schemaVersion: 1, servers: results.map(resultJson), files: mended, skipped, problems }),
     );

@@ -5,16 +5,20 @@ import type { FileResult } from '../../fix/closing.js';
 import type { FileChange, FileState } from '../../fix/journal.js';
 import { patchOf } from '../../fix/patch.js';
 import { diffLines } from '../../fix/show.js';
+import { ConfigDocument } from '../../hosts/config/document.js';
 import type { FileFault } from '../../hosts/config/repair/faults.js';
-import { jsonValue } from '../../hosts/config/repair/json-syntax.js';
 import { saveConfig } from '../../hosts/config/save.js';
+import { plainValue } from '../../hosts/config/tree.js';
 import { paragraphs, statusMark, wrapText } from '../../render/layout.js';
 import { ask, canAsk, currentView } from '../../terminal.js';
-import { shortenHome } from '../../text/format.js';
-import { createMask, secretsUnderKeys } from '../../text/secrets.js';
+import { literally, shortenHome } from '../../text/format.js';
+import { createMask, MASKED, secretsIn, secretsUnderKeys } from '../../text/secrets.js';
 import { visible } from '../../text/visible.js';
+import { entriesIn } from '../../wire/message.js';
 import type { FixOptions } from '../commands/fix.js';
-import { outputOf } from './servers.js';
+import { outputOf, printPatches } from './servers.js';
+
+const GIVEN_UNDER = ['env', 'environment', 'headers', 'http_headers'];
 
 /** Shows the edit for each fault that has one, and makes it if the user agrees. Its proof is that the new text parses. */
 export async function mendFiles(faults: FileFault[], options: FixOptions): Promise<FileResult[]> {
@@ -23,33 +27,53 @@ export async function mendFiles(faults: FileFault[], options: FixOptions): Promi
   const view = currentView();
   const results: FileResult[] = [];
   for (const fault of faults) {
-    const changes = fault.edits.map(changeOf);
-    const mask = createMask(
-      process.env,
-      [],
-      fault.edits.flatMap(({ after }) => secretsUnderKeys(jsonValue(after))),
-    );
+    const values = fault.edits.map(({ path, after }) => plainValue(new ConfigDocument(path, after).root));
+    const changes = fault.edits.map((edit) => changeOf(edit, givenValues(values)));
+    const mask = createMask(process.env, [], [...secretsUnderKeys(values), ...secretsInArguments(values)]);
+
     const title = `${statusMark(false)} ${chalk.bold(visible(`${fault.host.label}'s ${basename(fault.path)}: ${fault.what}`))}`;
     const details =
       changes.length > 0
         ? changes.map((change) => diffLines(change, mask, view))
         : [wrapText(visible(shortenHome(fault.problem, view.home)), view.width, 2)];
     out.write(`${paragraphs(wrapText(title, view.width), ...details)}\n`);
-    if (dryRun && format !== 'json')
-      for (const change of changes) process.stdout.write(patchOf(change, process.cwd(), mask).bytes);
+    const patches = changes.map((change) => patchOf(change, process.cwd(), mask));
+    if (dryRun && format !== 'json') printPatches(patches);
 
     const isMended =
       changes.length > 0 && !dryRun && (yes === true || (canAsk() && (await ask('  Apply this change?'))));
     if (isMended) for (const edit of fault.edits) write(edit);
     if (isMended) out.write(`${statusMark(true)} ${chalk.bold(`${fault.host.label} can read it now.`)}\n\n`);
-    results.push({ fault, isMended });
+    results.push({ fault, isMended, diffs: patches.map(({ bytes }) => bytes.toString()) });
   }
   return results;
 }
 
-function changeOf({ path, before = '', after }: FileFault['edits'][number]): FileChange {
-  const stateOf = (text: string): FileState => ({ bytes: Buffer.from(text).toString('latin1'), mode: 0o600 });
+/** A mended line may hold any value of an entry's variables or headers, so the diff shows none of those. */
+function changeOf({ path, before = '', after }: FileFault['edits'][number], hidden: string[]): FileChange {
+  const latin1 = (text: string): string => Buffer.from(text).toString('latin1');
+  const hide = (text: string, value: string): string =>
+    [JSON.stringify(value).slice(1, -1), value].reduce(
+      (shown, form) => shown.replace(new RegExp(`(?<=["“”'])${literally(form)}(?=["“”'])`, 'g'), MASKED),
+      text,
+    );
+  const stateOf = (text: string): FileState => ({
+    bytes: latin1(text),
+    mode: 0o600,
+    shown: latin1(hidden.reduce(hide, text)),
+  });
   return { path, before: stateOf(before), after: stateOf(after) };
+}
+
+function givenValues(value: unknown, isGiven = false): string[] {
+  if (typeof value === 'string') return isGiven && value !== '' && !value.includes('\n') ? [value] : [];
+  const members = Array.isArray(value) ? [...value.entries()] : entriesIn(value);
+  return members.flatMap(([key, inner]) => givenValues(inner, isGiven || GIVEN_UNDER.includes(String(key))));
+}
+
+function secretsInArguments(value: unknown): string[] {
+  if (Array.isArray(value) && value.every((word) => typeof word === 'string')) return secretsIn({}, value);
+  return (Array.isArray(value) ? value : entriesIn(value).map(([, inner]) => inner)).flatMap(secretsInArguments);
 }
 
 function write({ path, before, after }: FileFault['edits'][number]): void {

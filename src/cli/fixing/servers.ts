@@ -7,6 +7,7 @@ import type { Questions } from '../../fix/interview.js';
 import { abandonedFixes } from '../../fix/journal.js';
 import { exclusively } from '../../fix/lock.js';
 import { type FixDriver, type FixResult, fixServer } from '../../fix/loop.js';
+import type { Patch } from '../../fix/patch.js';
 import { patchOf } from '../../fix/patch.js';
 import { maskOf, showPlan, showResult } from '../../fix/show.js';
 import { entrySubject, type FixSubject, projectOf } from '../../fix/subject.js';
@@ -48,7 +49,8 @@ export async function fixServers(jobs: FixJob[], options: FixOptions, isBrief = 
       if (!options.dryRun) rememberResult(result, subject(), options);
       const shown = { ...result, wasShown: result.wasShown || isBrief };
       if (!options.dryRun || result.outcome !== 'declined') out.write(showResult(shown, currentView()));
-      else if (options.format !== 'json') printPatch(result);
+      else if (options.format !== 'json')
+        printPatches(result.files.map((file) => patchOf(file, process.cwd(), maskOf(result.subject))));
     }
   });
   return results;
@@ -120,8 +122,7 @@ export function subjectOfEntry(chosen: Entry, options: FixOptions): FixSubject {
   );
 }
 
-function printPatch({ files, subject }: FixResult): void {
-  const patches = files.map((file) => patchOf(file, process.cwd(), maskOf(subject)));
+export function printPatches(patches: Patch[]): void {
   if (patches.some(({ isMasked }) => isMasked))
     process.stderr.write(
       'A value in the changed lines is masked, so git will not apply this diff. Run fix without --dry-run.\n',

@@ -2,12 +2,12 @@ import { REMOTE } from '../../diagnose/rules/client-errors.js';
 import type { Place } from '../../hosts/client.js';
 import { configuredMask } from '../../hosts/config/configured-mask.js';
 import { labelOf } from '../../hosts/index.js';
-import { literally } from '../../hosts/log.js';
 import type { Explained } from '../../logs/explanation.js';
 import { explanationOf } from '../../logs/explanation.js';
 import type { KnownServer } from '../../render/explanation.js';
 import type { ServerStatus } from '../../render/status.js';
 import { isFailing } from '../../render/status.js';
+import { literally } from '../../text/format.js';
 import { nextCommand, statusOf } from './status.js';
 
 /** Explains a text. If it holds no cause and names a configured server, that server's entry or last run may. Nothing is started. */

@@ -1,4 +1,4 @@
-import { literally } from '../../hosts/log.js';
+import { literally } from '../../text/format.js';
 import type { SourceFile } from './project.js';
 import { isBuilt } from './project.js';
 

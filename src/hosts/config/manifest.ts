@@ -1,9 +1,7 @@
 import { basename, dirname, join, sep } from 'node:path';
 import { REAL_DISK } from '../../platform/disk.js';
-import { isObject, type JsonObject, textAt, valueAt } from '../../wire/message.js';
+import { entriesIn, isObject, type JsonObject, parseJson, textAt, valueAt } from '../../wire/message.js';
 import type { Place } from '../client.js';
-import { parseJson } from '../log.js';
-import { entriesIn } from '../plugin-format.js';
 import type { ConfigFile, Entry } from './entries.js';
 import { type Member, nodeAt, plainValue } from './tree.js';
 

@@ -1,12 +1,11 @@
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { readInput } from '../../read-input.js';
-import { MIB } from '../../text/format.js';
+import { literally, MIB } from '../../text/format.js';
 import type { Environment } from '../../text/secrets.js';
 import { splitWords } from '../../text/shell.js';
 import { textAt, valueAt } from '../../wire/message.js';
 import type { Dialect, Place, VariableSyntax } from '../client.js';
 import { listAt } from '../common.js';
-import { literally } from '../log.js';
 import { currentPlace } from './discover.js';
 import type { Entry } from './entries.js';
 import { settingsIn } from './settings.js';

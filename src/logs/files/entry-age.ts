@@ -4,10 +4,10 @@ import { Project } from '../../diagnose/locate/project.js';
 import type { Entry } from '../../hosts/config/entries.js';
 import { wordsOf } from '../../hosts/config/entries.js';
 import { hasRepair, wrapperOf } from '../../hosts/config/wrapper.js';
-import { parseJson } from '../../hosts/log.js';
 import type { Launch } from '../../platform/child.js';
 import { REAL_DISK, statIfPossible } from '../../platform/disk.js';
 import { PARKED_NODE_OPTIONS } from '../../proxy/options.js';
+import { parseJson } from '../../wire/message.js';
 import { hashOf, noteFileOf, storeNote } from './last-check.js';
 
 interface Seen {

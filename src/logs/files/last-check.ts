@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Entry } from '../../hosts/config/entries.js';
-import { parseJson } from '../../hosts/log.js';
 import type { Diagnosis } from '../../model/finding.js';
 import { removeIfPossible } from '../../platform/clean-up.js';
 import { REAL_DISK } from '../../platform/disk.js';
@@ -10,6 +9,7 @@ import { writeWholeFile } from '../../platform/write-file.js';
 import { defaultLogFolder, makeLogFolder } from '../../record/files/log-folder.js';
 import type { LastCheck } from '../../render/status.js';
 import { clip } from '../../text/format.js';
+import { parseJson } from '../../wire/message.js';
 
 // What the last check of each entry found, for `status`. It is no run of the server in its host, so `report` never reads it.
 

@@ -24,7 +24,16 @@ export function readErrors(output: string[]): ServerError[] {
       fate: 'fatal',
     }),
   );
-  return [...traces, ...refusals];
+  return [...traces.map((error, at) => withCause(error, traces[at - 1], lines)), ...refusals];
+}
+
+/** A library often wraps a system's error in one of its own that says less, with `raise ... from`. */
+function withCause(error: ServerError, before: ServerError | undefined, lines: string[]): ServerError {
+  const between = before ? lines.slice(before.span[1], error.span[0]).join('') : '';
+  const isCause = before?.message.includes('[Errno ') && between.startsWith('The above exception was the direct cause');
+  return before && isCause && !error.message.includes('[Errno ')
+    ? { ...error, message: `${error.message}\n${before.line}`, quote: [...error.quote, before.line] }
+    : error;
 }
 
 /** Beside an error this warning is noise. Alone, it is why the server never ran. */

@@ -1,7 +1,6 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { parseJson } from '../../hosts/log.js';
 import type { Frame, Installation } from '../../model/events.js';
-import { valueAt } from '../../wire/message.js';
+import { parseJson, valueAt } from '../../wire/message.js';
 import type { Disk, ServerError, SurveyInput } from '../runtime.js';
 import { isOlder } from '../versions.js';
 

@@ -18,6 +18,19 @@ export default {
   'tool-name-length': [named, 'a'.repeat(56), 'a'.repeat(53)],
   'tool-name-repeated': [named, ['find', 'find'], ['find', 'Find']],
   'parameter-name': [(name) => withSchema({ properties: { [name]: {} } }), 'filter[id]', 'filter.id'],
+  'bad-mirrored-header': [
+    (name) =>
+      closed(
+        opened({ remote: 'http' })
+          .client({ id: 1, method: 'tools/list' })
+          .server({
+            id: 1,
+            result: { tools: [tool('find', { properties: { region: { type: 'string', 'x-mcp-header': name } } })] },
+          }),
+      ),
+    'a region',
+    'Region',
+  ],
   'top-level-choice': [withSchema, CHOICE, { properties: { query: CHOICE } }],
   'array-without-items': [withParameter, { type: 'array' }, { type: 'array', items: {} }],
   'invalid-input-schema': [withParameter, { type: 'int' }, { type: 'integer' }],

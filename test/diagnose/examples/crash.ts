@@ -17,7 +17,36 @@ const REGION = { SHOP_REGION: 'moon' };
 
 const NOT_KNOWN = 'is not recognized as an internal or external command,';
 
+const onMac = (run) => Object.assign(run.history.start.versions, { platform: 'darwin-arm64' }) && run;
+
 export default {
+  'protected-folder': [
+    python,
+    "PermissionError: [Errno 1] Operation not permitted: '/Users/me/Documents/shop.db'",
+    "PermissionError: [Errno 1] Operation not permitted: '/Users/me/shop.db'",
+  ],
+  'local-network': [
+    (head) => onMac(node(head)),
+    'Error: connect EHOSTUNREACH 192.168.1.20:8123',
+    'Error: connect EHOSTUNREACH 203.0.113.7:8123',
+  ],
+  'unsigned-program': [(signal) => onMac(signalled(signal)), 'SIGKILL', 'SIGTERM'],
+  'apple-stub': [
+    crashed,
+    'xcode-select: note: No developer tools were found, requesting install.',
+    'Error: no tools were found',
+  ],
+  'wrong-processor': [
+    python,
+    "OSError: [Errno 86] Bad CPU type in executable: '/opt/shop'",
+    'ValueError: bad CPU count',
+  ],
+  'no-arguments': [startedAs('', 0), ['npx'], ['npx', 'shop']],
+  'plain-http-refused': [
+    crashed,
+    '[812] Error: Non-HTTPS URLs are only allowed for localhost or when --allow-http flag is provided',
+    'Error: only HTTPS is allowed',
+  ],
   'store-alias': [
     crashed,
     'Python was not found; run without arguments to install from the Microsoft Store',
@@ -93,7 +122,11 @@ export default {
   ],
   'missing-file': [node, "Error: Cannot find module './cart'", "Error: Cannot find module 'cart'"],
   'missing-module': [node, "Error: Cannot find module 'cart'", "Error: Cannot find module './cart'"],
-  'syntax-error': [node, "SyntaxError: Unexpected token '}'", 'SyntaxError: Unexpected token } in JSON at position 9'],
+  'syntax-error': [
+    (text) => crashed(nodeError(text, 'node:internal/modules/cjs/loader:1:1'), { command: ['node', 'server.js'] }),
+    "/project/server.js:3\n}\n^\n\nSyntaxError: Unexpected token '}'",
+    'SyntaxError: Unexpected token } in JSON at position 9',
+  ],
   'missing-variable': [withEnv('Error: SHOP_REGION must be set'), {}, REGION],
   'withheld-variable': [
     (command) => crashed('Error: SHOP_REGION is required', { command, env: REGION }),
@@ -132,7 +165,11 @@ export default {
   'killed-by-signal': [signalled, 'SIGKILL', 'SIGSEGV'],
   'native-crash': [signalled, 'SIGSEGV', 'SIGKILL'],
   'silent-exit': [(begin) => begin().exit(0), asked, called],
-  'fatal-error': [node, 'RangeError: out of memory for shelves', 'Error: out of memory'],
+  'fatal-error': [
+    node,
+    'RangeError: out of memory for shelves',
+    'FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory',
+  ],
   placeholder: [
     (value) =>
       crashed('Error: cannot use <your-shop>').event({

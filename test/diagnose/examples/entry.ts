@@ -22,6 +22,31 @@ export default {
   'wrong-key': [mistaken, 'wrong-key', 'invalid-entry'],
   'unset-variable': [mistaken, 'unset-variable', 'missing-env-file'],
   'missing-env-file': [mistaken, 'missing-env-file', 'unset-variable'],
+  'unreadable-setting': [mistaken, 'unreadable-setting', 'invalid-entry'],
+  'helper-failed': [mistaken, 'helper-failed', 'invalid-entry'],
+  'key-in-brackets': [
+    (isInBrackets) =>
+      closed(
+        opened().event({ type: 'settings', settings: [{ field: { name: 'SHOP_KEY' }, value: '***', isInBrackets }] }),
+      ),
+    true,
+    undefined,
+  ],
+  'fails-in-host': [
+    (events) => closed(events.reduce((run, event) => run.event(event), opened())),
+    [
+      {
+        type: 'host-failure',
+        host: 'Cursor',
+        headline: 'the server exited (1)',
+        evidence: 'no',
+        fix: 'Record it.',
+        failedAt: '2026-01-02T03:04:05Z',
+        differences: ['its PATH'],
+      },
+    ],
+    [],
+  ],
   'stale-wrapper': [mistaken, 'stale-wrapper', 'invalid-entry'],
   'host-environment': [
     afterCrash,

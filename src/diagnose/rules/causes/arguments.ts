@@ -90,7 +90,7 @@ export const ARGUMENT_CAUSES: Cause[] = [
     suggestedBy: (failure) =>
       rejectedWord(failure) !== undefined ||
       refusedOption(failure) !== undefined ||
-      (REJECTS.test(failure.error.message) && mayHaveArguments(failure)) ||
+      (REJECTS.test(failure.error.message) && mayHaveArguments(failure) && !mayBeServicesReply(failure)) ||
       USAGE.test(failure.error.message),
     fix(failure, context) {
       const { error } = failure;
@@ -128,6 +128,11 @@ function rejectedWord({ error, run }: Failure): string | undefined {
 }
 
 /** If the entry has no arguments, none was refused. Only a check has seen which word is the script. */
+/** A database refuses an unknown command too, and its client then throws that reply. */
+function mayBeServicesReply({ error }: Failure): boolean {
+  return error.type !== undefined && error.message.includes('unknown command');
+}
+
 function mayHaveArguments({ run: { start }, installation }: Failure): boolean {
   return (
     start.client !== 'check' || start.command.slice(1).some((word) => !installation.script?.endsWith(baseName(word)))

@@ -1,11 +1,9 @@
 // The right text in the wrong place of a file that parses.
 
 import { parseTree } from 'jsonc-parser';
-import { isObject, valueAt } from '../../../wire/message.js';
+import { entriesIn, isObject, parseJson, valueAt } from '../../../wire/message.js';
 import type { Dialect } from '../../client.js';
 import { listAt } from '../../common.js';
-import { parseJson } from '../../log.js';
-import { entriesIn } from '../../plugin-format.js';
 import type { ConfigDocument } from '../document.js';
 import { URL_FIELDS } from '../entries.js';
 import { applySplices, lineBreakBefore } from '../splices.js';

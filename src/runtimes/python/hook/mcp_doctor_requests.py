@@ -84,11 +84,12 @@ def watch_httpx(module: "Any") -> None:
 
 
 def watch_aiohttp(module: "Any") -> None:
-    """Every response is released, whether or not its body was read."""
-    stand_in(module.ClientResponse, "release", lambda args: take_answer(args[0].status, args[0].request_info))
+    """Every response is released or closed, whether or not its body was read."""
+    for ending in ("release", "close"):
+        stand_in(module.ClientResponse, ending, lambda args: take_answer(args[0].status, args[0].request_info))
 
 
-WATCHERS = {"http.client": watch_http_client, "httpx": watch_httpx, "aiohttp": watch_aiohttp}
+WATCHERS = {"http.client": watch_http_client, "httpx": watch_httpx, "httpx2": watch_httpx, "aiohttp": watch_aiohttp}
 
 
 def watch_loaded(note: "Callable[..., None]") -> None:

@@ -128,9 +128,7 @@ def record_write(data: "str | bytes") -> None:
     text = head if isinstance(head, str) else bytes(head).decode("utf-8", "replace")
     if is_flush(data, text):
         return
-    site = next(
-        f"{frame.f_code.co_filename}:{frame.f_lineno}" for frame in callers() if not is_ours(frame)
-    )
+    site = next(f"{frame.f_code.co_filename}:{frame.f_lineno}" for frame in callers() if not is_ours(frame))
     # print() writes each value, its separator and its newline on their own.
     before = latest["line"] if latest.get("site") == site else ""
     line = (before + text)[:TEXT_CHARACTERS]

@@ -1,0 +1,102 @@
+import { expect, test } from 'vitest';
+import { answer, listen } from '../support/http-servers.js';
+import { codes, configOf, json, NODE, pythonOf, read, scratch } from '../support/run.js';
+import { nodeServer, pythonServer } from '../support/servers.js';
+import { startInTerminal } from '../support/terminal.js';
+
+const [GOOD, OLD] = ['kq83hd02mx74bv19zp56', 'zz11hd02mx74bv19zp00'];
+const desk = () =>
+  listen((request, response) =>
+    answer(request.headers.authorization === `Bearer ${GOOD}` ? 200 : 401)(request, response),
+  );
+
+// Each tool hides the status, so only the hook can know of it.
+const inNode = (request) => () => ({
+  command: NODE,
+  source: nodeServer({
+    top: 'const [url, headers] = [process.env.DESK_URL, { authorization: `Bearer ${process.env.DESK_TOKEN}` }];',
+    call: `if ((await ${request}) !== 200) result = { isError: true, content: [{ type: 'text', text: 'It failed' }] };`,
+  }),
+});
+const inPython = (environment, module, request) => (context) => ({
+  command: pythonOf(context, environment),
+  source: pythonServer({
+    top: `import ${module}
+url, headers = os.environ['DESK_URL'], {'Authorization': 'Bearer ' + os.environ['DESK_TOKEN']}
+def works():
+    try:
+        return ${request} == 200
+    except OSError:
+        return False`,
+    call: `result = result if works() else {"isError": True, "content": [{"type": "text", "text": "It failed"}]}`,
+  }),
+});
+const AIOHTTP = `asyncio, aiohttp
+async def status():
+    async with aiohttp.request('GET', url, headers=headers) as reply:
+        return reply.status`;
+const FETCH = inNode('fetch(url, { headers }).then(({ status }) => status, () => 0)');
+
+const homeWith = ({ command, source }, env) =>
+  scratch({ server: source, 'home/.claude.json': configOf({ desk: { command, args: ['server'], env } }) });
+
+test.concurrent.for([
+  ['fetch', FETCH],
+  [
+    'node:http',
+    inNode(
+      "new Promise((end) => require('node:http').get(url, { headers }, (reply) => end(reply.resume().statusCode)))",
+    ),
+  ],
+  [
+    'urllib',
+    inPython('bare', 'urllib.request', 'urllib.request.urlopen(urllib.request.Request(url, headers=headers)).status'),
+  ],
+  ['httpx', inPython('sdk1', 'httpx', 'httpx.get(url, headers=headers).status_code')],
+  ['requests', inPython('clients', 'requests', 'requests.get(url, headers=headers).status_code')],
+  ['aiohttp', inPython('clients', AIOHTTP, 'asyncio.run(status())')],
+])('a key that is refused through %s is named as a fact', async ([, server], context) => {
+  const { origin } = await desk();
+  const check = (DESK_TOKEN) =>
+    json(['check', 'desk', '--call', 'add'], { cwd: homeWith(server(context), { DESK_URL: origin, DESK_TOKEN }) });
+  const refused = await check(OLD);
+  expect([refused.verdict, refused.status, refused.findings[0].basis], refused.summary).toEqual([
+    'tool-failed',
+    1,
+    'fact',
+  ]);
+  expect(refused.summary).toMatch(/401.*DESK_TOKEN/);
+  expect(JSON.stringify(refused.report)).not.toContain(OLD);
+  expect((await check(GOOD)).verdict).toBe('healthy');
+});
+
+test('a service that is down is named by its field', async () => {
+  const { origin, stop } = await desk();
+  stop();
+  const server = await json(['check', 'desk', '--call', 'add'], {
+    cwd: homeWith(FETCH(), { DESK_URL: origin, DESK_TOKEN: GOOD }),
+  });
+  expect([server.verdict, codes(server)[0], server.summary]).toEqual([
+    'tool-failed',
+    'connection-failed',
+    expect.stringContaining('DESK_URL'),
+  ]);
+});
+
+test('plain mcp-doctor offers to try a key, and asks for another if it is refused', async (context) => {
+  const { origin, requests } = await desk();
+  const { command, source } = FETCH();
+  const readOnly = source.replace("name: 'add',", "name: 'add', annotations: { readOnlyHint: true },");
+  const run = startInTerminal(context, [], {
+    cwd: homeWith({ command, source: readOnly }, { DESK_URL: origin, DESK_TOKEN: OLD }),
+  });
+  await run.answer('to check them?', 'y');
+  await expect.poll(run.screen).toContain('only reads');
+  expect(requests).toEqual([]);
+  await run.answer('only reads', 'y');
+  await run.answer('Go on?', 'y');
+  await run.answer('DESK_TOKEN (', GOOD);
+  await run.answer('Apply this change?', 'y');
+  expect([(await run.done).status, requests.length]).toEqual([0, 2]);
+  expect(read(run.cwd, 'home/.claude.json')).toContain(GOOD);
+});

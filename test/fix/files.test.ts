@@ -1,0 +1,115 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { claudeCode } from '../../src/hosts/claude-code.js';
+import { mendText } from '../../src/hosts/config/repair/faults.js';
+import { seeded } from '../support/pipeline.js';
+import { cli, configOf, NODE, read, scratch } from '../support/run.js';
+import { nodeServer } from '../support/servers.js';
+
+const SERVERS = {
+  tides: { command: 'node', args: ['C:\\tools\\tides.js', '--port, 1'], env: { REGION: 'north } sea' } },
+  wind: { command: 'uvx', args: ['wind-mcp'] },
+  docs: { type: 'http', url: 'https://docs.test/mcp', headers: { 'X-Team': 'a' } },
+};
+const mended = (text) => mendText('mcp.json', text, claudeCode)?.edits[0]?.after;
+
+/** Changes one of the matches that lie outside a string, or for a quote mark one at a string's edge. */
+const atOne = (pattern, change) => (text, pick) => {
+  const strings = Array.from(text.matchAll(/"(?:[^"\\]|\\.)*"/g), ({ 0: found, index }) => [
+    index,
+    index + found.length - 1,
+  ]);
+  const matches = [...text.matchAll(pattern)].filter(
+    ({ index }) => !strings.some(([start, end]) => index > start && index < end),
+  );
+  const { 0: found, index } = matches[pick % matches.length];
+  return text.slice(0, index) + change(found) + text.slice(index + found.length);
+};
+const inTwo = (text) => {
+  const [first, ...rest] = Object.entries(JSON.parse(text).mcpServers);
+  return [Object.fromEntries([first]), Object.fromEntries(rest)];
+};
+
+const DAMAGES = {
+  'a missing comma': atOne(/,/g, () => ''),
+  'a doubled comma': atOne(/,/g, () => ',,'),
+  'a trailing comma': atOne(/\s*[}\]]/g, (found) => `,${found}`),
+  'a missing brace': atOne(/[}\]]/g, () => ''),
+  'an extra brace': atOne(/\}/g, () => '}}'),
+  'curly quotes': atOne(/"(?:[^"\\]|\\.)*"/g, (found) => `“${found.slice(1, -1)}”`),
+  'a non-breaking space': atOne(/:/g, () => ':\u00a0'),
+  'a comment': atOne(/\{/g, () => '{ // mine\n'),
+  'a fence': (text) => `\`\`\`json\n${text}\n\`\`\`\n`,
+  'single backslashes': (text) => text.replaceAll('\\\\', '\\').replace('\\tools\\tides', '\\Users\\tides'),
+  'a second block': (text) =>
+    inTwo(text)
+      .map((part) => configOf(part))
+      .join('\n'),
+  'mcpServers inside itself': (text) => configOf({ ...inTwo(text)[0], mcpServers: inTwo(text)[1] }),
+};
+const expected = (name) =>
+  name === 'single backslashes' ? JSON.parse(JSON.stringify(SERVERS).replace('tools', 'Users')) : SERVERS;
+
+test('a damaged config comes back with the same servers, or is not changed', () => {
+  const layout = fc.record({ indent: fc.constantFrom(0, 2, 4, '\t'), lineEnd: fc.constantFrom('\n', '\r\n') });
+  fc.assert(
+    fc.property(fc.constantFrom(...Object.keys(DAMAGES)), fc.nat(60), layout, (name, pick, { indent, lineEnd }) => {
+      const after = mended(DAMAGES[name](configOf(SERVERS, indent), pick).replaceAll('\n', lineEnd));
+      if (after !== undefined) expect(JSON.parse(after)).toEqual({ mcpServers: expected(name) });
+    }),
+    seeded(600),
+  );
+});
+
+test.for(Object.keys(DAMAGES))('%s is mended', (name) => {
+  expect(JSON.parse(mended(DAMAGES[name](configOf(SERVERS), 0)))).toEqual({ mcpServers: expected(name) });
+});
+
+test('a sound file has no fault', () => {
+  expect(mendText('mcp.json', configOf(SERVERS), claudeCode)).toBeUndefined();
+});
+
+describe.concurrent('fix', () => {
+  const entry = { command: NODE, args: ['server.js'] };
+  const good = configOf({ tides: entry, wind: entry });
+  const project = (files) => scratch({ 'server.js': nodeServer(), ...files });
+  const noComma = good.replace('},\n    "wind"', '}\n    "wind"');
+
+  test.for([
+    ['a missing comma', { '.cursor/mcp.json': noComma }, '.cursor/mcp.json'],
+    ['a file saved as text', { '.cursor/mcp.json.txt': good }, '.cursor/mcp.json'],
+    ['a file that is not read', { '.claude/mcp.json': good }, '.mcp.json'],
+  ])('mends %s, and checks the server', async ([, files, file]) => {
+    const { stdout, status, cwd } = await cli(['fix', 'wind', '--yes'], { cwd: project(files) });
+    expect([status, JSON.parse(read(cwd, file))], stdout).toEqual([0, JSON.parse(good)]);
+    expect(stdout).toContain('wind already works');
+  });
+
+  test("puts a JSON block in Codex's TOML into tables, and keeps the rest", async () => {
+    const cwd = project({ 'home/.codex/config.toml': `# mine\nmodel = "a"\n\n${configOf({ tides: entry })}\n` });
+    expect((await cli(['fix', 'tides', '--yes'], { cwd })).status).toBe(0);
+    expect(read(cwd, 'home/.codex/config.toml')).toMatch(/^# mine\nmodel = "a"\n+\[mcp_servers\.tides\]/);
+  });
+
+  test('writes nothing without consent', async () => {
+    const { status, cwd } = await cli(['fix', 'wind'], { cwd: project({ '.cursor/mcp.json.txt': good }) });
+    expect([status, existsSync(join(cwd, '.cursor/mcp.json'))]).toEqual([1, false]);
+  });
+
+  test('is what check and status advise for a name in a broken file', async () => {
+    const cwd = project({ '.cursor/mcp.json': noComma });
+    const { stderr } = await cli(['check', 'wind'], { cwd });
+    expect(stderr).toMatch(/a missing comma.*mcp-doctor fix/s);
+    expect(stderr).not.toContain('no server named');
+    expect((await cli(['status'], { cwd })).stdout).toMatch(/Run next +mcp-doctor fix\n/);
+  });
+});
+
+test('a pasted config is checked as a config', async () => {
+  const { stdout } = await cli(['explain'], {
+    input: configOf({ tides: { command: 'no-such-program' } }).replace(/\}$/, ''),
+  });
+  expect(stdout).toMatch(/no-such-program is not on the PATH.*a missing/s);
+});
