@@ -1,12 +1,17 @@
-// Resolving many small modules is most of a proxy's start-up, so ours are bundled. Dependencies stay as they are.
+// Bundles our code with the parts of the libraries that it uses. That keeps the install small, and a proxy's start quick.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, copyFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 
-const common = { bundle: true, packages: 'external', platform: 'node', outdir: 'dist' };
+import { buildVendor, fromVendor, writeLicences } from './vendor.js';
+
+const external = Object.keys(JSON.parse(readFileSync('package.json', 'utf8')).dependencies);
+const options = { bundle: true, external, platform: 'node', target: 'node20', metafile: true, logLevel: 'error' };
+// The main file of jsonc-parser hides its requires from a bundler.
+const common = { ...options, outdir: 'dist', alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } };
 /** What the relay loads only once its server runs, by the name that each has in dist. */
 const LATER = {
   main: 'src/cli/main.ts',
@@ -21,7 +26,7 @@ const LATER = {
 const byRequire = {
   name: 'by-require',
   setup(bundler) {
-    bundler.onResolve({ filter: /^(?:node:.*|pino|which)$/ }, ({ path, kind }) =>
+    bundler.onResolve({ filter: /^(?:node:.*|pino)$/ }, ({ path, kind }) =>
       kind === 'import-statement' ? { path, namespace: 'required' } : { path, external: true },
     );
     bundler.onLoad({ filter: /./, namespace: 'required' }, ({ path }) => ({
@@ -42,7 +47,6 @@ const leftForLater = {
 };
 const modules = {
   ...common,
-  target: 'node20',
   format: 'esm',
   outExtension: { '.js': '.mjs' },
   banner: {
@@ -51,17 +55,23 @@ const modules = {
 };
 
 rmSync('dist', { recursive: true, force: true });
-await build({ ...modules, entryPoints: { ...LATER, api: 'src/api.ts' }, splitting: true, plugins: [byRequire] });
+const vendor = await buildVendor(options);
+const main = await build({
+  ...modules,
+  entryPoints: { ...LATER, api: 'src/api.ts' },
+  splitting: true,
+  plugins: [byRequire, fromVendor],
+});
 // A client is waiting, so all that the relay needs is one file, of CommonJS, which Node starts 5 ms sooner.
-await build({
+const relay = await build({
   ...common,
   entryPoints: ['src/cli.ts'],
-  target: 'node20',
   format: 'cjs',
   banner: { js: "'use strict'; const ownUrl = require('node:url').pathToFileURL(__filename).href;" },
   define: { 'import.meta.url': 'ownUrl' },
   plugins: [leftForLater],
 });
+writeLicences([...vendor, main, relay]);
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 // The hook loads into whichever Node runs the server.
 await build({
@@ -77,6 +87,7 @@ execFileSync(process.execPath, [tsc, '--declaration', '--emitDeclarationOnly', '
   stdio: 'inherit',
 });
 copyFileSync(join(types, 'api.d.ts'), 'dist/api.d.mts');
-copyFileSync(join(types, 'report-types.d.ts'), 'dist/report-types.d.ts');
+mkdirSync('dist/model');
+copyFileSync(join(types, 'model/report-types.d.ts'), 'dist/model/report-types.d.ts');
 rmSync(types, { recursive: true });
 chmodSync('dist/cli.js', 0o755);

@@ -4,13 +4,16 @@ import { currentPlace } from './hosts/config/discover.js';
 import { targetOfCommand } from './hosts/config/target.js';
 import { explanationOf } from './logs/explanation.js';
 import { diagnoseRecord } from './logs/files/host-run.js';
+import type { CheckOptions, Explanation, ServerReport } from './model/report-types.js';
+import { useUsersShell } from './platform/index.js';
 import { RecordedRun } from './record/files/log-reader.js';
 import { findingJson, serverJson } from './render/json.js';
-import type { CheckOptions, Explanation, ServerReport } from './report-types.js';
 import { createMask } from './text/secrets.js';
-import { UsageError } from './usage-error.js';
+import { UsageError } from './text/usage-error.js';
 
-export type * from './report-types.js';
+export type * from './model/report-types.js';
+
+useUsersShell();
 
 /** Starts a server, talks to it and diagnoses it, as `mcp-doctor check -- COMMAND` does. A failing server does not reject. */
 export async function check(command: string[], options: CheckOptions = {}): Promise<ServerReport> {

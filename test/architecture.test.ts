@@ -42,7 +42,7 @@ function importsOf(layer) {
 }
 
 test('every folder has a layer', () => {
-  expect(readdirSync('src').filter((name) => !name.endsWith('.ts') && !LAYERS.includes(name))).toEqual([]);
+  expect(readdirSync('src').filter((name) => !LAYERS.includes(name))).toEqual(['api.ts', 'cli.ts']);
 });
 
 test.for(LAYERS)('%s imports only from the layers before it', (folder) => {
@@ -50,8 +50,8 @@ test.for(LAYERS)('%s imports only from the layers before it', (folder) => {
 });
 
 test.for(PURE)('%s touches no process or file', (folder) => {
-  const harmless = /^(?:node:(?:buffer|path|url|querystring|module|vm)|report-types\.js)$/;
-  expect(importsOf(folder).filter((name) => /^node:|^[a-z-]+\.js$/.test(name) && !harmless.test(name))).toEqual([]);
+  const harmless = /^node:(?:buffer|path|url|querystring|module|vm)$/;
+  expect(importsOf(folder).filter((name) => name.startsWith('node:') && !harmless.test(name))).toEqual([]);
   const code = filesOf(folder).map((file) => read(file).replace(/(['`/]).*\1|\/\/.*/g, ''));
   expect(code.join('\n').match(/\bprocess\.(?:env|std|cwd|exit)\w*/g)).toBeNull();
 });

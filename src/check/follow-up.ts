@@ -17,8 +17,8 @@ import { DISCOVER, INITIALIZE } from '../wire/methods.js';
 import { findToolchainGap, findWithheld } from './environment-gap.js';
 import type { Conditions, Outcomes } from './experiments.js';
 import { openWithoutProbe, runExperiments } from './experiments.js';
+import { tryEntryAddresses } from './facts/addresses.js';
 import { surveyInstallation } from './facts/survey.js';
-import { tryEntryAddresses } from './reach.js';
 import type { Session } from './session.js';
 import type { CheckTarget } from './target.js';
 

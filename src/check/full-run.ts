@@ -3,7 +3,7 @@ import type { EventOf } from '../model/events.js';
 import { CHECK, POLL, SHUTDOWN } from '../model/timing.js';
 import { languageOf } from '../runtimes/index.js';
 import { formatSize, KIB, plural } from '../text/format.js';
-import { UsageError } from '../usage-error.js';
+import { UsageError } from '../text/usage-error.js';
 import { McpClient } from './mcp-client.js';
 import type { Session } from './session.js';
 import { stopWaitingOnceSettled } from './settled.js';

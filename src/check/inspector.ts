@@ -8,7 +8,7 @@ import { MIB } from '../text/format.js';
 import { type Dumper, findDumper } from './dumper.js';
 import { readDumps } from './facts/dumps.js';
 import type { Trace } from './facts/trace.js';
-import type { Server } from './server.js';
+import type { Server } from './server-process.js';
 
 type Pause = (ms: number, isDone?: () => boolean) => Promise<void>;
 

@@ -1,6 +1,6 @@
-import { ownVersion } from '../installation.js';
 import type { TrackedRequest, Violation } from '../model/events.js';
 import { CHECK, TOGETHER } from '../model/timing.js';
+import { ownVersion } from '../platform/installation.js';
 import { isObject, type JsonObject, type Message, textAt, valueAt } from '../wire/message.js';
 import {
   CALL_TOOL,

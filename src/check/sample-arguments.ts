@@ -1,8 +1,8 @@
-import { createRequire } from 'node:module';
 import { runInNewContext } from 'node:vm';
 import type * as Sampler from 'openapi-sampler';
 import { subschemas } from '../conformance/subschemas.js';
 import { PATIENCE } from '../model/timing.js';
+import { loadDependency } from '../text/dependency.js';
 import { isObject, type JsonObject, valueAt } from '../wire/message.js';
 
 const OPTIONS = { skipNonRequired: true, quiet: true, maxSampleDepth: 6, enablePatterns: true };
@@ -15,7 +15,7 @@ export function sampleArguments(inputSchema: unknown): JsonObject {
   try {
     if (!isObject(inputSchema) || HUGE.test(JSON.stringify(inputSchema))) return {};
     // Most checks make nothing up, and need not wait for it to load.
-    const { sample }: typeof Sampler = createRequire(import.meta.url)('openapi-sampler');
+    const { sample }: typeof Sampler = loadDependency('openapi-sampler');
     const schema = structuredClone(inputSchema);
     for (const [, part] of subschemas(schema)) simplify(part);
     // A server's pattern can take for ever, and only a script can be stopped.

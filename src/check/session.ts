@@ -21,7 +21,7 @@ import { METHOD_NOT_FOUND } from '../wire/methods.js';
 import { recordOrigins } from './facts/record-origins.js';
 import { startTrace, type Trace } from './facts/trace.js';
 import { Inspector } from './inspector.js';
-import { type Server, startServer } from './server.js';
+import { type Server, startServer } from './server-process.js';
 
 export interface SessionOptions {
   start?: Partial<RunSettings>;

@@ -1,7 +1,7 @@
 import { type Command, CommanderError } from 'commander';
 import { createMask, maskCommand } from '../text/secrets.js';
 import { shellLine } from '../text/shell.js';
-import { ForgottenDashes } from '../usage-error.js';
+import { ForgottenDashes } from '../text/usage-error.js';
 
 const MISSING_DASHES = "the server's command goes after --.";
 

@@ -1,10 +1,10 @@
 import chalk from 'chalk';
 import type { CheckAllSettings } from '../check/check-all.js';
 import type { CheckTarget } from '../check/target.js';
+import type { Progress } from '../platform/terminal.js';
+import { currentView, onEnter } from '../platform/terminal.js';
 import { rowLines, rowOf } from '../render/overview.js';
 import { causeOf } from '../render/phrases.js';
-import type { Progress } from '../terminal.js';
-import { currentView, onEnter } from '../terminal.js';
 
 /** Shows each server's line as soon as it is known, and lets Enter end the wait for a silent one. */
 export function liveAnswers(

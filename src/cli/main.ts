@@ -1,10 +1,9 @@
 import { isatty } from 'node:tty';
-import '../platform/index.js';
-
 import { CommanderError } from 'commander';
+import { useUsersShell } from '../platform/index.js';
 import { createMask } from '../text/secrets.js';
+import { messageOf } from '../text/usage-error.js';
 import { visibleLines } from '../text/visible.js';
-import { messageOf } from '../usage-error.js';
 import { explainWrongCall } from './corrections.js';
 import { createProgram } from './program.js';
 
@@ -12,6 +11,7 @@ const ROOT_FLAGS = ['-h', '--help', '-V', '--version'];
 
 /** Runs one call. `server` holds the words after `--`, which are never ours to parse. */
 export async function main(own: string[], server: string[] | undefined): Promise<void> {
+  useUsersShell();
   // A reader such as `head` may leave early, and a terminal may close.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   if (isatty(0)) process.stdin.on('error', () => {});

@@ -1,10 +1,10 @@
 import { Argument, Command, Option } from 'commander';
 import { HOSTS, hostWithId } from '../hosts/index.js';
-import { ownVersion } from '../installation.js';
+import { ownVersion } from '../platform/installation.js';
 import { PROXY_FLAGS } from '../proxy/options.js';
 import { FORMATS } from '../render/report.js';
-import { ForgottenDashes, UsageError } from '../usage-error.js';
-import { CallList, collectCode, collectHeader, collectVariable, parseDuration } from './values.js';
+import { ForgottenDashes, UsageError } from '../text/usage-error.js';
+import { CallList, collectCode, collectHeader, collectVariable, parseDuration } from './option-values.js';
 
 type ServerWords = string[] | undefined;
 

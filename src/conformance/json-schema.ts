@@ -1,7 +1,7 @@
-import { createRequire } from 'node:module';
 import { runInNewContext } from 'node:vm';
 import type { Ajv, Options, ValidateFunction } from 'ajv';
 import { PATIENCE } from '../model/timing.js';
+import { loadDependency } from '../text/dependency.js';
 import { type JsonObject, textAt } from '../wire/message.js';
 import { isPlain } from './plain-schema.js';
 
@@ -10,7 +10,6 @@ export type Draft = keyof typeof COMPILERS;
 export type Validate = (value: unknown, root: string) => string | undefined;
 
 const COMPILERS = { 'draft-07': 'ajv', '2019-09': 'ajv/dist/2019', '2020-12': 'ajv/dist/2020' };
-const require = createRequire(import.meta.url);
 const instances = new Map<string, Ajv>();
 
 /** MCP takes a schema for 2020-12 unless it says otherwise. Drafts before the seventh are read as that one. */
@@ -61,7 +60,7 @@ function ajvFor(draft: Draft, options: Options): Ajv {
   const key = JSON.stringify([draft, options]);
   const known = instances.get(key);
   if (known) return known;
-  const Compiler: typeof Ajv = require(COMPILERS[draft]);
+  const Compiler: typeof Ajv = loadDependency(COMPILERS[draft]);
   const ajv = new Compiler({
     strict: false,
     validateSchema: false,
@@ -70,7 +69,7 @@ function ajvFor(draft: Draft, options: Options): Ajv {
     code: { optimize: false },
     ...options,
   });
-  if (options.validateFormats) require('ajv-formats')(ajv);
+  if (options.validateFormats) loadDependency<(ajv: Ajv) => void>('ajv-formats')(ajv);
   instances.set(key, ajv);
   return ajv;
 }

@@ -5,7 +5,7 @@ import { isWithin } from '../hosts/common.js';
 import type { Launch } from '../platform/child.js';
 import { removeIfPossible } from '../platform/clean-up.js';
 import { MIB } from '../text/format.js';
-import { messageOf, UsageError } from '../usage-error.js';
+import { messageOf, UsageError } from '../text/usage-error.js';
 
 const MAX_KEPT_BYTES = 256 * MIB;
 

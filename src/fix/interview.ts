@@ -10,7 +10,7 @@ import type { DiagnosedRun } from '../render/report.js';
 import { listed } from '../text/format.js';
 import { maskCommand } from '../text/secrets.js';
 import { shellLine } from '../text/shell.js';
-import { messageOf } from '../usage-error.js';
+import { messageOf } from '../text/usage-error.js';
 import { runBuild } from './build.js';
 import type { Plan } from './plan.js';
 import { configChange } from './plan.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { REAL_DISK } from '../platform/disk.js';
 import { writeWholeFile } from '../platform/write-file.js';
 import { defaultLogFolder, isRunning } from '../record/files/log-folder.js';
-import { messageOf, UsageError } from '../usage-error.js';
+import { messageOf, UsageError } from '../text/usage-error.js';
 import { parseJson } from '../wire/message.js';
 
 /** A file as it was read. The bytes are held as Latin-1, which loses none. */

@@ -8,13 +8,13 @@ import { withField, wordIndex, writtenIn } from '../hosts/config/entry-fields.js
 import { withEndpoint } from '../hosts/config/remote-entry.js';
 import { spellsOutReference, splitWritten, withReferences } from '../hosts/config/variables.js';
 import { hasRepair } from '../hosts/config/wrapper.js';
-import { ownCommand } from '../installation.js';
 import { withAddress } from '../model/addresses.js';
 import type { Field } from '../model/events.js';
 import { valueOfWord, wordWith } from '../model/fields.js';
 import type { Change, SetUpStep } from '../model/finding.js';
 import type { Launch } from '../platform/child.js';
 import { REAL_DISK } from '../platform/disk.js';
+import { ownCommand } from '../platform/installation.js';
 import { serverNameOf } from '../record/files/server-name.js';
 import type { Environment } from '../text/secrets.js';
 import { MASKED } from '../text/secrets.js';

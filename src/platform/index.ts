@@ -9,4 +9,7 @@ export function platformNamed(name: NodeJS.Platform): Platform {
 
 export const platform = platformNamed(process.platform);
 
-useShell(platform.shellOf(process.env));
+/** Each entry point calls this, so that the commands which we suggest are quoted for the user's shell. */
+export function useUsersShell(): void {
+  useShell(platform.shellOf(process.env));
+}

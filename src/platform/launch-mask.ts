@@ -2,13 +2,13 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, relative, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
-import { readInput } from '../read-input.js';
 import { MIB } from '../text/format.js';
 import { isPlaceholderOrPath, looksGenerated } from '../text/secret-values.js';
 import type { Environment, Mask } from '../text/secrets.js';
 import { createMask, secretsIn } from '../text/secrets.js';
 import type { Launch } from './child.js';
 import { REAL_DISK } from './disk.js';
+import { readInput } from './read-input.js';
 
 const FOLDERS_UP = 3;
 const WORDS_FOLLOWED = 50;

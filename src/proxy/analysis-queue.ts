@@ -2,7 +2,7 @@ import type { EventBody } from '../model/events.js';
 import { PROXY } from '../model/timing.js';
 import { startStopwatch } from '../platform/stopwatch.js';
 import { MIB } from '../text/format.js';
-import { messageOf } from '../usage-error.js';
+import { messageOf } from '../text/usage-error.js';
 import type { ByteSource, Clock, Happening, ProxyRun } from './context.js';
 import type { LiveAnalysis } from './live-analysis.js';
 import { tuneEngine } from './tune-engine.js';

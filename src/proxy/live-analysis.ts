@@ -7,7 +7,7 @@ import type { Worded } from '../diagnose/word.js';
 import type { RunEvent, TrackedRequest } from '../model/events.js';
 import { CHECK, PROXY } from '../model/timing.js';
 import { REAL_DISK } from '../platform/disk.js';
-import { platform } from '../platform/index.js';
+import { platform, useUsersShell } from '../platform/index.js';
 import { launchMask } from '../platform/launch-mask.js';
 import { isCall } from '../record/calls.js';
 import { quoteGraceMs } from '../record/echoes.js';
@@ -45,6 +45,7 @@ export class LiveAnalysis {
     private readonly run: ProxyRun,
     private readonly clock: Clock,
   ) {
+    useUsersShell();
     const { launch, options, stderr } = run;
     const mask = launchMask(launch);
     const { name, repair, tellClient } = options;

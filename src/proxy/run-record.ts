@@ -4,8 +4,8 @@ import { defaultLogFolder, runIdOf } from '../record/files/log-folder.js';
 import { LogWriter } from '../record/files/log-writer.js';
 import type { History } from '../record/history.js';
 import { shellLine } from '../text/shell.js';
+import { messageOf } from '../text/usage-error.js';
 import { visible } from '../text/visible.js';
-import { messageOf } from '../usage-error.js';
 import type { ProxyRun } from './context.js';
 
 /** The run's log, if it has one. A disk that refuses costs one warning, and never the connection. */

@@ -1,7 +1,7 @@
 import chalk from 'chalk';
 import { REMOTE } from '../diagnose/rules/client-errors.js';
 import type { Explained } from '../logs/explanation.js';
-import type { ReportedFinding } from '../report-types.js';
+import type { ReportedFinding } from '../model/report-types.js';
 import { capitalize, clip, localTime } from '../text/format.js';
 import { nameWord, shellLine } from '../text/shell.js';
 import { visible } from '../text/visible.js';

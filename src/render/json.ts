@@ -1,6 +1,6 @@
 import type { Diagnosis, Finding } from '../model/finding.js';
 import { isAutomatic } from '../model/finding.js';
-import type { ReportedFinding, ServerReport } from '../report-types.js';
+import type { ReportedFinding, ServerReport } from '../model/report-types.js';
 import { visibleLines } from '../text/visible.js';
 import { CALL_TOOL } from '../wire/methods.js';
 import { exercisedOf } from './calls.js';

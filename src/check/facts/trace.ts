@@ -1,13 +1,13 @@
 import { closeSync, mkdtempSync, openSync, readSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { packageFile } from '../../installation.js';
 import type { Origin } from '../../model/events.js';
 import type { Launch } from '../../platform/child.js';
 import { removeIfPossible } from '../../platform/clean-up.js';
 import { REAL_DISK } from '../../platform/disk.js';
 import { platform } from '../../platform/index.js';
-import { readInput } from '../../read-input.js';
+import { packageFile } from '../../platform/installation.js';
+import { readInput } from '../../platform/read-input.js';
 import { isRunning } from '../../record/files/log-folder.js';
 import { RUNTIMES } from '../../runtimes/index.js';
 import { MIB } from '../../text/format.js';

@@ -2,7 +2,7 @@ import type { Remote } from '../../platform/child.js';
 import { isSecretUnder } from '../../text/secret-names.js';
 import { looksGenerated } from '../../text/secret-values.js';
 import type { Environment } from '../../text/secrets.js';
-import type { Server } from '../server.js';
+import type { Server } from '../server-process.js';
 import type { Session } from '../session.js';
 import { RemoteServer } from './remote-server.js';
 

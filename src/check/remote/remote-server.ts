@@ -13,7 +13,7 @@ import type { ExitStatus, HttpTransport } from '../../model/events.js';
 import { CHECK } from '../../model/timing.js';
 import type { Remote } from '../../platform/child.js';
 import type { Environment } from '../../text/secrets.js';
-import { messageOf } from '../../usage-error.js';
+import { messageOf } from '../../text/usage-error.js';
 import { isObject, parseJson, textAt, valueAt } from '../../wire/message.js';
 import {
   CALL_TOOL,
@@ -23,7 +23,7 @@ import {
   METHOD_NOT_FOUND,
   UNSUPPORTED_VERSION,
 } from '../../wire/methods.js';
-import type { Server } from '../server.js';
+import type { Server } from '../server-process.js';
 import { HttpClient, HttpFailure } from './http.js';
 
 const PINGS = 4;

@@ -1,9 +1,9 @@
 import { type ParseError, parse } from 'jsonc-parser';
 import { callStep, type Step } from '../../check/steps.js';
-import { readInput } from '../../read-input.js';
+import { readInput } from '../../platform/read-input.js';
 import { decodeText } from '../../text/decode.js';
 import { MIB } from '../../text/format.js';
-import { UsageError } from '../../usage-error.js';
+import { UsageError } from '../../text/usage-error.js';
 import { isObject, type JsonObject } from '../../wire/message.js';
 
 export interface CallOptions {

@@ -1,13 +1,13 @@
 import type { CheckTarget } from '../../check/target.js';
 import { SaveWatcher } from '../../check/watch.js';
 import type { Entry } from '../../hosts/config/entries.js';
+import { currentView, interruptible } from '../../platform/terminal.js';
 import { fit } from '../../render/layout.js';
 import { markOf } from '../../render/overview.js';
 import { titleOf } from '../../render/phrases.js';
 import type { DiagnosedRun } from '../../render/report.js';
-import { currentView, interruptible } from '../../terminal.js';
+import { UsageError } from '../../text/usage-error.js';
 import { visible } from '../../text/visible.js';
-import { UsageError } from '../../usage-error.js';
 import type { Selection } from './check.js';
 import { reportOn, select, showReport } from './check.js';
 import type { CheckFlags } from './selection.js';

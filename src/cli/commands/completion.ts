@@ -1,6 +1,8 @@
-import tabtab from '@pnpm/tabtab';
 import type { Command } from 'commander';
 import { currentPlace, findEntries } from '../../hosts/config/discover.js';
+import { loadDependency } from '../../text/dependency.js';
+
+const tabtab: typeof import('@pnpm/tabtab') = loadDependency('@pnpm/tabtab');
 
 export type CompletionShell = 'bash' | 'zsh' | 'fish';
 

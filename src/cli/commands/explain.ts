@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { currentPlace, findEntries } from '../../hosts/config/discover.js';
-import { readInput } from '../../read-input.js';
+import { readInput } from '../../platform/read-input.js';
+import { ask, canAsk, currentView } from '../../platform/terminal.js';
 import { explanationJson, renderExplanation } from '../../render/explanation.js';
 import { toJson } from '../../render/json.js';
 import type { Status } from '../../render/status.js';
 import { renderStatus } from '../../render/status.js';
-import { ask, canAsk, currentView } from '../../terminal.js';
 import { decodeText } from '../../text/decode.js';
 import { formatSize, MIB } from '../../text/format.js';
+import { UsageError } from '../../text/usage-error.js';
 import { visible } from '../../text/visible.js';
-import { UsageError } from '../../usage-error.js';
 import { explainHere } from '../status/explain-here.js';
 import { statusOfPaste } from '../status/pasted-config.js';
 

@@ -9,18 +9,18 @@ import { entriesOf, wordsOf } from '../../hosts/config/entries.js';
 import { statesOf } from '../../hosts/config/entry-state.js';
 import { saveConfig } from '../../hosts/config/save.js';
 import { wrapperOf } from '../../hosts/config/wrapper.js';
-import { ownCommand } from '../../installation.js';
 import { rememberEntry } from '../../logs/files/entry-age.js';
 import { diagnoseRecord } from '../../logs/files/host-run.js';
+import { ownCommand } from '../../platform/installation.js';
+import { canAsk, currentView, interruptible, onEnter } from '../../platform/terminal.js';
 import { labelled, labelledLines, paragraphs, statusMark, wrapText } from '../../render/layout.js';
 import { render } from '../../render/render.js';
 import type { Format, View } from '../../render/report.js';
 import { exitStatusOf } from '../../render/report.js';
-import { canAsk, currentView, interruptible, onEnter } from '../../terminal.js';
 import { shortenHome } from '../../text/format.js';
 import { nameWord, shellLine } from '../../text/shell.js';
+import { messageOf, UsageError } from '../../text/usage-error.js';
 import { visible } from '../../text/visible.js';
-import { messageOf, UsageError } from '../../usage-error.js';
 import { followRuns } from '../follow-runs.js';
 
 export interface RecordOptions {

@@ -3,8 +3,8 @@ import { play } from '../../demo/replay/play.js';
 import { findPython } from '../../demo/replay/python.js';
 import { renderReplay, renderReplayJson, renderScenarioList } from '../../demo/replay/results.js';
 import { loadScenarios } from '../../demo/replay/scenarios.js';
+import { currentView, startProgress } from '../../platform/terminal.js';
 import { toJson } from '../../render/json.js';
-import { currentView, startProgress } from '../../terminal.js';
 
 export interface ReplayOptions {
   list?: boolean;

@@ -11,6 +11,7 @@ import { entryOfLog, findLastRun, logFolders } from '../../logs/files/entry-runs
 import { diagnoseRecord, readRecord } from '../../logs/files/host-run.js';
 import { attemptInFile, diagnoseAttempt, whyNoLog } from '../../logs/files/host-runs.js';
 import { POLL, TOGETHER } from '../../model/timing.js';
+import { currentView, interruptible } from '../../platform/terminal.js';
 import { findLog, findRun, logsNamed, namesFile, startOfLog } from '../../record/files/find-log.js';
 import { defaultLogFolder, type LogFile, runIdOf } from '../../record/files/log-folder.js';
 import { concludedVerdict } from '../../record/files/log-pruning.js';
@@ -21,9 +22,8 @@ import { type DiagnosedRun, type EarlierFailure, exitStatusOf, type Format, type
 import { type ListedRun, renderRunList } from '../../render/run-list.js';
 import { Sequencer, stepsOf, type TimelineStep } from '../../render/steps.js';
 import { timelineHeading, timelineLines } from '../../render/timeline.js';
-import { currentView, interruptible } from '../../terminal.js';
 import { shellLine } from '../../text/shell.js';
-import { messageOf, UsageError } from '../../usage-error.js';
+import { messageOf, UsageError } from '../../text/usage-error.js';
 
 export interface ReportOptions {
   logDir?: string;

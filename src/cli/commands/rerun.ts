@@ -4,15 +4,15 @@ import type { CheckTarget } from '../../check/target.js';
 import { currentPlace, findEntries } from '../../hosts/config/discover.js';
 import { targetOfCommand, targetOfEntry } from '../../hosts/config/target.js';
 import type { EventOf } from '../../model/events.js';
+import { ask, canAsk } from '../../platform/terminal.js';
 import { findLog } from '../../record/files/find-log.js';
 import { defaultLogFolder } from '../../record/files/log-folder.js';
 import { RecordedRun } from '../../record/files/log-reader.js';
-import { ask, canAsk } from '../../terminal.js';
 import { clip, plural } from '../../text/format.js';
 import { createMask, MASKED, maskCommand } from '../../text/secrets.js';
 import { shellLine } from '../../text/shell.js';
+import { UsageError } from '../../text/usage-error.js';
 import { visible } from '../../text/visible.js';
-import { UsageError } from '../../usage-error.js';
 import { isObject } from '../../wire/message.js';
 import type { CheckFlags } from './selection.js';
 

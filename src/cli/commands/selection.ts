@@ -12,7 +12,7 @@ import { rememberEntry } from '../../logs/files/entry-age.js';
 import { saveLastCheck } from '../../logs/files/last-check.js';
 import type { DiagnosedRun, Format, Report } from '../../render/report.js';
 import { shellLine } from '../../text/shell.js';
-import { ForgottenDashes, UsageError } from '../../usage-error.js';
+import { ForgottenDashes, UsageError } from '../../text/usage-error.js';
 import type { CallOptions } from './calls.js';
 
 // Which servers `check` and `fix` work on.

@@ -1,6 +1,6 @@
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { ownVersion } from '../../installation.js';
+import { McpServer } from '@modelcontextprotocol/server';
+import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { ownVersion } from '../../platform/installation.js';
 import { addReadingTools } from '../serve/reading-tools.js';
 import { addStartingTools } from '../serve/starting-tools.js';
 

@@ -1,8 +1,8 @@
 import type { Host } from '../../hosts/client.js';
 import { currentPlace } from '../../hosts/config/discover.js';
+import { currentView } from '../../platform/terminal.js';
 import { toJson } from '../../render/json.js';
 import { isFailing, renderStatus } from '../../render/status.js';
-import { currentView } from '../../terminal.js';
 import { statusOf } from '../status/status.js';
 
 export function status({ host, config, format }: { host?: Host; config?: string; format: string }): number {

@@ -8,16 +8,16 @@ import { entryDiff } from '../../hosts/config/entry-diff.js';
 import { isTrackedByGit } from '../../hosts/config/repository.js';
 import { saveConfig } from '../../hosts/config/save.js';
 import { findWrapper } from '../../hosts/config/wrapper.js';
-import { ownCommand } from '../../installation.js';
 import { rememberEntry } from '../../logs/files/entry-age.js';
+import { ownCommand } from '../../platform/installation.js';
+import { currentView } from '../../platform/terminal.js';
 import type { ProxyOptions } from '../../proxy/options.js';
 import { paragraphs, statusMark, wrapText } from '../../render/layout.js';
 import type { View } from '../../render/report.js';
-import { currentView } from '../../terminal.js';
 import { plural, shortenHome } from '../../text/format.js';
 import { nameWord, shellLine } from '../../text/shell.js';
+import { UsageError } from '../../text/usage-error.js';
 import { visible } from '../../text/visible.js';
-import { UsageError } from '../../usage-error.js';
 
 interface UnwrapOptions {
   config?: string;

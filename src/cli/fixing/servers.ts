@@ -15,10 +15,18 @@ import { currentPlace, findEntries } from '../../hosts/config/discover.js';
 import type { Entry } from '../../hosts/config/entries.js';
 import { amongFiles } from '../../hosts/config/entry-state.js';
 import { targetAsSeen } from '../../logs/files/as-seen.js';
+import {
+  ask,
+  askChoice,
+  askValue,
+  canAsk,
+  currentView,
+  interruptible,
+  startProgress,
+} from '../../platform/terminal.js';
 import type { DiagnosedRun } from '../../render/report.js';
-import { ask, askChoice, askValue, canAsk, currentView, interruptible, startProgress } from '../../terminal.js';
+import { UsageError } from '../../text/usage-error.js';
 import { visible, visibleLines } from '../../text/visible.js';
-import { UsageError } from '../../usage-error.js';
 import type { FixOptions } from '../commands/fix.js';
 import { rememberCheck } from '../commands/selection.js';
 

@@ -1,8 +1,8 @@
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { RULES } from '../../diagnose/rules/index.js';
 import { ANSWER_MEANINGS } from '../../model/answer.js';
-import type { ReportedFinding, ServerReport } from '../../report-types.js';
+import type { ReportedFinding, ServerReport } from '../../model/report-types.js';
 import { clip } from '../../text/format.js';
 
 // What the tools answer. Our own words come first, and a server's stand apart from them.

@@ -4,7 +4,7 @@ import { findEntries } from '../../hosts/config/discover.js';
 import { type Entry, isRemoteEntry, whyNotLocal } from '../../hosts/config/entries.js';
 import { statesOf } from '../../hosts/config/entry-state.js';
 import { nameWord, shellLine } from '../../text/shell.js';
-import { UsageError } from '../../usage-error.js';
+import { UsageError } from '../../text/usage-error.js';
 
 /** The entry of this name that a caller may start. A project's config is someone else's code until the user says otherwise. */
 export function startableEntry(name: string, host: string | undefined, allowed: string[], place: Place): Entry {

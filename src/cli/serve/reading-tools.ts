@@ -1,4 +1,4 @@
-import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import type { McpServer } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { currentPlace } from '../../hosts/config/discover.js';
 import { targetOfEntry } from '../../hosts/config/target.js';
@@ -9,7 +9,7 @@ import { explanationJson } from '../../render/explanation.js';
 import { serverJson } from '../../render/json.js';
 import { isFailing } from '../../render/status.js';
 import { clip, plural } from '../../text/format.js';
-import { UsageError } from '../../usage-error.js';
+import { UsageError } from '../../text/usage-error.js';
 import { explainHere } from '../status/explain-here.js';
 import { statusOf } from '../status/status.js';
 import { DIAGNOSIS_SHAPE, diagnosisAnswer, findingAnswer, QUOTE_NOTICE, result } from './answers.js';
@@ -39,12 +39,12 @@ function addStatus(server: McpServer): void {
     {
       description:
         'Lists the MCP servers configured in every host, with mistakes in their entries and how each last ran. Starts nothing. Call this first.',
-      outputSchema: {
+      outputSchema: z.object({
         answer: z.string(),
         servers: z.array(row),
         untrustedProblems: z.array(z.string()),
         notice: z.string(),
-      },
+      }),
       annotations: READS_ONLY,
     },
     () => {
@@ -86,13 +86,13 @@ function addLastRun(server: McpServer): void {
     {
       description:
         "Diagnoses a server's latest run in its host, from the host's own log or mcp-doctor's. Starts nothing. Use it for a failure that check_server does not reproduce.",
-      inputSchema: {
+      inputSchema: z.object({
         name: z
           .string()
           .regex(/^[^/\\]+$/)
           .describe("The server's name, as status gives it"),
-      },
-      outputSchema: DIAGNOSIS_SHAPE,
+      }),
+      outputSchema: z.object(DIAGNOSIS_SHAPE),
       annotations: READS_ONLY,
     },
     async ({ name }) => {
@@ -122,13 +122,13 @@ function addExplain(server: McpServer): void {
     {
       description:
         "Explains a client's error, a pasted log, a server's traceback or one of mcp-doctor's codes. Starts nothing.",
-      inputSchema: { text: z.string().max(MAX_TEXT).describe('The error or the log, as it was shown') },
-      outputSchema: {
+      inputSchema: z.object({ text: z.string().max(MAX_TEXT).describe('The error or the log, as it was shown') }),
+      outputSchema: z.object({
         answer: z.string(),
         findings: DIAGNOSIS_SHAPE.findings,
         untrustedDetail: z.string(),
         notice: z.string(),
-      },
+      }),
       annotations: READS_ONLY,
     },
     ({ text }) => {

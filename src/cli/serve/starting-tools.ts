@@ -1,4 +1,4 @@
-import type { McpServer, ToolCallback } from '@modelcontextprotocol/sdk/server/mcp.js';
+import type { McpServer, ServerContext } from '@modelcontextprotocol/server';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import type { CheckSettings } from '../../check/check-server.js';
@@ -18,12 +18,10 @@ import { serverJson } from '../../render/json.js';
 import type { DiagnosedRun } from '../../render/report.js';
 import { clip } from '../../text/format.js';
 import { nameWord, shellLine } from '../../text/shell.js';
-import { UsageError } from '../../usage-error.js';
+import { UsageError } from '../../text/usage-error.js';
 import { rememberCheck } from '../commands/selection.js';
 import { DIAGNOSIS_SHAPE, diagnosisAnswer, result } from './answers.js';
 import { startableEntry } from './permission.js';
-
-type Extra = Parameters<ToolCallback>[0];
 
 /** Starting a server runs its code. So these are not read-only, and a check of this very server never calls them. */
 const STARTS_A_SERVER = { readOnlyHint: false, destructiveHint: false, openWorldHint: true };
@@ -59,12 +57,12 @@ export function addStartingTools(server: McpServer, allowed: string[]): void {
     {
       description:
         'Starts a configured server as its host would, and gives the cause of its failure, the line of code and the fix. Call it again after an edit, to prove that the edit worked.',
-      inputSchema: INPUT,
+      inputSchema: z.object(INPUT),
 
-      outputSchema: {
+      outputSchema: z.object({
         ...DIAGNOSIS_SHAPE,
         calls: z.array(z.object({ name: z.string(), isError: z.boolean(), untrustedText: z.string() })),
-      },
+      }),
       annotations: STARTS_A_SERVER,
     },
     async ({ name, host, exercise, scan, call }, extra) => {
@@ -89,12 +87,12 @@ export function addStartingTools(server: McpServer, allowed: string[]): void {
     {
       description:
         'Checks a configured server, and gives the edits that would mend its first fault, as diffs. Writes nothing: apply them yourself, then call check_server.',
-      inputSchema: INPUT,
-      outputSchema: {
+      inputSchema: z.object(INPUT),
+      outputSchema: z.object({
         ...DIAGNOSIS_SHAPE,
         edits: z.array(z.object({ file: z.string(), untrustedDiff: z.string() })),
         untrustedNotes: z.array(z.string()),
-      },
+      }),
       annotations: STARTS_A_SERVER,
     },
     async ({ name, host, exercise, scan, call }, extra) => {
@@ -106,7 +104,7 @@ export function addStartingTools(server: McpServer, allowed: string[]): void {
         isScanning: scan,
         approve: async () => false,
         build: async () => undefined,
-        signal: extra.signal,
+        signal: extra.mcpReq.signal,
       };
       const { before, files, notes, subject: changed } = await fixServer(subject, driver);
       const edits = files.map((file) => ({
@@ -133,13 +131,13 @@ export function addStartingTools(server: McpServer, allowed: string[]): void {
 async function check(
   target: CheckTarget,
   plan: Pick<CheckSettings, 'steps' | 'exercise' | 'scan'>,
-  { signal, _meta, sendNotification }: Extra,
+  { mcpReq: { signal, _meta, notify } }: ServerContext,
 ): Promise<DiagnosedRun> {
   const progressToken = _meta?.progressToken;
   let progress = 0;
   const report = (): void => {
     if (progressToken !== undefined)
-      sendNotification({
+      notify({
         method: 'notifications/progress',
         params: { progressToken, progress: ++progress, message: 'checking' },
       }).catch(() => {});

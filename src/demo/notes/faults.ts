@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Launch } from '../../platform/child.js';
-import { UsageError } from '../../usage-error.js';
+import { UsageError } from '../../text/usage-error.js';
 
 /** A way to break the server on purpose. */
 export interface Fault {

@@ -1,21 +1,20 @@
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import * as schemas from '@modelcontextprotocol/sdk/types.js';
+import { Server } from '@modelcontextprotocol/server';
+import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { CAPABILITIES, SERVER_INFO } from './methods.js';
 import { createRunner, type RunnerOptions } from './runner.js';
 
 /** The SDK answers `initialize` and `ping` itself. */
 const REQUESTS = [
-  schemas.ListToolsRequestSchema,
-  schemas.CallToolRequestSchema,
-  schemas.ListResourcesRequestSchema,
-  schemas.ListResourceTemplatesRequestSchema,
-  schemas.ReadResourceRequestSchema,
-  schemas.SubscribeRequestSchema,
-  schemas.UnsubscribeRequestSchema,
-  schemas.ListPromptsRequestSchema,
-  schemas.GetPromptRequestSchema,
-];
+  'tools/list',
+  'tools/call',
+  'resources/list',
+  'resources/templates/list',
+  'resources/read',
+  'resources/subscribe',
+  'resources/unsubscribe',
+  'prompts/list',
+  'prompts/get',
+] as const;
 
 /** The same pure functions, with the official SDK in place of the dispatch loop. */
 export async function serveWithSdk(options: RunnerOptions): Promise<void> {
@@ -29,7 +28,8 @@ export async function serveWithSdk(options: RunnerOptions): Promise<void> {
     },
     options,
   );
-  for (const schema of REQUESTS) server.setRequestHandler(schema, ({ method, params }) => run(method, params ?? {}));
+  for (const name of REQUESTS)
+    server.setRequestHandler(name, ({ method, params }) => run(method, params ?? {}) as never);
   // A ping that is still open would keep the process alive. Replies that are under way go out first.
   process.stdin.on('end', () => setImmediate(() => void server.close()));
   await server.connect(new StdioServerTransport());

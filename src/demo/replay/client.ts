@@ -4,7 +4,7 @@ import { StdioClientTransport, type StdioServerParameters } from '@modelcontextp
 import type { CallToolRequest } from '@modelcontextprotocol/sdk/types.js';
 import { McpError } from '@modelcontextprotocol/sdk/types.js';
 import { POLL, REPLAY } from '../../model/timing.js';
-import { messageOf } from '../../usage-error.js';
+import { messageOf } from '../../text/usage-error.js';
 import { textAt } from '../../wire/message.js';
 import type { Gets } from './scenarios.js';
 

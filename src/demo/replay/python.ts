@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import which from 'which';
 import { only } from '../../hosts/common.js';
-import { packageFile } from '../../installation.js';
 import { REPLAY } from '../../model/timing.js';
-import { UsageError } from '../../usage-error.js';
+import { packageFile } from '../../platform/installation.js';
+import { UsageError } from '../../text/usage-error.js';
 
 export interface Python {
   /** The interpreter itself, not a version manager's shim. */

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { packageFile } from '../../installation.js';
 import type { Verdict } from '../../model/finding.js';
-import { UsageError } from '../../usage-error.js';
+import { packageFile } from '../../platform/installation.js';
+import { UsageError } from '../../text/usage-error.js';
 
 /** The text of a tool's result, or the code of the client's error. */
 export type Gets = string | number;

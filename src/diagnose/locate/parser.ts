@@ -1,12 +1,11 @@
-import { createRequire } from 'node:module';
 import type { Language, Node } from '@vscode/tree-sitter-wasm';
 import { languageOfFile, runtimesOf } from '../../runtimes/index.js';
 import type { Runtime, StdoutUse } from '../../runtimes/runtime.js';
+import { dependencyFile, loadDependency } from '../../text/dependency.js';
 import type { SourceFile } from './project.js';
 
 type TreeSitter = typeof import('@vscode/tree-sitter-wasm');
 
-const require = createRequire(import.meta.url);
 const grammars = new Map<string, Promise<Language>>();
 let loading: Promise<TreeSitter> | undefined;
 
@@ -25,7 +24,7 @@ export async function withTree<Result>(file: SourceFile, use: (root: Node) => Re
   loading ??= load();
   const { Language, Parser } = await awake(loading);
   const grammar =
-    grammars.get(name) ?? Language.load(require.resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`));
+    grammars.get(name) ?? Language.load(dependencyFile(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`));
   grammars.set(name, grammar);
   const parser = new Parser().setLanguage(await awake(grammar));
   const tree = parser.parse(file.text);
@@ -57,7 +56,7 @@ async function awake<Result>(compiling: Promise<Result>): Promise<Result> {
 }
 
 async function load(): Promise<TreeSitter> {
-  const treeSitter: TreeSitter = require('@vscode/tree-sitter-wasm');
+  const treeSitter: TreeSitter = loadDependency('@vscode/tree-sitter-wasm');
   await treeSitter.Parser.init();
   return treeSitter;
 }

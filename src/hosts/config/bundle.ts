@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { unzipSync } from 'fflate';
 import { removeIfPossible } from '../../platform/clean-up.js';
-import { readInput } from '../../read-input.js';
+import { readInput } from '../../platform/read-input.js';
 import { formatSize, MIB, plural } from '../../text/format.js';
-import { messageOf, UsageError } from '../../usage-error.js';
+import { messageOf, UsageError } from '../../text/usage-error.js';
 import { isWithin } from '../common.js';
 
 const MAX_BUNDLE_BYTES = 256 * MIB;

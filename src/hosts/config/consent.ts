@@ -1,10 +1,10 @@
+import { ask, canAsk, currentView } from '../../platform/terminal.js';
 import { labelled, paragraphs } from '../../render/layout.js';
-import { ask, canAsk, currentView } from '../../terminal.js';
 import { listed, plural, shortenHome } from '../../text/format.js';
 import { createMask, maskCommand } from '../../text/secrets.js';
 import { shellLine } from '../../text/shell.js';
+import { UsageError } from '../../text/usage-error.js';
 import { visible } from '../../text/visible.js';
-import { UsageError } from '../../usage-error.js';
 import { entriesIn, isObject, textAt } from '../../wire/message.js';
 import { type Entry, envKeyOf, isRemoteEntry, scopeOf, URL_FIELDS, wordsOf } from './entries.js';
 import type { EntryState } from './entry-state.js';

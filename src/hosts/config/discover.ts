@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import type { EntryMistake } from '../../model/events.js';
 import { platform } from '../../platform/index.js';
-import { UsageError } from '../../usage-error.js';
+import { UsageError } from '../../text/usage-error.js';
 import { claudeDesktop } from '../claude-desktop.js';
 import type { Host, Place } from '../client.js';
 import { MCP_SERVERS } from '../common.js';

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import { readInput } from '../../read-input.js';
+import { readInput } from '../../platform/read-input.js';
 import { MIB } from '../../text/format.js';
-import { UsageError } from '../../usage-error.js';
+import { UsageError } from '../../text/usage-error.js';
 import { parseJsonTree } from './parse-json.js';
 import { parseToml } from './parse-toml.js';
 import { parseYaml } from './parse-yaml.js';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PARKED_NODE_OPTIONS, type ProxyOptions, writeProxyFlags } from '../../proxy/options.js';
-import { UsageError } from '../../usage-error.js';
+import { UsageError } from '../../text/usage-error.js';
 import { isWholeCommandLine } from '../common.js';
 import { ConfigDocument } from './document.js';
 import { type ConfigFile, type Entry, entriesOf, isReadOnly, whyNotLocal, wordsOf } from './entries.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { EntryMistake } from '../../model/events.js';
-import { UsageError } from '../../usage-error.js';
+import { UsageError } from '../../text/usage-error.js';
 import { isObject, type JsonObject, textAt } from '../../wire/message.js';
 import type { Dialect, Host, Plugin, Scope } from '../client.js';
 import type { ConfigDocument } from './document.js';

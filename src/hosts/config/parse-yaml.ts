@@ -1,10 +1,10 @@
-import { createRequire } from 'node:module';
 import type { Document, ParsedNode } from 'yaml';
+import { loadDependency } from '../../text/dependency.js';
 import { type Member, type Node, SyntaxProblem } from './tree.js';
 
 /** Few users have a YAML config, so the parser loads only for one. */
 export function parseYaml(text: string): Node {
-  const yaml: typeof import('yaml') = createRequire(import.meta.url)('yaml');
+  const yaml: typeof import('yaml') = loadDependency('yaml');
   const document: Document.Parsed = yaml.parseDocument(text, { prettyErrors: false, merge: true });
   const [error] = document.errors;
   if (error) throw new SyntaxProblem(error.message.replace(/[:,].*/s, '').toLowerCase(), error.pos[0]);

@@ -2,7 +2,7 @@ import { accessSync, closeSync, constants, openSync, readSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import { writeWholeFile } from '../../platform/write-file.js';
 
-import { messageOf, UsageError } from '../../usage-error.js';
+import { messageOf, UsageError } from '../../text/usage-error.js';
 import type { ConfigDocument } from './document.js';
 
 const PART_BYTES = 32 * 1024;

@@ -1,6 +1,6 @@
 import { REAL_DISK, statIfPossible } from '../../platform/disk.js';
 import { readEnvFile } from '../../platform/launch-mask.js';
-import { UsageError } from '../../usage-error.js';
+import { UsageError } from '../../text/usage-error.js';
 import type { HostSettings, Place } from '../client.js';
 import { readDocument } from './document.js';
 import type { ConfigFile } from './entries.js';

@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { readInput } from '../../read-input.js';
+import { readInput } from '../../platform/read-input.js';
 import { literally, MIB } from '../../text/format.js';
 import type { Environment } from '../../text/secrets.js';
 import { splitWords } from '../../text/shell.js';

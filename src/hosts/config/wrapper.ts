@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { ownCommand } from '../../installation.js';
+import { ownCommand } from '../../platform/installation.js';
 import { type ProxyOptions, readProxyFlags } from '../../proxy/options.js';
 import { baseName } from '../../text/format.js';
 import { type Entry, wordsOf } from './entries.js';

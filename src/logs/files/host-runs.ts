@@ -11,7 +11,7 @@ import { spawnErrorEvent } from '../../record/files/start-event.js';
 import type { DiagnosedRun } from '../../render/report.js';
 import type { Mask } from '../../text/secrets.js';
 import { nameWord, shellLine } from '../../text/shell.js';
-import { UsageError } from '../../usage-error.js';
+import { UsageError } from '../../text/usage-error.js';
 import type { HostAttempt } from '../attempts.js';
 import { isRemote, pathIn } from '../attempts.js';
 import { isWholeName, rebuildRun } from '../rebuild.js';

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync, readSync } from 'node:fs';
 import type { RunStart } from '../../model/events.js';
 import { KIB } from '../../text/format.js';
-import { UsageError } from '../../usage-error.js';
+import { UsageError } from '../../text/usage-error.js';
 import { type LogFile, listLogs, runIdOf, slugOf } from './log-folder.js';
 
 const FIRST_LINE_BYTES = 256 * KIB;

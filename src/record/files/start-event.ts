@@ -1,6 +1,6 @@
-import { ownVersion } from '../../installation.js';
 import { type EventOf, LOG_FORMAT, type RunStart, type SpawnProblem } from '../../model/events.js';
 import type { Launch } from '../../platform/child.js';
+import { ownVersion } from '../../platform/installation.js';
 import { findSpawnProblem } from '../../platform/spawn-problem.js';
 import { type Mask, maskCommand } from '../../text/secrets.js';
 import { serverNameOf } from './server-name.js';

@@ -91,7 +91,9 @@ export function cause(rule: Omit<Cause, 'word'>): Cause {
     if (!reason) return words;
     const lead = failure.call
       ? `it opens, and ${failure.call.request.tool ?? 'a call'} fails${isLikely ? ', ' : ': '}`
-      : '';
+      : isLikely
+        ? 'it fails, '
+        : '';
     const headline = lead + (isLikely ? `likely because ${reason}` : reason);
     const summary = words.summary ?? `${capitalize(words.headline ?? '')}.`;
     const message = failure.call ? `${words.message} In this call, ${reason}.` : words.message;

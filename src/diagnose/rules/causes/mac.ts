@@ -34,6 +34,7 @@ export const localNetwork = cause({
   remedy:
     'If that machine is up, allow the host and the program that runs the server under System Settings > Privacy & Security > Local Network.',
   suggestedBy: ({ error, run }) => errnoOf(error) === 'EHOSTUNREACH' && isLocalNetwork(error.message) && mayBeMac(run),
+  reason: ({ error }) => `macOS keeps it from ${LOCAL_NETWORK.exec(error.message)?.[0]}, on the local network`,
 });
 
 export const wrongProcessor = cause({
@@ -60,6 +61,7 @@ export const MAC_CAUSES: Cause[] = [
       return isMac(run) && isAtOnce && (killed === exit || killedChildOf(run)?.outcome === 'SIGKILL') && killed;
     },
     isInferred: () => true,
+    reason: () => 'macOS killed a program that is unsigned or in quarantine',
     fix({ run }, { command }) {
       const file = killedChildOf(run)?.subject ?? command[0] ?? '';
       const steps = [

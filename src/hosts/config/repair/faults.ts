@@ -5,7 +5,7 @@ import { REAL_DISK, statIfPossible } from '../../../platform/disk.js';
 import { listed, MIB } from '../../../text/format.js';
 import { secretsUnderKeys } from '../../../text/secrets.js';
 import { shellLine } from '../../../text/shell.js';
-import { messageOf } from '../../../usage-error.js';
+import { messageOf } from '../../../text/usage-error.js';
 import { claudeCode } from '../../claude-code.js';
 import type { Host, Place } from '../../client.js';
 import { codex } from '../../codex.js';

@@ -1,10 +1,10 @@
 import { connect } from 'node:net';
 import { networkInterfaces } from 'node:os';
-import type { Address } from '../model/addresses.js';
-import { addressesIn, addressText } from '../model/addresses.js';
-import type { Attempt, Setting } from '../model/events.js';
-import { fieldName } from '../model/fields.js';
-import { CHECK } from '../model/timing.js';
+import type { Address } from '../../model/addresses.js';
+import { addressesIn, addressText } from '../../model/addresses.js';
+import type { Attempt, Setting } from '../../model/events.js';
+import { fieldName } from '../../model/fields.js';
+import { CHECK } from '../../model/timing.js';
 
 const ADDRESSES_TRIED = 4;
 

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
-import { formatSize } from './text/format.js';
-import { messageOf, UsageError } from './usage-error.js';
+import { formatSize } from '../text/format.js';
+import { messageOf, UsageError } from '../text/usage-error.js';
 
 /** Reads a file that the user named, or says clearly why not. */
 export function readInput(path: string, what: string, limit: number): Buffer {

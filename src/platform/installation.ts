@@ -7,7 +7,9 @@ const SHORT_LIVED = /multishell|[/\\](?:node_modules|xfs-\w+|yarn--[\d.-]+)[/\\]
 
 /** The absolute path of a file that ships in this package. */
 export function packageFile(relativePath: string): string {
-  return fileURLToPath(new URL(`../${relativePath}`, import.meta.url));
+  // The built code lies one folder below the package's root, and this source file two.
+  const root = import.meta.url.endsWith('.ts') ? '../..' : '..';
+  return fileURLToPath(new URL(`${root}/${relativePath}`, import.meta.url));
 }
 
 export function ownVersion(): string {

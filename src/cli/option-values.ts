@@ -2,7 +2,7 @@ import { InvalidArgumentError } from 'commander';
 import { parseHeader } from '../model/addresses.js';
 import { CODES } from '../model/codes.js';
 import type { Environment } from '../text/secrets.js';
-import { UsageError } from '../usage-error.js';
+import { UsageError } from '../text/usage-error.js';
 import { isObject, type JsonObject } from '../wire/message.js';
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };

@@ -6,12 +6,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import chalk from 'chalk';
 import wrapAnsi from 'wrap-ansi';
 import yoctoSpinner from 'yocto-spinner';
-import { PATIENCE, POLL } from './model/timing.js';
-import { wrapText } from './render/layout.js';
-import type { View } from './render/report.js';
-import { clip } from './text/format.js';
-import { visible } from './text/visible.js';
-import { parseJson } from './wire/message.js';
+import { PATIENCE, POLL } from '../model/timing.js';
+import { wrapText } from '../render/layout.js';
+import type { View } from '../render/report.js';
+import { clip } from '../text/format.js';
+import { visible } from '../text/visible.js';
+import { parseJson } from '../wire/message.js';
 
 const DEFAULT_COLUMNS = 80;
 const WIDEST_COLUMNS = 110;
