@@ -9,6 +9,7 @@ const MATRICES = [
   'test/check/process-faults.test.ts',
   'test/check/python-sdks.test.ts',
   'test/check/remote.test.ts',
+  'test/check/tool-failed.test.ts',
   'test/check/gateways.test.ts',
   'test/check/everyday.test.ts',
   'test/runtimes/ruby.test.ts',
@@ -23,7 +24,11 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000 } },
-    maxWorkers: 2,
+    maxWorkers: 3,
+    // Loading the source anew for each file would take a third of the time.
+    isolate: false,
+
+    setupFiles: 'test/support/setup.ts',
     maxConcurrency: 3,
     globalSetup: 'test/support/python-environments.ts',
     projects: [

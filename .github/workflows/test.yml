@@ -38,4 +38,6 @@ jobs:
         with:
           python-version: "3.11"
       - run: npm ci
-      - run: npm run test:windows
+      - run: npm run build
+      - run: node "$env:GITHUB_WORKSPACE/scripts/windows-smoke-cases.js"
+        working-directory: ${{ runner.temp }}

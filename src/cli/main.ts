@@ -1,4 +1,5 @@
 import { isatty } from 'node:tty';
+import { setFlagsFromString } from 'node:v8';
 import { CommanderError } from 'commander';
 import { useUsersShell } from '../platform/index.js';
 import { createMask } from '../text/secrets.js';
@@ -12,6 +13,9 @@ const ROOT_FLAGS = ['-h', '--help', '-V', '--version'];
 /** Runs one call. `server` holds the words after `--`, which are never ours to parse. */
 export async function main(own: string[], server: string[] | undefined): Promise<void> {
   useUsersShell();
+  // A command parses a few files and ends, so optimising a grammar would cost more than it saves.
+  setFlagsFromString('--no-wasm-tier-up');
+  setFlagsFromString('--no-wasm-dynamic-tiering');
   // A reader such as `head` may leave early, and a terminal may close.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   if (isatty(0)) process.stdin.on('error', () => {});

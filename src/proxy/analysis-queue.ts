@@ -28,8 +28,7 @@ export class AnalysisQueue implements Clock {
   private noteBatch: ((chunks: number) => void) | undefined;
 
   constructor(private readonly run: ProxyRun) {
-    // --repair passes nothing without the analysis.
-    setTimeout(() => this.load(), run.options.repair ? 0 : PROXY.loadAnalysis).unref();
+    setTimeout(() => this.load(), PROXY.loadAnalysis).unref();
   }
 
   /** Whether no earlier output waits for the filter, so that later output may go round it. */

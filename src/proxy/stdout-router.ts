@@ -3,22 +3,26 @@ import type { AnalysisQueue } from './analysis-queue.js';
 import type { ClientOutlet } from './client-outlet.js';
 import type { ProxyOptions } from './options.js';
 import { type Routed, Shortcut } from './shortcut.js';
+import { SoundStart } from './sound-start.js';
 
 /** Sends the server's stdout either straight to the client or to the filter. The analysis sees all of it. */
 export class StdoutRouter {
   hasOutput = false;
   private readonly shortcut: Shortcut | undefined;
+  private readonly soundStart: SoundStart | undefined;
   private pause: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly options: ProxyOptions,
+    options: ProxyOptions,
     private readonly client: ClientOutlet,
     private readonly queue: AnalysisQueue,
   ) {
-    if (options.tellClient && !options.repair) this.shortcut = new Shortcut();
+    if (options.repair) this.soundStart = new SoundStart();
+    else if (options.tellClient) this.shortcut = new Shortcut();
   }
 
   noteClient(chunk: Buffer): void {
+    this.soundStart?.noteClient(chunk);
     if (!this.shortcut || this.shortcut.hasOwnFraming) return;
     this.shortcut.noteClient(chunk);
     // What the server wrote before the client showed its framing may be in the filter.
@@ -31,7 +35,8 @@ export class StdoutRouter {
   /** A promise to wait for before reading on, if the analysis is behind. */
   take(chunk: Buffer): Promise<void> | undefined {
     this.hasOutput = true;
-    if (this.options.repair) return this.queue.bytes('unsent', chunk);
+    if (this.soundStart)
+      return this.send({ chunks: [chunk], isClear: this.soundStart.clears(chunk) && this.queue.isFilterIdle });
     if (!this.shortcut || (this.queue.isFilterIdle && this.shortcut.isPlain(chunk))) {
       this.client.write(chunk);
       return this.queue.bytes('stdout', chunk);

@@ -94,7 +94,7 @@ describe.concurrent.for(Object.keys(SERVERS))('%s', (name) => {
       await ask('tools/call', { name: 'none' }),
     ];
     expect(faults.map(({ error }) => error?.code)).toEqual(
-      isOurs ? [-32002, -32602, -32601, -32602] : [0, 0, -32602, undefined],
+      isOurs ? [name.includes('SDK') ? -32602 : -32002, -32602, -32601, -32602] : [0, 0, -32602, undefined],
     );
     await end();
     expect(messages().map(({ id }) => id)).toEqual([1, 2, 3, 4, 5, 6, 7, 8, 9]);

@@ -4,11 +4,9 @@ import { text } from 'node:stream/consumers';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { afterAll, expect } from 'vitest';
+import { expect } from 'vitest';
+import { cleanUps } from './clean-ups.js';
 import { start } from './run.js';
-
-const stops = [];
-afterAll(() => Promise.all(stops.map((stop) => stop())));
 
 /** Serves on loopback until the file's tests end, and keeps the requests that came. */
 export async function listen(handle) {
@@ -20,7 +18,7 @@ export async function listen(handle) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const origin = `http://127.0.0.1:${server.address().port}`;
   const stop = () => server.close().closeAllConnections();
-  stops.push(stop);
+  cleanUps.push(stop);
   return { origin, url: `${origin}/mcp`, requests, stop };
 }
 
@@ -75,7 +73,7 @@ uvicorn.Server(uvicorn.Config(getattr(server, sys.argv[1])(), log_level="error")
 /** The origin of a Python SDK server. `app` is its method that builds one transport. */
 export async function pythonOrigin(python, app) {
   const run = start([python, '-c', PYTHON_SERVER, app]);
-  stops.push(() => run.child.kill('SIGKILL'));
+  cleanUps.push(() => run.child.kill('SIGKILL'));
   await expect.poll(run.stdout).toContain('\n');
   return `http://127.0.0.1:${Number(run.stdout())}`;
 }

@@ -2,18 +2,17 @@ import { spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { afterAll, inject } from 'vitest';
+import { inject } from 'vitest';
+import { cleanUps } from './clean-ups.js';
 
 export const NODE = process.execPath;
 export const CLI = resolve('dist/cli.js');
 export const NOTES = [NODE, CLI, 'notes-server'];
 
-const root = realpathSync(mkdtempSync(join(tmpdir(), 'mcp-doctor-test-')));
-afterAll(() => rmSync(root, { recursive: true, force: true }));
-
 /** A new folder with these files. A file that starts with #! is executable. */
 export function scratch(files = {}) {
-  const folder = mkdtempSync(join(root, 'project-'));
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'mcp-doctor-test-')));
+  cleanUps.push(() => rmSync(folder, { recursive: true, force: true }));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content, { mode: content.slice(0, 2) === '#!' ? 0o755 : 0o644 });
