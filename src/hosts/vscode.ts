@@ -9,6 +9,7 @@ const EDITIONS = ['Code', 'Code - Insiders'];
 export const vscode: Host = {
   id: 'vscode',
   label: 'VS Code',
+  name: /^(?:Visual Studio Code|code-server)/,
   keys: [['servers'], ['mcp', 'servers']],
   variables: ['env', 'editor'],
   projectFiles: ['.vscode/mcp.json', '.mcp.json'],

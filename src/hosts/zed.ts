@@ -13,6 +13,7 @@ const STRAY = 'Unhandled JSON from context_server: ';
 export const zed: Host = {
   id: 'zed',
   label: 'Zed',
+  name: /^Zed$/,
   keys: [['context_servers']],
   variables: [],
   projectFiles: ['.zed/settings.json'],
@@ -23,7 +24,7 @@ export const zed: Host = {
   ],
   fields: [],
   switches: ['enabled'],
-  measured: { 'unsupported-version': 'fails', 'no serverInfo': 'fails' },
+  measured: { 'unsupported-version': 'fails', 'no serverInfo': 'fails', 'null description': 'works' },
   timeouts: (entry) => ({ start: ms(entry.timeout, 1000) ?? 60_000 }),
   says: {
     closed: '<name> context server failed to start: server shut down',
@@ -52,6 +53,8 @@ export const zed: Host = {
       ['timeout', /context server failed to start: Context server request timeout(?: after (?<seconds>\d+)s)?/],
       ['closed', /context server failed to start: .*(?:server shut down|failed to write to|Broken pipe)/],
       ['no-program', /context server failed to start: .*(?:\(os error 2\)|program not found)/],
+      ['bad-version', /context server failed to start: Unsupported protocol version: (?<text>.*)/],
+      ['bad-opening', /context server failed to start: (?<text>(?:missing field|invalid type).*)/],
       ['complaint', /context server failed to start: /],
     ],
     blindSpots:

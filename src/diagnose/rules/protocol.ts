@@ -1,4 +1,4 @@
-import { hostWithId, labelOf } from '../../hosts/index.js';
+import { clientOf, hostWithId, labelOf } from '../../hosts/index.js';
 import type { EventOf, Violation } from '../../model/events.js';
 import type { Effect } from '../../model/finding.js';
 import type { History } from '../../record/history.js';
@@ -155,9 +155,9 @@ export function detectViolation(run: History, seen: Seen): Candidate {
   const isOwnTest = violation === 'changed-id' && run.start.client === 'check' && request?.method === 'ping';
   // Only a server's own request names who drops it, and the server then waits for its answer.
   const isAwaited = request !== undefined || seen.fails !== undefined;
-  // A check speaks for one host, so what that host was seen to accept is only a warning.
+  // What the run's host was seen to accept is only a warning.
   const isAccepted =
-    run.start.client === 'check' && hostWithId(run.start.host)?.measured?.[seen.oddity ?? violation] === 'works';
+    run.start.client !== 'text' && hostWithId(clientOf(run)?.id)?.measured?.[seen.oddity ?? violation] === 'works';
   return raise(rule, run, seen, seen, {
     verdict: isOwnTest || isAccepted ? 'healthy' : violation === 'not-utf8' ? 'bad-framing' : 'protocol-error',
     request,
@@ -176,7 +176,7 @@ export function detectViolation(run: History, seen: Seen): Candidate {
 }
 
 function acceptedBy(run: History, { oddity, violation }: Seen): string {
-  const host = hostWithId(run.start.host);
+  const host = hostWithId(clientOf(run)?.id);
   return host?.measured?.[oddity ?? violation] === 'works'
     ? `, which ${host.label} accepts and other clients refuse`
     : '';

@@ -19,6 +19,6 @@ function runDoctor({ build, args }) {
 }
 
 const job = JSON.parse(process.argv[2]);
-await startStubs();
+await startStubs(job.service);
 const result = job.build ? await runDoctor(job) : await (await import('./client.js')).open(job);
 process.stdout.write(JSON.stringify(result), () => process.exit(0));

@@ -5,6 +5,7 @@ import { promisify } from 'node:util';
 import { CACHE, digest } from './cache.js';
 
 const UV = 'uv==0.13.8';
+export const UV_FOLDER = join(CACHE, UV.replace('==', '-'), 'bin');
 const READ_SCRIPTS = `
 import importlib.metadata, json, sys
 points = importlib.metadata.distribution(sys.argv[1]).entry_points
@@ -53,6 +54,11 @@ async function installFromPypi(server, folder) {
   const scripts = await run(python, '-c', READ_SCRIPTS, server.name);
   const version = await run(python, '-c', 'import sys; print("%d.%d" % sys.version_info[:2])');
   const code = `lib/python${version.stdout.trim()}/site-packages`;
+  // With this file, uvx takes the environment for a tool that it has installed.
+  writeFileSync(
+    join(folder, 'uv-receipt.toml'),
+    `[tool]\nrequirements = [{ name = "${server.name}" }]\nentrypoints = []\n`,
+  );
   return { programs: JSON.parse(scripts.stdout), binFolder: 'bin', code };
 }
 

@@ -1,6 +1,6 @@
 /*
  * The codes that each kind of fault accepts. `right` needs the answer to name the broken thing too, where the fault
- * has `names`. `vague` is true as far as it goes, and counts as "could not tell". Any other code is wrong.
+ * has `names`. With `namesNoCause`, the most that can be said is the error and its line. `vague` is true as far as it goes, and counts as "could not tell". Any other code is wrong.
  */
 const GENERIC = ['fatal-error', 'unexplained-exit', 'error-without-reply', 'request-refused', 'no-reply'];
 const REFUSED_VALUE = ['refused-variable', 'refused-argument'];
@@ -16,14 +16,16 @@ const ACCEPTED = {
     vague: [...GENERIC, 'usage-text'],
   },
   'unknown-flag': { right: ['refused-argument', 'usage-text'], vague: GENERIC },
+  'refused-key': { right: ['refused-credentials'], vague: ['tool-error'] },
+  'service-down': { right: ['connection-failed'], vague: ['tool-error'] },
   print: { right: ['stray-line'], vague: [] },
   merge: { right: ['merged-line'], vague: ['no-reply'] },
-  exception: { right: ['fatal-error', 'error-without-reply', 'request-refused'], vague: GENERIC },
+  exception: { right: ['fatal-error', 'error-without-reply', 'request-refused'], vague: GENERIC, namesNoCause: true },
   'missing-import': { right: ['missing-module'], vague: GENERIC },
   // Without the stuck line, "no reply" says no more than the client's own timeout.
-  deadlock: { right: ['no-reply'], vague: [], needsLine: true },
+  deadlock: { right: ['no-reply'], vague: [], namesNoCause: true },
   // There is no error here, so `fatal-error` would blame a harmless line of the log.
-  'wordless-exit': { right: ['unexplained-exit'], vague: [] },
+  'wordless-exit': { right: ['unexplained-exit'], vague: [], namesNoCause: true },
 };
 
 /** These warnings are about things that a client which only lists tools cannot see, so they may well be true. */
@@ -54,10 +56,11 @@ export function judgeHealthy(report) {
 export const fixNamesFault = (fault, report) => fault.names.some((name) => report.fix?.includes(name));
 
 export function judgeFault(fault, report, project) {
-  const cause = report.verdict === 'healthy' ? undefined : report.findings[0];
+  // A failed call with no known cause is shown as a warning.
+  const cause = report.verdict === 'healthy' && !fault.call ? undefined : report.findings[0];
   const line = fault.location && judgeLine(fault.location, cause?.location, project);
   return {
-    grade: cause ? gradeCause(fault, report, cause, line) : 'wrong',
+    grade: cause && line !== 'wrong' ? gradeCause(fault, report, cause, line) : 'wrong',
     code: cause?.code,
     basis: cause?.basis,
     line,
@@ -65,9 +68,9 @@ export function judgeFault(fault, report, project) {
 }
 
 function gradeCause(fault, report, cause, line) {
-  const { right, vague, needsLine } = ACCEPTED[fault.kind];
+  const { right, vague, namesNoCause } = ACCEPTED[fault.kind];
   if (!right.includes(cause.code) && cause.code !== fault.also) return vague.includes(cause.code) ? 'unsure' : 'wrong';
-  if (needsLine) return line === 'found' ? 'right' : 'unsure';
+  if (namesNoCause) return line === 'found' ? 'located' : 'unsure';
   if (!fault.names) return 'right';
   // An error in the code may stand in the quote. A fault in the entry must be named where the user looks first.
   const quote = fault.location ? [cause.message, cause.evidence] : [];

@@ -1,6 +1,11 @@
 import { KINDS } from './plan.js';
 
-const GRADES = { right: 'right', unsure: 'could not tell', wrong: 'wrong' };
+const GRADES = {
+  right: 'named the cause',
+  located: 'gave the error and its line',
+  unsure: 'could not tell',
+  wrong: 'wrong',
+};
 const count = (rows, field, value) => rows.filter((row) => row[field] === value).length;
 const share = (part, whole) => (whole === 0 ? '-' : `${part} (${Math.round((100 * part) / whole)}%)`);
 const place = ({ file, line }) => `${file}:${line}`;
@@ -12,7 +17,8 @@ export function score(rows) {
   const header = [
     'Fault',
     'Cases',
-    'Right',
+    'Named the cause',
+    'Error and line',
     'Could not tell',
     'Wrong',
     'Fix names it',
@@ -20,7 +26,9 @@ export function score(rows) {
     'Wrong line',
     'Cured',
   ];
-  const body = [...groups, ['all', faults]].filter(([, group]) => group.length > 0).map(scoreGroup);
+  const body = [...groups, ['behind npx or uvx', faults.filter((row) => row.isLaunched)], ['all', faults]]
+    .filter(([, group]) => group.length > 0)
+    .map(scoreGroup);
   const healthy = rows.filter((row) => row.kind === 'healthy');
   const alarms = `False alarms: ${count(healthy, 'grade', 'wrong')} of ${healthy.length} healthy servers.`;
   return `${table([header, ...body])}\n\n${alarms}`;
@@ -57,7 +65,7 @@ const outcome = (row) =>
     .filter(Boolean)
     .join(', ');
 const isMiss = (row) =>
-  row.grade !== 'right' ||
+  !['right', 'located'].includes(row.grade) ||
   row.isNamedInFix === false ||
   (row.line ?? 'found') !== 'found' ||
   (row.cure ?? 'cured') !== 'cured';

@@ -7,14 +7,30 @@ import { text as readText } from 'node:stream/consumers';
 export const PORTS = { http: 8080, mysql: 3306, postgres: 5432, redis: 6379 };
 
 /** Starts stand-ins that accept any login and give any query a minimal answer. That is enough for a server to open. */
-export function startStubs() {
+export function startStubs(service) {
   const tcp = (serve) => createServer((socket) => serve(socket.on('error', () => {})));
-  const servers = { http: createHttpServer(http), mysql: tcp(mysql), postgres: tcp(postgres), redis: tcp(redis) };
+  const servers = {
+    http: createHttpServer(service === 'refuses' ? refuse : http),
+    mysql: tcp(mysql),
+    postgres: tcp(postgres),
+    redis: tcp(redis),
+  };
   const listen = ([name, server]) => once(server.listen(PORTS[name], '127.0.0.1'), 'listening');
-  return Promise.all(Object.entries(servers).map(listen));
+  return Promise.all(
+    Object.entries(servers)
+      .filter(([name]) => name !== 'http' || service !== 'down')
+      .map(listen),
+  );
 }
 
+function refuse(_request, response) {
+  response.writeHead(401, { 'content-type': 'application/json' }).end('{"message":"Unauthorized"}');
+}
+
+export const served = { requests: 0 };
+
 function http(request, response) {
+  served.requests++;
   if (request.url.includes('xmlrpc')) return xmlRpc(request, response);
   response.setHeader('content-type', 'application/json');
   response.end(JSON.stringify(request.url.endsWith('/openapi.json') ? OPENAPI : { data: [] }));

@@ -17,6 +17,8 @@ const showsError = (seen, { names }) =>
 
 /** What the client must see for a fault to count. A fault in the entry counts if the opening or the list fails. */
 const SYMPTOMS = {
+  'refused-key': (seen) => isHealthy(seen),
+  'service-down': (seen) => isHealthy(seen),
   print: (seen) => seen.unreadableLines > 0 && !hasFailed(seen),
   merge: (seen) => seen.unreadableLines > 0 && seen.timedOut,
   // An error that the server swallows leaves nothing to diagnose.
@@ -26,7 +28,7 @@ const SYMPTOMS = {
   'wordless-exit': (seen) => hasFailed(seen) && seen.closed && !seen.stderr.includes('SystemExit'),
 };
 
-const identity = ({ folder, command, args, env }) => [folder, command, args, env];
+const identity = ({ folder, command, args, env, isLaunched }) => [folder, command, args, env, isLaunched];
 
 /** Says whether a real client sees this fault, and whether it sees it as a timeout. */
 export function confirm(server, fault, timeoutMs) {
@@ -35,6 +37,13 @@ export function confirm(server, fault, timeoutMs) {
     const counts = (SYMPTOMS[fault.kind] ?? hasFailed)(seen, fault);
     return { counts, timedOut: seen.timedOut, error: seen.error, stderr: seen.stderr.slice(-600) };
   });
+}
+
+/** A tool that needs no arguments, and whose call reaches the stand-in for the server's service. */
+export function callOf(server) {
+  const find = (workspace) =>
+    sandboxed(workspace, { config: workspace.config, timeoutMs: PATIENT_MS, findsCall: true });
+  return remembered([identity(server), 'call'], async () => (await withWorkspace(server, {}, find)).call ?? null);
 }
 
 /** Finds the lines that run before the tool list is sent. The same run is the control: the copy itself must work. */

@@ -1,6 +1,7 @@
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { CONFIG_FAULTS } from './config-faults.js';
 import { copyCode } from './copy.js';
 import { OPENAPI } from './stubs.js';
 
@@ -22,16 +23,29 @@ export async function withWorkspace(server, change, use) {
   try {
     for (const folder of [home, project, temporary, join(data, '.obsidian')]) mkdirSync(folder, { recursive: true });
     for (const [name, text] of Object.entries(DATA)) writeFileSync(join(data, name), text);
-    const [command, ...script] = change.insertions ? copyCode(server, project) : (change.launch ?? [server.command]);
+    const usual = () => (server.isLaunched ? throughLauncher(server, home, project) : [server.command]);
+    const [command, ...script] = change.insertions ? copyCode(server, project) : (change.launch ?? usual());
     insert(project, change.insertions ?? []);
     const { args = [], env = {} } = { ...server, ...change };
     const entry = { command, args: [...script, ...args], env };
     const config = join(project, 'mcp.json');
-    writeFileSync(config, JSON.stringify({ mcpServers: { app: entry } }, null, 2).replaceAll('{data}', data));
-    return await use({ home, project, temporary, config });
+    const text = JSON.stringify({ mcpServers: { app: entry } }, null, 2).replaceAll('{data}', data);
+    writeFileSync(config, CONFIG_FAULTS[change.damage]?.(text) ?? text);
+    return await use({ home, project, temporary, config, service: change.service });
   } finally {
     rmSync(root, { recursive: true, force: true });
   }
+}
+
+/** There is no network, so the launcher is given the package where it looks first. */
+function throughLauncher({ registry, name, version, folder, command }, home, project) {
+  if (registry === 'npm') {
+    symlinkSync(join(folder, 'node_modules'), join(project, 'node_modules'));
+    return ['npx', '-y', '--offline', `--package=${name}@${version}`, '--', basename(command)];
+  }
+  mkdirSync(join(home, '.local/share/uv/tools'), { recursive: true });
+  symlinkSync(folder, join(home, '.local/share/uv/tools', name));
+  return ['uvx', '--offline', '--from', name, basename(command)];
 }
 
 /** Puts each insertion's lines before its line, with that line's indentation. */

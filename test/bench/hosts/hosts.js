@@ -6,6 +6,9 @@ import { join } from 'node:path';
 const LINUX = `linux-${process.arch}`;
 const listing = (program) => [program, 'mcp', 'list'];
 const session = (script) => (program) => [process.execPath, join(import.meta.dirname, script), program];
+const window =
+  (script, usual) =>
+  (program, seconds = usual) => [...session(script)(program), String(seconds)];
 const USUAL = { key: 'mcpServers', envField: 'env', launch: (command, args) => ({ command, args }), start: listing };
 
 export const HOSTS = [
@@ -81,5 +84,29 @@ export const HOSTS = [
     block: (name) => ({ '.qwen/settings.json': { mcp: { excluded: [name] } } }),
     allow: (name) => ({ '.qwen/settings.json': { mcp: { allowed: [name] } } }),
     variables: (env) => ({ '.qwen/.env': env }),
+  },
+  {
+    id: 'vscode',
+    conda: 'code-server',
+    version: '4.114.0',
+    start: window('vscode-session.js', 8),
+    patience: 25,
+    userFile: '.config/Code/User/mcp.json',
+    projectFile: '.vscode/mcp.json',
+    key: 'servers',
+    logs: '.config/Code/logs',
+    offersTool: (log) => log.includes('Discovered 1 tools') && !log.includes('will be omitted'),
+  },
+  {
+    id: 'zed',
+    conda: 'zed',
+    version: '0.226.4',
+    start: window('zed-session.js', 15),
+    patience: 80,
+    userFile: '.config/zed/settings.json',
+    projectFile: '.zed/settings.json',
+    key: 'context_servers',
+    trust: () => ({ '.config/zed/settings.json': { session: { trust_all_worktrees: true } } }),
+    logs: '.local/share/zed/logs',
   },
 ].map((host) => ({ ...USUAL, ...host }));

@@ -7,8 +7,8 @@ export const meetsTarget = (trials) => trials.filter(agrees).length >= TARGET * 
 
 /** Where both sides started the server, only the parts that differ are shown. */
 function shown(start, other) {
-  if (!start) return 'not started';
-  if (!other) return 'started';
+  if (!start) return other === 'works' ? 'fails' : 'not started';
+  if (!other) return start === 'works' ? start : 'started';
   const parts = Object.entries(start).filter(([part, value]) => !isDeepStrictEqual(value, other[part]));
   return JSON.stringify(Object.fromEntries(parts));
 }

@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { Argument, Command } from 'commander';
+import { faultTrials } from './faults.js';
 import { HOSTS } from './hosts.js';
 import { install } from './install.js';
 import { askDoctor, askHost } from './observe.js';
@@ -12,6 +13,7 @@ const cli = new Command('npm run test:hosts --')
   .option('--seed <seed>', 'draw other trials', '1')
   .option('--scene <text>', 'only the scenes whose name has this text', '')
   .option('--build <cli.js>', 'score this build', join(import.meta.dirname, '../../../dist/cli.js'))
+  .option('--keep-logs <folder>', "save the desktop hosts' logs of the broken servers")
   .option('--verbose', "print each host's output")
   .parse();
 const options = cli.opts();
@@ -22,13 +24,16 @@ function tryHost(pinned) {
   const plain = askHost(host, control);
   if (plain.starts.size === 0) cli.error(`${host.id} did not start a plain entry:\n${plain.stdout}${plain.stderr}`);
   const scenes = scenesFor(host, options.seed).filter(([scene]) => scene.includes(options.scene));
-  return scenes.flatMap(([scene, arrange]) => {
+  const faults =
+    host.logs && 'faults'.includes(options.scene) ? faultTrials(host, resolve(options.build), options.keepLogs) : [];
+  const starts = scenes.flatMap(([scene, arrange]) => {
     console.error(`${host.id}, ${scene}`);
-    const { names, starts, stdout, stderr } = askHost(host, arrange);
+    const { names, starts: real, stdout, stderr } = askHost(host, arrange);
     if (options.verbose) console.error(stdout + stderr);
     const ours = askDoctor(host, arrange, resolve(options.build));
-    return names.map((name) => ({ host: host.id, scene, name, real: starts.get(name), ours: ours.get(name) }));
+    return names.map((name) => ({ host: host.id, scene, name, real: real.get(name), ours: ours.get(name) }));
   });
+  return [...faults, ...starts];
 }
 
 const hosts = HOSTS.filter(({ id }) => cli.args.length === 0 || cli.args.includes(id));

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 const PATH = [dirname(process.execPath), '/usr/local/bin', '/usr/bin', '/bin', '/usr/sbin', '/sbin'].join(':');
 const AS_ROOT = process.getuid() === 0 ? [] : ['--map-root-user'];
 const NAMESPACES = [...AS_ROOT, '--net', '--mount', '--pid', '--fork', '--kill-child', '--mount-proc'];
-const LIMIT = 120_000;
+const LIMIT = 240_000;
 // An administrator's settings are hidden. When the shell ends, the kernel ends whatever a host left behind.
 const SET_UP = `set -e
 ip link set lo up
