@@ -113,3 +113,12 @@ test('a pasted config is checked as a config', async () => {
   });
   expect(stdout).toMatch(/no-such-program is not on the PATH.*a missing/s);
 });
+
+test('indentation settles where a last brace belongs, and without it both readings are given', () => {
+  const servers = { tides: { command: 'node', env: { A: 'a', B: 'b' } } };
+  expect(JSON.parse(mended(configOf(servers).slice(0, -1)))).toEqual({ mcpServers: servers });
+  expect(mendText('mcp.json', configOf(servers, 0).slice(0, -1), claudeCode)).toMatchObject({
+    edits: [],
+    problem: expect.stringContaining('more than one way'),
+  });
+});

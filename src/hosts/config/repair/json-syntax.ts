@@ -116,7 +116,23 @@ function byOneBrace({ text, mended }: Reading, isSound: (value: unknown) => bool
     if (value !== undefined && isSound(value))
       byValue.set(JSON.stringify(value), { text: edited, mended: [...mended, what] });
   }
-  return [...byValue.values()];
+  const readings = [...byValue.values()];
+  const indented = text.includes('\n') ? readings.filter((one) => followsIndentation(one.text)) : [];
+  return indented.length === 1 ? indented : readings;
+}
+
+/** Whether all lines of one depth begin in one column, which shows how their writer meant them to nest. */
+function followsIndentation(text: string): boolean {
+  const columns = new Map<number, number>();
+  let depth = 0;
+  return tokensOf(text).every(({ start, text: token }) => {
+    if (token === '}' || token === ']') depth--;
+    const lead = text.slice(text.lastIndexOf('\n', start) + 1, start);
+    if (lead.trim() === '' && !columns.has(depth)) columns.set(depth, lead.length);
+    const fits = lead.trim() !== '' || columns.get(depth) === lead.length;
+    if (token === '{' || token === '[') depth++;
+    return fits;
+  });
 }
 
 function editsAt(text: string, { start, end, text: token }: Token, next: Token | undefined): [Splice, string][] {
