@@ -1,4 +1,4 @@
-import { showsRefusedCredential } from '../diagnose/rules/causes/network.js';
+import { showsRefusedCredential } from '../diagnose/rules/causes/credentials.js';
 import type { Launch } from '../platform/child.js';
 import type { History } from '../record/history.js';
 import type { SessionOptions } from './session.js';

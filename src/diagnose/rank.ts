@@ -22,11 +22,7 @@ const WORST_FIRST: Verdict[] = [
  */
 export function rank(candidates: Candidate[], runs: History[]): Candidate[] {
   const standing = [...new Set(candidates.map((one) => one.incident ?? one))].flatMap(
-    (incident) =>
-      bestOf(
-        candidates.filter((one) => (one.incident ?? one) === incident),
-        (one) => ({ ...one, code: one.rule.code }),
-      ) ?? [],
+    (incident) => bestOf(candidates.filter((one) => (one.incident ?? one) === incident)) ?? [],
   );
   const inOrder = (a: Candidate, b: Candidate): number =>
     runs.indexOf(a.run) - runs.indexOf(b.run) || a.at - b.at || byCode(a, b);
@@ -60,29 +56,22 @@ export function rank(candidates: Candidate[], runs: History[]): Candidate[] {
   );
 }
 
-/** What the ranker needs to know of an explanation. */
-export interface Rival extends Pick<Candidate, 'basis' | 'stage' | 'isFallback' | 'isNearby'> {
-  code: string;
-  explains?: string[];
-  isAttempt?: boolean;
-}
-
 /** The best explanation of one incident. Where two tie we cannot tell, and only a fallback can stand. */
-export function bestOf<One>(rivals: One[], describe: (one: One) => Rival): One | undefined {
-  const all = rivals.map((one) => ({ ...describe(one), one }));
-  const explains = (one: Rival, other: Rival): boolean =>
-    one.explains?.includes(other.code) === true && (other.basis !== 'experiment' || one.basis === 'experiment');
-  const isSymptom = (one: Rival): boolean => all.some((other) => explains(other, one) && !explains(one, other));
-  const [best, ...rest] = all.filter((one) => !one.isFallback && !isSymptom(one)).sort(byStrength);
-  const isTie = best !== undefined && rest.some((next) => next.code !== best.code && byStrength(best, next) === 0);
-  return ((isTie ? undefined : best) ?? all.find(({ isFallback }) => isFallback))?.one;
+function bestOf(rivals: Candidate[]): Candidate | undefined {
+  const explains = (one: Candidate, other: Candidate): boolean =>
+    one.explains?.includes(other.rule.code) === true && (other.basis !== 'experiment' || one.basis === 'experiment');
+  const isSymptom = (one: Candidate): boolean => rivals.some((other) => explains(other, one) && !explains(one, other));
+  const [best, ...rest] = rivals.filter((one) => !one.isFallback && !isSymptom(one)).sort(byStrength);
+  const isTie =
+    best !== undefined && rest.some((next) => next.rule.code !== best.rule.code && byStrength(best, next) === 0);
+  return (isTie ? undefined : best) ?? rivals.find(({ isFallback }) => isFallback);
 }
 
-function byStrength(a: Omit<Rival, 'code'>, b: Omit<Rival, 'code'>): number {
-  const stageOf = ({ stage = 'code' }: Omit<Rival, 'code'>): number => STAGES.indexOf(stage);
+function byStrength(a: Candidate, b: Candidate): number {
+  const stageOf = ({ stage = 'code' }: Candidate): number => STAGES.indexOf(stage);
   return (
     FIRMEST_FIRST.indexOf(a.basis) - FIRMEST_FIRST.indexOf(b.basis) ||
-    Number(a.isAttempt ?? 0) - Number(b.isAttempt ?? 0) ||
+    Number(a.isAttempt) - Number(b.isAttempt) ||
     Number(a.isNearby ?? 0) - Number(b.isNearby ?? 0) ||
     stageOf(a) - stageOf(b)
   );

@@ -1,6 +1,7 @@
 import { diagnose } from '../diagnose/diagnose.js';
+import { matchClientError } from '../diagnose/rules/client-error-match.js';
 import type { ClientErrorFacts, Moment } from '../diagnose/rules/client-errors.js';
-import { matchClientError, REMOTE } from '../diagnose/rules/client-errors.js';
+import { REMOTE } from '../diagnose/rules/client-errors.js';
 import { RULES } from '../diagnose/rules/index.js';
 import type { ErrorKind } from '../hosts/client.js';
 import type { Diagnosis, Finding, Verdict } from '../model/finding.js';

@@ -8,7 +8,7 @@ import type { ExplainSpawn } from './run-builder.js';
 import { type RebuiltRun, RunBuilder, UNNAMED_PROGRAM } from './run-builder.js';
 
 /** Stands for the name of a server that the text does not name. */
-export const UNNAMED = 'the server';
+const UNNAMED = 'the server';
 
 /** Whether a command would find the server by this name. */
 export function isWholeName(name: string): boolean {

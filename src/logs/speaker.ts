@@ -1,4 +1,4 @@
-import { matchClientError } from '../diagnose/rules/client-errors.js';
+import { matchClientError } from '../diagnose/rules/client-error-match.js';
 import { readAllErrors } from '../runtimes/fatal-error.js';
 import { unfold } from './tidy.js';
 

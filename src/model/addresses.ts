@@ -1,5 +1,6 @@
-import type { AddressChange, Setting } from './events.js';
+import type { Setting } from './events.js';
 import { fieldName } from './fields.js';
+import type { AddressChange } from './http.js';
 
 export interface Address {
   host: string;

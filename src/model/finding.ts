@@ -1,18 +1,8 @@
 import type { Id } from '../wire/message.js';
 import type { Code } from './codes.js';
-import type {
-  AddressChange,
-  Excerpt,
-  ExitStatus,
-  Field,
-  Frame,
-  Origin,
-  Peer,
-  RunStart,
-  ToolOutcome,
-  TrialTool,
-} from './events.js';
+import type { Excerpt, ExitStatus, Field, Frame, Origin, Peer, RunStart, ToolOutcome, TrialTool } from './events.js';
 import type { Basis } from './evidence.js';
+import type { AddressChange } from './http.js';
 
 export const VERDICT_MEANINGS = {
   healthy: 'Nothing is wrong on the wire. There may be warnings.',

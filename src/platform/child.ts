@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
-import type { ExitStatus, HttpTransport } from '../model/events.js';
+import type { ExitStatus } from '../model/events.js';
+import type { HttpTransport } from '../model/http.js';
 import { POLL, SHUTDOWN } from '../model/timing.js';
 import type { Environment } from '../text/secrets.js';
 import { platform } from './index.js';

@@ -30,7 +30,8 @@ interface Line {
 const RECORD_TEXT = /"(?:message|msg|error|err|event)":\s?"((?:[^"\\]|\\.){1,900})/g;
 
 export function saysItGoesOn(line: string): boolean {
-  return GOT_OVER.test(line) || (IS_UP.test(line) && !/error|fail|not |before/i.test(line));
+  const saysItIsUp = IS_UP.test(line) && !/error|fail|not |before/i.test(line);
+  return GOT_OVER.test(line) || saysItIsUp;
 }
 
 /** A remark such as "no cache found, starting empty" reads like an error, and is none. */
@@ -96,7 +97,7 @@ export function findLastLine(output: string[], from = 0): ServerError | undefine
   return at === undefined ? undefined : asError(lines, at, {});
 }
 
-export function asError(lines: string[], at: number, parts: Partial<ServerError>): ServerError {
+function asError(lines: string[], at: number, parts: Partial<ServerError>): ServerError {
   const error = errorAt(lines, at, parts);
   const [, type, code, message = error.line] =
     /^(?:[\w.]+\.)?(\w*(?:Error|Exception))(?: \[(\w+)\])?: (.*)/.exec(error.line) ?? [];
@@ -109,9 +110,9 @@ function isInUsage({ at, text }: Line, usage: Line | undefined): boolean {
 }
 
 function isSaid(line: string): boolean {
-  return (
-    /[\p{L}\d]/u.test(line) && !/^\s+(?:at |File ")/.test(line) && !RUNTIMES.some(({ chatter }) => chatter?.test(line))
-  );
+  const hasWords = /[\p{L}\d]/u.test(line);
+  const isFrame = /^\s+(?:at |File ")/.test(line);
+  return hasWords && !isFrame && !RUNTIMES.some(({ chatter }) => chatter?.test(line));
 }
 
 /** The words of a JSON log record, which can stand far to the right. The record may have been cut. */

@@ -1,6 +1,6 @@
 import { parseHeader } from '../../model/addresses.js';
-import type { HttpTransport, Retrial } from '../../model/events.js';
 import { fieldName } from '../../model/fields.js';
+import type { HttpTransport, Retrial } from '../../model/http.js';
 import type { Launch, Remote } from '../../platform/child.js';
 import { baseName } from '../../text/format.js';
 

@@ -1,6 +1,6 @@
 import tls from 'node:tls';
 import { EnvHttpProxyAgent } from 'undici';
-import type { HttpFault } from '../../model/events.js';
+import type { HttpFault } from '../../model/http.js';
 import type { Remote } from '../../platform/child.js';
 import { REAL_DISK } from '../../platform/disk.js';
 import type { Environment } from '../../text/secrets.js';

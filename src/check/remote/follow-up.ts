@@ -1,6 +1,6 @@
 import type { Address } from '../../model/addresses.js';
 import { addressText } from '../../model/addresses.js';
-import type { HttpFault, Retrial } from '../../model/events.js';
+import type { HttpFault, Retrial } from '../../model/http.js';
 import { CHECK } from '../../model/timing.js';
 import type { Launch, Remote } from '../../platform/child.js';
 import type { Session } from '../session.js';

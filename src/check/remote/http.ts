@@ -1,7 +1,7 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { extractWWWAuthenticateParams } from '@modelcontextprotocol/client';
 import { type EnvHttpProxyAgent, fetch as request } from 'undici';
-import type { HttpFault } from '../../model/events.js';
+import type { HttpFault } from '../../model/http.js';
 import { CHECK } from '../../model/timing.js';
 import type { Remote } from '../../platform/child.js';
 import { KIB, MIB } from '../../text/format.js';
@@ -9,7 +9,7 @@ import type { Environment } from '../../text/secrets.js';
 import { valueAt } from '../../wire/message.js';
 import { dispatcherFor, proxyFor } from './dispatcher.js';
 
-export const MAX_REPLY_BYTES = 32 * MIB;
+const MAX_REPLY_BYTES = 32 * MIB;
 const MAX_REFUSAL_BYTES = 64 * KIB;
 const MAX_REDIRECTS = 5;
 const SENT = 'undici:client:sendHeaders';

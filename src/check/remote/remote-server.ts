@@ -9,7 +9,8 @@ import {
 } from '@modelcontextprotocol/client';
 import { mirroredHeaders } from '../../conformance/mirrored-headers.js';
 import { listAt } from '../../hosts/common.js';
-import type { ExitStatus, HttpTransport } from '../../model/events.js';
+import type { ExitStatus } from '../../model/events.js';
+import type { HttpTransport } from '../../model/http.js';
 import { CHECK } from '../../model/timing.js';
 import type { Remote } from '../../platform/child.js';
 import type { Environment } from '../../text/secrets.js';

@@ -1,8 +1,8 @@
 // Repeats a failed opening with one thing changed. No credential goes to another origin, or without TLS where it had that.
 
 import { isOnThisMachine, parseAddress, withAddress } from '../../model/addresses.js';
-import type { AddressChange, HttpFault, HttpTransport, Retrial } from '../../model/events.js';
-import { isCertificateError, isNotTls } from '../../model/http-errors.js';
+import type { AddressChange, HttpFault, HttpTransport, Retrial } from '../../model/http.js';
+import { isCertificateError, isNotTls } from '../../model/http.js';
 import { CHECK, SHUTDOWN } from '../../model/timing.js';
 import type { Launch, Remote } from '../../platform/child.js';
 import { isPlaceholder } from '../../text/placeholders.js';

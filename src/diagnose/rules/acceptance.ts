@@ -63,7 +63,7 @@ export const acceptance: RuleGroup = {
 };
 
 /** Whether the client of this run is known to be among those that fail. */
-export function failsHere(run: History, fails: string[]): boolean {
+function failsHere(run: History, fails: string[]): boolean {
   const client = clientOf(run);
   return [client?.id, client?.builtOn].some((id) => id !== undefined && fails.includes(id));
 }

@@ -15,7 +15,7 @@ interface Framing extends Pick<Rule, 'code' | 'meaning' | 'remedy'> {
   verdict?: Verdict;
 }
 
-export const ONE_PER_LINE = 'Write each message as compact JSON followed by one newline.';
+const ONE_PER_LINE = 'Write each message as compact JSON followed by one newline.';
 
 const FRAMINGS: Framing[] = [
   {

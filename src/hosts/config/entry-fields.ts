@@ -41,7 +41,7 @@ export function wordIndex(entry: Entry, at: number): number {
   return at + (wrapper ? wrapper.length - wrapper.settings.length : 0);
 }
 
-export function urlKeyOf({ fields }: Entry): string {
+function urlKeyOf({ fields }: Entry): string {
   return URL_FIELDS.find((key) => key in fields) ?? 'url';
 }
 

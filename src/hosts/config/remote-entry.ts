@@ -1,5 +1,5 @@
 import { parseHeader, withAddress } from '../../model/addresses.js';
-import type { AddressChange } from '../../model/events.js';
+import type { AddressChange } from '../../model/http.js';
 import type { Remote } from '../../platform/child.js';
 import type { Environment } from '../../text/secrets.js';
 import { entriesIn, textAt, valueAt } from '../../wire/message.js';

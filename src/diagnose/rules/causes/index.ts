@@ -9,12 +9,14 @@ import { raise } from '../rule.js';
 import { ARGUMENT_CAUSES } from './arguments.js';
 import type { Cause, Failure } from './cause.js';
 import { nearbyText } from './cause.js';
+import { refusedCredentials } from './credentials.js';
 import { LAUNCH_CAUSES } from './launch.js';
 import { LOADING_CAUSES } from './loading.js';
 import { MAC_CAUSES } from './mac.js';
 import { NETWORK_CAUSES } from './network.js';
 import { placeholder } from './placeholder.js';
 import { RESOURCE_CAUSES } from './resources.js';
+import { STATUS_CAUSES } from './service-status.js';
 import { VARIABLE_CAUSES } from './variables.js';
 import { WINDOWS_CAUSES } from './windows.js';
 
@@ -28,6 +30,8 @@ export const CAUSES: Cause[] = [
   ...VARIABLE_CAUSES,
   ...ARGUMENT_CAUSES,
   ...NETWORK_CAUSES,
+  refusedCredentials,
+  ...STATUS_CAUSES,
   ...RESOURCE_CAUSES,
 ];
 

@@ -27,6 +27,6 @@ export function lastWords({ stderr, stdout, exchange, life }: History): StreamEr
   return error ?? (isPrintLast ? onStdout : undefined) ?? onStderr;
 }
 
-export function textsSince(lines: TimedLine[], t: number): string[] {
+function textsSince(lines: TimedLine[], t: number): string[] {
   return lines.filter((line) => line.t > t).map(({ text }) => text);
 }

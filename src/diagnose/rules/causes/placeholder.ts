@@ -6,8 +6,9 @@ import { isSecretUnder } from '../../../text/secret-names.js';
 import type { Rule } from '../rule.js';
 import type { Failure } from './cause.js';
 import { cause, mentions, nearbyText } from './cause.js';
+import { speaksOfRefusal } from './credentials.js';
 import { askFor, blamedPath, packageSays, speaksOf } from './entry-values.js';
-import { failedConnections, speaksOfRefusal } from './network.js';
+import { failedConnections } from './network.js';
 
 export const placeholder = cause({
   code: 'placeholder',

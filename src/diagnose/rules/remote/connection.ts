@@ -2,7 +2,7 @@
 
 import { isOnThisMachine, parseAddress } from '../../../model/addresses.js';
 import type { Evidence } from '../../../model/evidence.js';
-import { isCertificateError, isNotTls } from '../../../model/http-errors.js';
+import { isCertificateError, isNotTls } from '../../../model/http.js';
 import type { RemoteCause, RemoteFacts } from './remote-cause.js';
 import { addressField, addressOf, helpedBy, useOtherAddress, withQuote } from './remote-cause.js';
 

@@ -1,9 +1,9 @@
 // The entry's credential, or the sign-in that stands in for one.
 import { TYPESCRIPT } from '../../../conformance/objection.js';
 import { hostWithId, labelOf } from '../../../hosts/index.js';
-import type { HttpFault } from '../../../model/events.js';
 import { placeholderFix } from '../../../model/fields.js';
 import type { Change } from '../../../model/finding.js';
+import type { HttpFault } from '../../../model/http.js';
 import { capitalize, listed } from '../../../text/format.js';
 import { placeholdersIn } from '../causes/placeholder.js';
 import { fixWith } from '../rule.js';

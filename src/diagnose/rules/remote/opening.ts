@@ -1,6 +1,6 @@
 // The address answers, and not as an MCP server.
 
-import type { HttpFault } from '../../../model/events.js';
+import type { HttpFault } from '../../../model/http.js';
 import { listed } from '../../../text/format.js';
 import type { RemoteCause, RemoteFacts } from './remote-cause.js';
 import { addressField, helpedBy, useOtherAddress, withQuote } from './remote-cause.js';

@@ -1,7 +1,8 @@
 import { hostWithId } from '../../../hosts/index.js';
-import type { AddressChange, EventOf, HttpFault, Retrial } from '../../../model/events.js';
+import type { EventOf } from '../../../model/events.js';
 import type { Evidence } from '../../../model/evidence.js';
 import type { Change, Fix, Verdict } from '../../../model/finding.js';
+import type { AddressChange, HttpFault, Retrial } from '../../../model/http.js';
 import type { History } from '../../../record/history.js';
 import type { Details, Rule } from '../rule.js';
 import { fixWith } from '../rule.js';

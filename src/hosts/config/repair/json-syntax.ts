@@ -41,7 +41,7 @@ export function readingsOf(original: string, isSound: (value: unknown) => boolea
   return [];
 }
 
-export function jsonValue(text: string): unknown {
+function jsonValue(text: string): unknown {
   return parse(text.replace(/^\ufeff/, ' '), [], { allowTrailingComma: true });
 }
 

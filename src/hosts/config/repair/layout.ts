@@ -13,7 +13,7 @@ import { addingMembers, removingMember, sliceOfMembers } from './members.js';
 
 const ENTRY_FIELDS = ['command', 'args', 'env', 'url', 'type', 'cwd', 'headers', 'disabled', 'timeout'];
 
-export function isEntryField(name: string): boolean {
+function isEntryField(name: string): boolean {
   return ENTRY_FIELDS.includes(name);
 }
 
@@ -60,7 +60,7 @@ export function mendLayout(
   ];
 }
 
-export function isStrayField({ key, value }: Pick<Member, 'key' | 'value'>): boolean {
+function isStrayField({ key, value }: Pick<Member, 'key' | 'value'>): boolean {
   return isEntryField(key) && !memberOf(value, 'command') && !memberOf(value, 'url');
 }
 

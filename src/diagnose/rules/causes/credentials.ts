@@ -1,0 +1,84 @@
+// A service turned the server's key or password away.
+
+import type { Attempt, EventOf, Setting } from '../../../model/events.js';
+import { fieldName, settingLabel } from '../../../model/fields.js';
+import type { HttpFault } from '../../../model/http.js';
+import type { History } from '../../../record/history.js';
+import { isBug } from '../../../runtimes/fatal-error.js';
+import { holdsKnownMessage } from '../../../runtimes/messages/index.js';
+import { listed } from '../../../text/format.js';
+import { isSecretUnder } from '../../../text/secret-names.js';
+import { MASKED } from '../../../text/secrets.js';
+import { Attempts, failedRequests, settingsCarried } from './attempts.js';
+import type { Failure } from './cause.js';
+import { cause } from './cause.js';
+import { askFor } from './entry-values.js';
+
+const REFUSAL =
+  /\b(?:status(?: code)?|HTTP(?: Error)?|code):? 401\b|\b401 \{|\bunauthori[sz]ed\b|\bauthentication ?(?:failed|error)|Bad credentials|\b(?:invalid|incorrect|expired)[ _](?:API[ _]key|(?:access |auth )token|credentials|password|auth\b)/i;
+
+export const refusedCredentials = cause({
+  code: 'refused-credentials',
+  stage: 'resources',
+  explains: ['connection-failed', 'refused-variable'],
+  meaning: "A service did not accept the server's key, token or password.",
+  remedy: 'Put a valid key, token or password in the entry, and check that it is for the address that the server uses.',
+  shownBy: (failure) => refusedRequests(failure)[0],
+  suggestedBy({ error, settings, run }) {
+    const mayHaveKey = secretsAmong(settings).length > 0 || !run.latest('settings');
+    return speaksOfRefusal(error.message) && (mayHaveKey || /\b401\b/.test(error.message));
+  },
+  reason: describeRefusal,
+  // No service can refuse a server that asked none. A database's driver may connect from native code.
+  requires: ({ attempts, error }) =>
+    !attempts.isWatched ||
+    attempts.connections.some(({ outcome }) => outcome === 'ok') ||
+    /\bfor user\b/.test(error.message),
+  fix(failure) {
+    const [request] = refusedRequests(failure);
+    const carried = request ? secretsAmong(settingsCarried(request, failure.settings)) : [];
+    const secrets = carried.length > 0 ? carried : secretsAmong(failure.settings);
+    if (secrets.length === 0) return undefined;
+    const what = request?.outcome === '403' ? 'one that has the rights for this' : 'a valid value';
+    const where =
+      carried.length > 0 || secrets.length === 1
+        ? listed(secrets.map(settingLabel))
+        : secrets.map(settingLabel).join(' or ');
+    return askFor(`Put ${what} in ${where}, and check that it is for the address that the server uses.`, secrets);
+  },
+});
+
+export function speaksOfRefusal(text: string): boolean {
+  return REFUSAL.test(text) || holdsKnownMessage([text], 'refused-credentials');
+}
+
+export function secretsAmong(settings: Setting[]): Setting[] {
+  return settings.filter(
+    ({ value, field }) => value.includes(MASKED) || isSecretUnder(fieldName(field) ?? '', 'any value'),
+  );
+}
+
+/** A 403 only speaks of a key if the request carried one. */
+export function refusedRequests(failure: Failure): EventOf<'attempt'>[] {
+  const carriesKey = (request: Attempt): boolean => secretsAmong(settingsCarried(request, failure.settings)).length > 0;
+  const requests = isBug(failure.error) && !failure.call ? [] : failedRequests(failure.attempts);
+  return requests.filter((request) => request.outcome === '401' || (request.outcome === '403' && carriesKey(request)));
+}
+
+function describeRefusal(failure: Failure): string | undefined {
+  const [request] = refusedRequests(failure);
+  if (!request) return undefined;
+  const carried = secretsAmong(settingsCarried(request, failure.settings)).map(settingLabel);
+  return `${request.subject} answered ${request.outcome} to a request that carried ${listed(carried) || 'no key from the entry'}`;
+}
+
+/** Whether anything in a run hints at a refused key or password. A hint is enough not to try it again. */
+export function showsRefusedCredential(run: History): boolean {
+  const said = [...run.stderr.lines(), ...run.stdout.strays.all(), ...run.exchange.failedCalls.all()];
+  const isRefusal = ({ status, credentials = [] }: HttpFault): boolean => status === 401 && credentials.length > 0;
+  return (
+    run.all('http-fault').some(isRefusal) ||
+    failedRequests(new Attempts(run)).some(({ outcome }) => outcome === '401') ||
+    said.some(({ text }) => speaksOfRefusal(text))
+  );
+}
