@@ -5,8 +5,8 @@ import { VERDICT_MEANINGS } from '../../src/model/finding.js';
 const INTRODUCTION = `# Verdicts and codes
 
 A run has one verdict: what stopped the client first or, if nothing did, the worst violation. Under it are findings,
-each with a stable code and a role: \`cause\`, \`warning\` or \`bystander\`. A report fits the fix to the runtime where it
-can. \`mcp-doctor explain CODE\` prints an entry.
+each with a stable code and a role: \`cause\`, \`warning\` or \`bystander\`. For a code's usual fix, run
+\`mcp-doctor explain CODE\`.
 
 This page is made from \`src/diagnose/rules\`. To renew it, run \`npx vitest run codes --update\`.`;
 
@@ -19,8 +19,8 @@ test('docs/codes.md says what the tables say', async () => {
   const groups = RULE_GROUPS.map(({ title, rules }) =>
     table(
       title,
-      ['Code', 'Meaning', 'Fix'],
-      rules.map(({ code, meaning, remedy }) => [code, meaning, remedy]),
+      ['Code', 'Meaning'],
+      rules.map(({ code, meaning }) => [code, meaning]),
     ),
   );
   const page = [INTRODUCTION, table('Verdicts', ['Verdict', 'Meaning'], Object.entries(VERDICT_MEANINGS)), ...groups];
