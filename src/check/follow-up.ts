@@ -22,7 +22,7 @@ import { surveyInstallation } from './facts/survey.js';
 import type { Session } from './session.js';
 import type { CheckTarget } from './target.js';
 
-/** A fact may show one of these, and leave open whether the host's environment is why. */
+/** Even where a fact shows one of these causes, the host's environment may be behind it. */
 const MAY_BE_ENVIRONMENT: Code[] = [
   'command-not-found',
   'inner-command-not-found',
@@ -110,18 +110,12 @@ async function testChanges(session: Session, target: CheckTarget, shared: Condit
 
   const gap = isSilent ? undefined : await environmentGap(session, target, cause, conditions);
   if (gap && target.host) session.record({ type: 'environment-gap', host: target.host.label, ...gap });
-  const isOpen = !isExplained(cause) || cause.needsLine || cause.rule.code === 'reply-not-flushed';
-  if (!isOpen || session.hasOpened || (gap && !gap.isUntried)) return;
+  const needsExperiment = !isExplained(cause) || cause.needsLine || cause.rule.code === 'reply-not-flushed';
+  const isExplainedByGap = gap && !gap.isUntried;
+  if (!needsExperiment || session.hasOpened || isExplainedByGap) return;
   const timeout = isSilent ? Math.min(target.timeout, CHECK.longestTrial) : target.timeout;
-  record(
-    session,
-    await runExperiments(
-      experimentsFor(cause).filter((one) => one !== 'no-probe' || !target.opensWithInitialize),
-      target.launch,
-      timeout,
-      conditions,
-    ),
-  );
+  const experiments = experimentsFor(cause).filter((one) => one !== 'no-probe' || !target.opensWithInitialize);
+  record(session, await runExperiments(experiments, target.launch, timeout, conditions));
 }
 
 async function environmentGap(

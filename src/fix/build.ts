@@ -16,7 +16,7 @@ export function runBuild(command: string, cwd: string): Promise<string | undefin
 /** Gives the output of a build that failed. */
 type Build = () => Promise<string | undefined>;
 
-/** The builds of one fix. Before the first, it copies what the server runs from. */
+/** Runs the builds of one fix. The files that the server runs from are copied first, since a failed build may delete them. */
 export class Builds {
   private output: BuildOutput | undefined;
 

@@ -18,14 +18,14 @@ import { suspectsOf } from './suspects.js';
 export interface Plan {
   subject: FixSubject;
   files: FileChange[];
-  /** What it does, a sentence for each finding. */
+  /** What the plan does, in a sentence for each finding. */
   steps: string[];
-  /** Stands for these changes, so that none is tried twice. */
+  /** The key identifies these changes, so that none is tried twice. */
   key: string;
   editsSource: boolean;
-  /** It moves one of several writes that could be at fault. */
+  /** The plan moves one of several writes that could be at fault. */
   isTrial?: boolean;
-  /** The findings whose lines it edits. */
+  /** The findings whose lines the plan edits. */
   edited?: Finding[];
 }
 
@@ -47,7 +47,10 @@ const LAST_TRIAL_ROUND = 7;
 const WORKAROUND =
   'Run it behind mcp-doctor --repair. That is a workaround: the server still writes what it should not.';
 
-/** The cause's own fix, with every other write that can be moved in the same round. Failing that a trial, then --repair. */
+/**
+ * Plans the cause's own fix, with every other write that can be moved in the same round. If there is no such plan, or
+ * it has been tried, the next choices are a trial edit and then --repair.
+ */
 export async function planRound(diagnosis: Diagnosis, subject: FixSubject, limits: Limits): Promise<Plan | undefined> {
   const { verdict, isMendedByEntry } = diagnosis;
   const findings = diagnosis.findings.filter(({ fix }) => !limits.useless.has(JSON.stringify(fix.changes)));
@@ -78,11 +81,11 @@ export async function planRound(diagnosis: Diagnosis, subject: FixSubject, limit
     });
   const isCurable = verdict === 'healthy' || (cause !== undefined && isAllowed(cause));
   // A fault that we cannot mend need not block the repair of another.
-  const goesOn =
+  const mayFixPartly =
     limits.mayKeepPartial && findings.every(({ role, fix }) => role !== 'cause' || fix.changes.length === 0);
   const chosen = [
     ...(cause && isCurable ? [cause] : []),
-    ...(isCurable || repairWouldHelp || goesOn ? others.filter(isAllowed) : []),
+    ...(isCurable || repairWouldHelp || mayFixPartly ? others.filter(isAllowed) : []),
   ];
   const plan = await planOf(
     chosen.flatMap(({ fix }) => fix.changes),
@@ -123,7 +126,7 @@ async function planOf(changes: Change[], steps: string[], first: FixSubject): Pr
     const after = await mendFile(path, before, fixes);
     if (after && (after.bytes !== before.bytes || after.mode !== before.mode)) files.push({ path, before, after });
   }
-  // Words go from the right, so that each index still holds.
+  // The command's words are changed from right to left, so that each index still holds.
   const launchFixes = changes.filter(isAutomatic).filter((change): change is LaunchFix => !('file' in change));
   const subject = launchFixes.toReversed().reduce((current, fix) => current.changed(fix) ?? current, first);
   if (files.length === 0 && subject === first) return undefined;

@@ -25,7 +25,7 @@ import { RunRecord } from './run-record.js';
 
 const NOTEWORTHY = new Set<RunEvent['type']>(['stray', 'broken', 'violation', 'remark']);
 
-/** The proxy's analysis: it feeds the observer, and keeps the log and the notices up to date. */
+/** The proxy's analysis feeds the observer, and keeps the log and the notices up to date. */
 export class LiveAnalysis {
   private readonly observer: Observer;
   private readonly notices: Notices;
@@ -88,7 +88,7 @@ export class LiveAnalysis {
     this.intervention?.stdoutEnded();
   }
 
-  /** Gives the client all that is held back, a line with no end included. */
+  /** Gives the client all that is held back, even a line with no newline. */
   releaseStdout(): void {
     this.stdoutEnded();
     this.intervention?.passUnendedText();
@@ -152,11 +152,10 @@ export class LiveAnalysis {
     if (event.type === 'broken') this.noticeAt = Math.max(this.noticeAt, event.t + quoteGraceMs(event));
     // What the hooks saw during a call has to be in the log beside its reply.
     const endsCall = this.run.options.record && event.type === 'message' && isReply(event) && isCall(event.method);
-    const isNews =
-      endsCall ||
-      NOTEWORTHY.has(event.type) ||
-      (event.type === 'message' && (event.timedOut || event === this.observer.history.exchange.largest));
-    if (!isNews || this.noticeTimer) return;
+    const isTimeoutOrLargest =
+      event.type === 'message' && (event.timedOut || event === this.observer.history.exchange.largest);
+    const needsNotice = endsCall || NOTEWORTHY.has(event.type) || isTimeoutOrLargest;
+    if (!needsNotice || this.noticeTimer) return;
     this.noticeTimer = this.clock.after(Math.max(PROXY.notice, this.noticeAt - this.clock.now()), () => this.notify());
   }
 
@@ -177,12 +176,12 @@ export class LiveAnalysis {
     const waited = oldest ? now - oldest.at : 0;
     if (oldest && waited >= PROXY.stacks) this.recordStacks(oldest);
     if (waited < PROXY.tick / 2) return;
-    // Each mark is a tenth of the wait after the last, so a day-long wait costs a hundred lines.
+    // The gap between `waiting` events is a tenth of the wait so far, so a day-long wait costs a hundred lines.
     if (now - history.lastEventAt >= waited / 10) this.observer.record({ type: 'waiting', t: now });
     if (!this.noticeTimer) this.notify();
   }
 
-  /** Asks once for each request that hangs. */
+  /** Asks the hooks for the server's stacks, once for each request that hangs. */
   private recordStacks(request: TrackedRequest): void {
     const { trace, options } = this.run;
     if (!trace || !options.record || !platform.isPosix || this.askedAbout === request) return;

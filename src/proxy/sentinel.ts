@@ -9,8 +9,8 @@ while hit=; read word || [ "$hit" ]; do case $word in ask) echo asked;; leave) e
 kill -s KILL $0`;
 
 /**
- * A shell beside the server in the host's process group. It kills the server if we are killed, which we cannot pass
- * on. And a signal that reaches it too was sent to the whole group, so the server has had that one already.
+ * The sentinel is a shell beside the server in the host's process group. It kills the server if we get SIGKILL, which
+ * we cannot pass on. A signal that also reaches the shell was sent to the whole group, so the server has had it already.
  */
 export class Sentinel {
   private readonly input: Socket;
@@ -44,7 +44,7 @@ export class Sentinel {
     return wasHeard && statOf(this.serverPid)?.group === statOf(process.pid)?.group;
   }
 
-  /** Once the server has gone, its id can belong to a stranger. */
+  /** Once the server has gone, its pid can be reused, so the shell must exit without killing it. */
   dismiss(): void {
     this.input.end('leave\n');
   }

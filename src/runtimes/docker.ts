@@ -24,7 +24,7 @@ export const docker: Runtime = {
 };
 
 function passVariables(command: string[], names: string[]): Change | undefined {
-  // A file may name any of them.
+  // A Compose file, an env file or --env-host may already pass any of these variables.
   if (command.some((word) => /^(?:compose$|--env-(?:file|host))/.test(word))) return undefined;
   const named = command.map((word) => word.replace(/^(?:--env=|-e=?)/, '').split('=')[0]);
   const words = names.filter((name) => !named.includes(name)).flatMap((name) => ['-e', name]);
@@ -37,8 +37,8 @@ function mendOptions(command: string[], code: Code): Change | undefined {
   const keepsStdin = command.some((word) => /^-[a-z]{0,4}i[a-z]{0,4}$|^--interactive/.test(word));
   if (code === 'docker-without-stdin') return keepsStdin ? undefined : insertAfter(command, /^(?:run|exec)$/, '-i');
   const at = command.findIndex((word) => word === '--tty' || (SHORT_FLAGS.test(word) && word.includes('t')));
-  const isOnlyTerminal = !command[at]?.includes('i') && keepsStdin;
+  const otherFlagKeepsStdin = !command[at]?.includes('i') && keepsStdin;
   return code === 'needs-terminal' && at !== -1
-    ? { kind: 'words', at, remove: 1, insert: isOnlyTerminal ? [] : ['-i'] }
+    ? { kind: 'words', at, remove: 1, insert: otherFlagKeepsStdin ? [] : ['-i'] }
     : undefined;
 }

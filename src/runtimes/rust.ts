@@ -48,7 +48,7 @@ function readErrors(lines: string[]): ServerError[] {
       fate: thread === 'main' ? 'fatal' : undefined,
     };
   });
-  // Warnings have a place too, and the last line only counts the errors.
+  // The first error with a source line is the one to show. Warnings have lines too, and the last error is only a count.
   const [compile] = errorsMatching(lines, /^error(?:\[(E\d+)\])?: (.*)/, ([, code, message], at) => {
     const frames = framesIn(lines.slice(at + 1, at + 2), FRAME);
     return frames.length > 0
@@ -106,7 +106,7 @@ function compacting(write: Node): TextEdit[] | undefined {
 
 function loggerUse(node: Node): StdoutUse | undefined {
   const statement = enclosing(node, /statement$|^let_declaration$|^block$/)?.text ?? '';
-  const tracing = (edit: ReturnType<typeof insert>): StdoutUse =>
+  const tracing = (edit: TextEdit): StdoutUse =>
     useAt(node, 'logger', `Add ${WRITER} to this tracing subscriber.`, { 'to-stderr': [edit] });
   if (node.type === 'scoped_identifier') {
     const isTarget =

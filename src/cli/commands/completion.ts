@@ -24,20 +24,19 @@ export function complete(program: Command): void {
   const offer = (choices: string[]): void => tabtab.log(choices, tabtab.getShellFromEnv(process.env));
   if (words.includes('--') || (option && !option.argChoices)) tabtab.logFiles();
   else if (option?.argChoices) offer(option.argChoices);
-  else if (!command)
-    offer(
-      program
-        .createHelp()
-        .visibleCommands(program)
-        .map((one) => one.name()),
-    );
+  else if (!command) offer(commandNames(program));
   else if (lastPartial.startsWith('-')) offer(command.options.flatMap(({ long }) => long ?? []));
   else if (argument?.name() === 'TEXT') tabtab.logFiles();
   else if (!argument?.name().startsWith('NAME')) offer(argument?.argChoices ?? []);
-  else
-    offer(
-      [...new Set(findEntries({ withUserFiles: true }, currentPlace()).entries.map(({ name }) => name))].filter(
-        (name) => PLAIN_NAME.test(name),
-      ),
-    );
+  else offer(serverNames());
+}
+
+function commandNames(program: Command): string[] {
+  const commands = program.createHelp().visibleCommands(program);
+  return commands.map((one) => one.name());
+}
+
+function serverNames(): string[] {
+  const { entries } = findEntries({ withUserFiles: true }, currentPlace());
+  return [...new Set(entries.map(({ name }) => name))].filter((name) => PLAIN_NAME.test(name));
 }

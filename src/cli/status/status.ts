@@ -24,7 +24,7 @@ import { createMask } from '../../text/secrets.js';
 import { nameWord, shellLine } from '../../text/shell.js';
 import { filesAbove, otherProjects } from './out-of-sight.js';
 
-/** Every configured server, from files alone. */
+/** Reads the status of every configured server from files, and starts none. */
 export function statusOf(
   place: Place,
   { host, config, text }: Partial<Search> = {},
@@ -40,7 +40,7 @@ export function statusOf(
   const notes = [
     ...filesAbove(host ? [host] : HOSTS, files, place),
     ...(servers.length === 0 ? otherProjects(files) : []),
-    ...unlogged(servers),
+    ...missingLogNotes(servers),
     OTHER_HOSTS,
   ];
   const isMendable =
@@ -51,11 +51,11 @@ export function statusOf(
   return { servers, problems, notes, next: isMendable ? mending : nextCommand(servers) };
 }
 
-function unlogged(servers: ServerStatus[]): string[] {
-  const labels = HOSTS.filter(
-    ({ id, log }) =>
-      !log?.files && servers.some((one) => one.host === id && !one.idle && !one.lastRun && !one.isWrapped),
-  ).map(({ label }) => label);
+function missingLogNotes(servers: ServerStatus[]): string[] {
+  const unrecorded = servers.filter((one) => !one.idle && !one.lastRun && !one.isWrapped);
+  const labels = HOSTS.filter(({ id, log }) => !log?.files && unrecorded.some(({ host }) => host === id)).map(
+    ({ label }) => label,
+  );
   return labels.length > 0
     ? [`There is no log to read from ${listed(labels)}, so only check shows how those start`]
     : [];
@@ -70,7 +70,8 @@ function serverStatus(
   const words = wordsOf(entry);
   const target = reason ? undefined : targetAsSeen(entry, place, {});
   const mask = target ? targetMask(target) : createMask(place.env);
-  const missing = target && !target.isUnstartable && !target.launch.remote ? whyUnstartable(target, mask) : undefined;
+  const mayStartLocally = target && !target.isUnstartable && !target.launch.remote;
+  const missing = mayStartLocally ? whyUnstartable(target, mask) : undefined;
   const placeholders = target
     ? placeholdersIn({ settings: settingsOf(target.launch, target.entryEnv ?? {}, mask) })
     : [];
@@ -135,25 +136,25 @@ function lineOfField(entry: Entry, field: Field): number {
 }
 
 export function nextCommand(servers: ServerStatus[]): string {
-  const has = ({ mistakes }: ServerStatus, code: string): boolean =>
+  const hasFatal = ({ mistakes }: ServerStatus, code: string): boolean =>
     mistakes.some((one) => one.fatal && one.code === code);
   const failing = servers.filter(isFailing);
   const canFix = ({ mistakes, lastCheck }: ServerStatus): boolean =>
     mistakes.some((one) => one.canFix && (one.fatal || one.code === 'placeholder')) || lastCheck?.canFix === true;
-  const needsHand = (one: ServerStatus): boolean =>
-    one.mistakes.some(({ fatal }) => fatal) && !canFix(one) && !has(one, 'stale-wrapper');
+  const needsManualFix = (one: ServerStatus): boolean =>
+    one.mistakes.some(({ fatal }) => fatal) && !canFix(one) && !hasFatal(one, 'stale-wrapper');
   const server =
-    failing.find((one) => !needsHand(one) && !has(one, 'other-entry') && !has(one, 'wrong-file')) ??
+    failing.find((one) => !needsManualFix(one) && !hasFatal(one, 'other-entry') && !hasFatal(one, 'wrong-file')) ??
     servers.find((one) => !isFailing(one) && !one.idle && canFix(one));
   // What is left has to be mended by hand, and a check then shows whether it was.
   if (!server && failing[0]) return shellLine(['mcp-doctor', 'check', ...failing[0].words]);
   if (!server) return servers.length > 0 ? 'mcp-doctor check' : 'mcp-doctor check -- COMMAND';
-  if (has(server, 'stale-wrapper')) return shellLine(['mcp-doctor', 'wrap', ...server.words]);
-  const isShared = server.words.length > 1;
+  if (hasFatal(server, 'stale-wrapper')) return shellLine(['mcp-doctor', 'wrap', ...server.words]);
+  const needsConfigFlag = server.words.length > 1;
   const words = canFix(server)
     ? ['fix', ...server.words]
     : server.lastCheck && server.answer !== 'fails-in-host'
       ? ['check', ...server.words]
-      : ['report', isShared ? (server.lastRun?.file ?? '') : nameWord(server.name)];
+      : ['report', needsConfigFlag ? (server.lastRun?.file ?? '') : nameWord(server.name)];
   return shellLine(['mcp-doctor', ...words]);
 }

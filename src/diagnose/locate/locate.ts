@@ -16,13 +16,14 @@ import { type FileUse, Uses } from './uses.js';
 
 export type Located = Pick<FindingContext, 'location' | 'use' | 'language' | 'installation' | 'isAuthor'> & {
   candidate: Candidate;
-  /** The line that the server was stuck on, if that is another than the location. */
+  /** The line that the server was stuck on, if that differs from the location. */
   stuckAt?: Location;
 };
 
+/** Two writes of one logger are fewer than this many lines apart. */
 const TWIN_LINES = 40;
 
-/** Turns the site of a detection into a line, and says whose code that is. */
+/** Turns the site of a candidate into a line, and says whose code that is. */
 export class Locator {
   readonly project: Project;
   readonly uses: Uses;
@@ -47,12 +48,12 @@ export class Locator {
     this.callers = new Callers(this.project, started);
   }
 
-  /** By stacks and, if `search` is on, by text. */
+  /** Finds the line from the stacks and, if `search` is on, by searching the source text. */
   locate(candidate: Candidate, search: boolean): Located {
     return this.describe(candidate, this.placeOf(candidate.site ?? {}, search), undefined);
   }
 
-  /** By syntax trees too, which have to be loaded first. */
+  /** Finds the line with syntax trees too. This is asynchronous because the grammars have to be loaded. */
   async locateInSyntax(candidate: Candidate): Promise<Located> {
     const { site = {} } = candidate;
     const place = this.placeOf(site, true);
@@ -84,9 +85,10 @@ export class Locator {
       use.kind === 'write' && edits.length > 0
         ? await this.uses.in({ path: use.file, text: this.project.read(use.file) ?? '' })
         : [];
-    for (const other of uses.filter(
+    const otherWrites = uses.filter(
       (one) => one.offset !== use.offset && one.kind === 'write' && !one.looksLikeTransport,
-    ))
+    );
+    for (const other of otherWrites)
       if (Math.abs(other.line - use.line) < TWIN_LINES && (await this.callers.areTwins(use, other)))
         edits.push(...(other.edits['to-stderr'] ?? []));
     return uses.length > 0 ? { ...use, edits: { ...use.edits, 'to-stderr': edits } } : use;
@@ -107,7 +109,8 @@ export class Locator {
   private describe(candidate: Candidate, found: SourcePlace | undefined, use: FileUse | undefined): Located {
     const stuck = candidate.stuckAt && this.placeOf(candidate.stuckAt, false);
     const place = found ?? stuck;
-    const stuckAt = stuck && (stuck.file !== place?.file || stuck.line !== place.line) ? this.shown(stuck) : undefined;
+    const isStuckElsewhere = stuck && (stuck.file !== place?.file || stuck.line !== place.line);
+    const stuckAt = isStuckElsewhere ? this.locationOf(stuck) : undefined;
     const { script, command } = this.project;
     const named = RUNTIMES.find(({ id, language }) => id === candidate.site?.runtime && language);
     const language = (place && languageOfFile(place.file)) ?? named ?? languageOf(command);
@@ -119,10 +122,10 @@ export class Locator {
       candidate.run.start.remote !== undefined || (this.surveyed?.isForeign ?? this.project.isForeign);
     // A launcher of the user's own does not make the server theirs.
     const isAuthor = place ? place.isOwn || (!isForeign() && languageOfFile(script ?? '') === language) : !isForeign();
-    return { candidate, location: place && this.shown(place), stuckAt, use, language, installation, isAuthor };
+    return { candidate, location: place && this.locationOf(place), stuckAt, use, language, installation, isAuthor };
   }
 
-  private shown({ isOwn: _isOwn, ...place }: SourcePlace): Location {
+  private locationOf({ isOwn: _isOwn, ...place }: SourcePlace): Location {
     const { cwd } = this.project;
     const text = this.project.read(place.file)?.split('\n')[place.line - 1]?.trim();
     // Seen from the root, where Claude Desktop starts its servers, a path would only lose its first slash.

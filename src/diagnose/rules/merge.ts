@@ -34,7 +34,7 @@ const mergedLine: Rule<Merge> = {
     return {
       ...words,
       headline: `${run.start.client === 'text' ? 'likely a line merge: ' : ''}a ${isPrompt(writerOf(run, broken.excerpt.marked)) ? 'prompt' : 'print'} ${run.start.repair && broken.recoverable ? 'merged with' : 'destroyed'} ${messageName(lostIn(broken))}`,
-      message: `${sent(broken)}, but ${how}`,
+      message: `${serverDidSend(broken)}, but ${how}`,
       evidence: whole ? `${whole}\n${words.evidence}` : words.evidence,
     };
   },
@@ -49,7 +49,7 @@ const splitMessage: Rule<Merge> = {
   word: ({ broken }, { run }) => ({
     ...exhibited(run, broken, 'the message breaks here'),
     headline: `${messageName(lostIn(broken))} was cut in two`,
-    message: `${sent(broken)}, but the message is broken in the middle: likely another write landed inside it, or a string has a raw line break.`,
+    message: `${serverDidSend(broken)}, but the message is broken in the middle: likely another write landed inside it, or a string has a raw line break.`,
   }),
   fix: (_facts, context) =>
     context.use && !context.use.looksLikeTransport
@@ -71,7 +71,7 @@ export function isMerge({ breakage }: Broken): boolean {
 }
 
 export function detectMerge(run: History, broken: Broken): Candidate {
-  const whole = broken.foreign === 'before' ? lineLike(run, broken) : undefined;
+  const whole = broken.foreign === 'before' ? similarEarlierLine(run, broken) : undefined;
   const text = whole ?? broken.excerpt.marked;
   const isSplit = broken.breakage === 'split-message';
   const details = { ...consequences(run, broken), site: siteOfText(run, text), text, likely: isSplit || undefined };
@@ -82,12 +82,12 @@ export function detectMerge(run: History, broken: Broken): Candidate {
   });
 }
 
-function sent({ lost }: Broken): string {
+function serverDidSend({ lost }: Broken): string {
   return lost.some(isReply) ? 'The server did answer' : 'The server sent it';
 }
 
-/** After many whole lines, a block buffer ends in the middle of one. */
-function lineLike({ stdout }: History, { excerpt, line }: Broken): string | undefined {
+/** Finds an earlier line like the foreign text, since a full buffer of many such lines ends in the middle of one. */
+function similarEarlierLine({ stdout }: History, { excerpt, line }: Broken): string | undefined {
   const shape = (text: string): string => text.replace(/\d+/g, '0');
   const start = shape(excerpt.marked).slice(0, 12);
   const earlier = stdout.strays.all().filter((stray) => stray.line < line && shape(stray.text).startsWith(start));

@@ -13,19 +13,21 @@ export interface Blocker {
   file: ConfigFile;
   /** Absent for a mistake in the file's syntax. */
   entry?: Entry;
-  /** The other entries of its own file already report it. */
+  /** The other entries in the same file already report this mistake. */
   isToldInFile: boolean;
   mistake: EntryMistake;
 }
 
 export function blockersIn(files: ConfigFile[]): Blocker[] {
-  const fatal = files.filter(canStopHost);
-  return fatal.flatMap((file) => {
+  const critical = files.filter(canStopHost);
+  return critical.flatMap((file) => {
     const syntax = syntaxMistakes(file).find((found) => found.fatal);
     if (syntax) return blocker(file, syntax, undefined, true);
     const refused = firstRefusedEntry(file);
     if (refused) return blocker(file, refused.found, refused.entry, true);
-    const empty = file.host.refuses?.includes('file with a bad entry') ? commandless(file, fatal) : undefined;
+    const empty = file.host.refuses?.includes('file with a bad entry')
+      ? entryWithoutCommand(file, critical)
+      : undefined;
     return empty ? blocker(file, { problem: 'it has no "command"' }, empty, false) : [];
   });
 }
@@ -55,7 +57,8 @@ function canStopHost({ host, isUserWide, belongsIn, plugin }: Omit<PossibleFile,
   return Boolean(!belongsIn && !plugin && host?.stopsFor?.includes(isUserWide ? 'user' : 'project'));
 }
 
-function commandless(file: ConfigFile, files: ConfigFile[]): Entry | undefined {
+/** An entry needs no command of its own if one of the same name, in another of the host's files, defines the server. */
+function entryWithoutCommand(file: ConfigFile, files: ConfigFile[]): Entry | undefined {
   const layers = files.filter(({ host }) => host === file.host).flatMap(entriesOf);
   const isDefined = (name: string): boolean =>
     layers.some((one) => one.name === name && (one.program || whyNotLocal(one) === 'remote'));

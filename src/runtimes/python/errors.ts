@@ -30,13 +30,14 @@ export function readErrors(output: string[]): ServerError[] {
 /** A library often wraps a system's error in one of its own that says less, with `raise ... from`. */
 function withCause(error: ServerError, before: ServerError | undefined, lines: string[]): ServerError {
   const between = before ? lines.slice(before.span[1], error.span[0]).join('') : '';
-  const isCause = before?.message.includes('[Errno ') && between.startsWith('The above exception was the direct cause');
-  return before && isCause && !error.message.includes('[Errno ')
+  const hasErrno = ({ message }: ServerError): boolean => message.includes('[Errno ');
+  const isChained = between.startsWith('The above exception was the direct cause');
+  return before && isChained && hasErrno(before) && !hasErrno(error)
     ? { ...error, message: `${error.message}\n${before.line}`, quote: [...error.quote, before.line] }
     : error;
 }
 
-/** Beside an error this warning is noise. Alone, it is why the server never ran. */
+/** Beside an error this warning is noise. Alone, the warning is why the server never ran. */
 export function readNeverAwaited(lines: string[]): ServerError | undefined {
   const pattern = /^(.{1,500}):(\d+): (RuntimeWarning: (coroutine .{1,200} was never awaited))/;
   return errorsMatching(lines, pattern, ([, file = '', number, line, message]) => ({

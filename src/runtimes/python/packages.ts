@@ -22,7 +22,7 @@ export function ownerOf({ file }: Frame, disk: Disk): { package: string } | 'run
   return STANDARD_LIBRARY.test(file) || isConsoleScript(file, disk) ? 'runtime' : undefined;
 }
 
-/** An installer writes one for each package, and it only calls the package's main function. */
+/** An installer writes a package's console script, which only calls the package's main function. */
 function isConsoleScript(file: string, disk: Disk): boolean {
   const text = IN_SCRIPTS.test(file) ? (disk.read(file) ?? 'exit(main())') : '';
   return text.length < 1000 && /exit\([\w.]+\(\)\)/.test(text);
@@ -71,8 +71,8 @@ export function projectCommands(folder: string, disk: Disk): { install?: string[
       ? ['-e', '.']
       : undefined;
   if (!python || !declared) return {};
-  const isByUv = /^uv = /m.test(disk.read(join(folder, python, '../../pyvenv.cfg')) ?? '');
   const interpreter = join(folder, python);
+  const isByUv = isMadeByUv(interpreter, disk);
   return {
     install: [
       ...(isByUv ? ['uv', 'pip', 'install', '--python', interpreter] : [interpreter, '-m', 'pip', 'install']),
@@ -148,16 +148,16 @@ function findMoved(error: ServerError, installed: Packages, disk: Disk): Install
   const requirements = installed.requirements(user);
   const missing = /^No module named '(\w+)'/.exec(error.message)?.[1];
   const isUndeclared = missing !== undefined && !requirements.has(normalise(missing));
-  const outran = [...requirements].flatMap(([name, range]) => {
+  const upgraded = [...requirements].flatMap(([name, range]) => {
     const one = installed.named(name);
-    return one &&
-      !range.includes('<') &&
-      majorOf(one.version) > majorOf(floorOf(range) ?? (name === 'mcp' ? '1' : one.version))
-      ? [one]
-      : [];
+    const hasUpperBound = range.includes('<');
+    if (!one || hasUpperBound) return [];
+    const writtenFor = floorOf(range) ?? (name === 'mcp' ? '1' : one.version);
+    return majorOf(one.version) > majorOf(writtenFor) ? [one] : [];
   });
   // With no other evidence, a package that is missing came along with an earlier version of one that is there.
-  const suspect = blamed ?? (isUndeclared ? (outran.find(({ name }) => name.includes('mcp')) ?? outran[0]) : undefined);
+  const suspect =
+    blamed ?? (isUndeclared ? (upgraded.find(({ name }) => name.includes('mcp')) ?? upgraded[0]) : undefined);
   if (!suspect || (users.length > 0 && !user)) return undefined;
   const range = requirements.get(suspect.name) ?? '';
   const pin = pinFor(suspect, range);
@@ -212,11 +212,15 @@ function installerOf(site: string, disk: Disk): string[] | undefined {
   const interpreter = pythons.find((path) => disk.realPath(path));
   if (!interpreter) return undefined;
   const hasPip = disk.realPath(join(site, 'pip')) !== undefined;
-  const isByUv = /^uv = /m.test(disk.read(join(interpreter, '../../pyvenv.cfg')) ?? '');
+  const isByUv = isMadeByUv(interpreter, disk);
   if (hasPip) return [interpreter, '-m', 'pip', 'install'];
   return isByUv
     ? ['uv', 'pip', 'install', '--python', interpreter]
     : ['python3', '-m', 'pip', '--python', interpreter, 'install'];
+}
+
+function isMadeByUv(interpreter: string, disk: Disk): boolean {
+  return /^uv = /m.test(disk.read(join(interpreter, '../../pyvenv.cfg')) ?? '');
 }
 
 function ownInterpreterOf({ script, cwd, disk }: SurveyInput, site: string | undefined): string | undefined {

@@ -29,7 +29,7 @@ export const refusedCredentials = cause({
     return speaksOfRefusal(error.message) && (mayHaveKey || /\b401\b/.test(error.message));
   },
   reason: describeRefusal,
-  // No service can refuse a server that asked none. A database's driver may connect from native code.
+  // A refusal needs a connection. A database's "for user" is exempt, since a native driver connects unseen by the hooks.
   requires: ({ attempts, error }) =>
     !attempts.isWatched ||
     attempts.connections.some(({ outcome }) => outcome === 'ok') ||
@@ -58,7 +58,7 @@ export function secretsAmong(settings: Setting[]): Setting[] {
   );
 }
 
-/** A 403 only speaks of a key if the request carried one. */
+/** A 403 counts as a refused key only if the request carried one. */
 export function refusedRequests(failure: Failure): EventOf<'attempt'>[] {
   const carriesKey = (request: Attempt): boolean => secretsAmong(settingsCarried(request, failure.settings)).length > 0;
   const requests = isBug(failure.error) && !failure.call ? [] : failedRequests(failure.attempts);
@@ -72,7 +72,7 @@ function describeRefusal(failure: Failure): string | undefined {
   return `${request.subject} answered ${request.outcome} to a request that carried ${listed(carried) || 'no key from the entry'}`;
 }
 
-/** Whether anything in a run hints at a refused key or password. A hint is enough not to try it again. */
+/** Whether anything in a run hints at a refused key or password. A hint is enough not to send that key again. */
 export function showsRefusedCredential(run: History): boolean {
   const said = [...run.stderr.lines(), ...run.stdout.strays.all(), ...run.exchange.failedCalls.all()];
   const isRefusal = ({ status, credentials = [] }: HttpFault): boolean => status === 401 && credentials.length > 0;

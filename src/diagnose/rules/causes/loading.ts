@@ -16,7 +16,7 @@ import { fixMissingModule, pinning } from './missing-module.js';
 
 // The runtime could not load the server's code, or something that it imports.
 
-/** A log has no package metadata to go by, and this is by far the commonest case. */
+/** A log has no package metadata to go by, and a name that moved in the Python SDK is by far the commonest case. */
 const MOVED_IN_SDK = /No module named 'mcp\.server\.fastmcp|cannot import name '(?:McpError|FastMCP)' from 'mcp\b/;
 
 /** The errors that the use of a missing feature gives. */
@@ -29,7 +29,8 @@ const runtimeTooOld = cause({
   meaning: 'The code needs a newer runtime than the one that ran it.',
   remedy:
     "Put the full path of a newer runtime in the command. A client's PATH often finds an older one than your terminal's.",
-  // Many packages run on an older runtime than they declare, so that only counts for an error of the language, or for none.
+  // Many packages run on an older runtime than they declare, so the declared version counts only
+  // beside an error that a missing feature gives, or a silent hang.
   shownBy: (failure) =>
     failure.installation.tooOld && !failure.installation.moved && mayLackFeature(failure) && onDisk(failure),
   isInferred: () => true,
@@ -134,16 +135,7 @@ export const LOADING_CAUSES: Cause[] = [
     stage: 'loading',
     meaning: 'A file that the server needs is not there.',
     remedy: 'Use an absolute path. If the file is build output, build it first.',
-    fix: ({ run, error }, context) =>
-      fixMissingScript(context) ??
-      (/^Cannot find module '[^']*[/\\]"/.test(error.message)
-        ? 'Leave the quotes out of that path in the entry: no shell is there to remove them.'
-        : undefined) ??
-      (/^Cannot find module '\.|imported from/.test(error.message)
-        ? context.isAuthor
-          ? `Correct that import${error.message.includes('imported from') ? ", which in an ES module needs the file's extension" : ''}. If the file is build output, build it first.`
-          : `Install the server again. If the file is still missing, pin an earlier version, and tell ${authorOf(context)}.`
-        : `Use an absolute path: a relative one is looked up from ${run.start.cwd || 'the folder that the host starts in'}. If the file is build output, build it first.`),
+    fix: (failure, context) => fixMissingScript(context) ?? adviseOnMissingFile(failure, context),
   }),
   cause({
     code: 'missing-module',
@@ -162,7 +154,8 @@ export const LOADING_CAUSES: Cause[] = [
     fix({ error, installation: { script = '' } }, { isAuthor }) {
       const written = languageOfFile(script);
       const isInScript = basename(error.frames[0]?.file ?? '') === basename(script);
-      if (isInScript && written?.language?.interpreter && error.runtime?.language && error.runtime !== written)
+      const isRunAsOtherLanguage = error.runtime?.language && error.runtime !== written;
+      if (isInScript && isRunAsOtherLanguage && written?.language?.interpreter)
         return `${basename(script)} is not in the language of the program that starts it. Make ${written.language.interpreter} the command.`;
       return isAuthor
         ? undefined
@@ -180,6 +173,17 @@ function mayLackFeature({ error, run, wait }: Failure): boolean {
 function isMovedInSdk({ installation, error }: Failure): Observation | undefined {
   const isParsed = error.runtime !== undefined && !installation.script && MOVED_IN_SDK.test(error.message);
   return isParsed ? { type: 'error-field', value: error.type ?? '' } : undefined;
+}
+
+function adviseOnMissingFile({ run, error }: Failure, context: FindingContext<unknown>): string {
+  const hasQuotesInPath = /^Cannot find module '[^']*[/\\]"/.test(error.message);
+  if (hasQuotesInPath) return 'Leave the quotes out of that path in the entry: no shell is there to remove them.';
+  const isImport = /^Cannot find module '\.|imported from/.test(error.message);
+  if (!isImport)
+    return `Use an absolute path: a relative one is looked up from ${run.start.cwd || 'the folder that the host starts in'}. If the file is build output, build it first.`;
+  return context.isAuthor
+    ? `Correct that import${error.message.includes('imported from') ? ", which in an ES module needs the file's extension" : ''}. If the file is build output, build it first.`
+    : `Install the server again. If the file is still missing, pin an earlier version, and tell ${authorOf(context)}.`;
 }
 
 export function fixMissingScript(context: FindingContext<unknown>): Fix | undefined {

@@ -59,7 +59,7 @@ export const loggedError: Detector = (silence) => {
   return [...weighed, raise(errorWithoutReply, run, failure, isLastWord ? request : thrown.line, details)];
 };
 
-/** A server that retries a connection says so in every way, so each of its last lines is looked at alone. */
+/** A server that retries a connection may log that in any form, so each of its last lines is read alone. */
 function connectionComplaint(
   lines: string[],
   thrown: ServerError | undefined,
@@ -71,7 +71,7 @@ function connectionComplaint(
   const complaints = [...retries, ...(thrown ? [thrown] : [])].filter(
     (error) => connectionFailed.suggestedBy?.(failureWith(error)) || showsSign('connection-failed', error, []),
   );
-  // The line that names the address says most. A time at its start only looks like one.
+  // The line that names the address says most. Its first 20 characters are skipped, as a time looks like a port.
   return complaints.findLast(({ line }) => /\d:\d/.test(line.slice(20))) ?? complaints.at(-1);
 }
 

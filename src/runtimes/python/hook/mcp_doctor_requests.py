@@ -79,7 +79,7 @@ def watch_http_client(module: "Any") -> None:
 
 
 def watch_httpx(module: "Any") -> None:
-    """Its clients hand every response to their cookies."""
+    """Every httpx client, sync or async, passes each response to its cookie jar."""
     stand_in(module.Cookies, "extract_cookies", lambda args: take_answer(args[1].status_code, args[1].request))
 
 
@@ -93,7 +93,7 @@ WATCHERS = {"http.client": watch_http_client, "httpx": watch_httpx, "httpx2": wa
 
 
 def watch_loaded(note: "Callable[..., None]") -> None:
-    """Call this when a socket is made. The library behind it is loaded by then, so none has to be imported here."""
+    """Call this when a socket is made. The HTTP library that made it is loaded by then, so none has to be imported here."""
     state["note"] = note
     for name in [name for name in WATCHERS if name in sys.modules]:
         WATCHERS[name](sys.modules[name])
