@@ -1,4 +1,4 @@
-import { dirname, join, relative } from 'node:path';
+import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import type { Environment } from '../text/secrets.js';
 import { type JsonObject, parseJson, valueAt } from '../wire/message.js';
 import type { Dialect, EntryObjection, Place } from './client.js';
@@ -55,7 +55,8 @@ export function appFolder({ platform, env, home }: Place): string {
 }
 
 export function isWithin(path: string, folder: string): boolean {
-  return !/^\.\.|^[/\\]|^[A-Z]:/.test(relative(folder, path));
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
 /** The value at a path of keys, if it is a list. */

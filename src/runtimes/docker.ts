@@ -4,6 +4,8 @@ import { errorsMatching, insertAfter } from './reading.js';
 import type { Runtime } from './runtime.js';
 
 const SHORT_FLAGS = /^-[dit]{1,3}$/;
+/** Only the last letter of a group of Docker's flags can take a value, so the server's own `-dir` is no such group. */
+const KEEPS_STDIN = /^-[dtPq]*i[dtPq]*[epuvw]?$|^--interactive/;
 
 export const docker: Runtime = {
   id: 'docker',
@@ -34,7 +36,7 @@ function passVariables(command: string[], names: string[]): Change | undefined {
 function mendOptions(command: string[], code: Code): Change | undefined {
   if (command.includes('compose'))
     return code === 'needs-terminal' ? insertAfter(command, /^(?:run|exec)$/, '-T') : undefined;
-  const keepsStdin = command.some((word) => /^-[a-z]{0,4}i[a-z]{0,4}$|^--interactive/.test(word));
+  const keepsStdin = command.some((word) => KEEPS_STDIN.test(word));
   if (code === 'docker-without-stdin') return keepsStdin ? undefined : insertAfter(command, /^(?:run|exec)$/, '-i');
   const at = command.findIndex((word) => word === '--tty' || (SHORT_FLAGS.test(word) && word.includes('t')));
   const otherFlagKeepsStdin = !command[at]?.includes('i') && keepsStdin;

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { diagnose } from '../../src/diagnose/diagnose.js';
+import { docker } from '../../src/runtimes/docker.js';
 import { crashed, diskOf } from '../diagnose/runs.js';
 
 // These texts follow each runtime's format, and were not taken from runs.
@@ -291,3 +292,12 @@ describe("a program's own words", () =>
       ['error: the environment variable TOKEN is not set', 'missing-variable'],
     ],
   ));
+
+test.for([
+  ['run --rm shop -dir /data', true],
+  ['run --rm -it shop', false],
+  ['run -ie KEY shop', false],
+])('docker %s lacks -i: %s', ([words, lacks]) => {
+  const change = docker.launcher.mendOptions(['docker', ...words.split(' ')], 'docker-without-stdin');
+  expect(change !== undefined).toBe(lacks);
+});

@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import type { Frame, Installation } from '../../model/events.js';
 import { parseJson, valueAt } from '../../wire/message.js';
 import type { Disk, ServerError, SurveyInput } from '../runtime.js';
@@ -228,7 +228,7 @@ function ownInterpreterOf({ script, cwd, disk }: SurveyInput, site: string | und
   const found = folders
     .flatMap((folder) => VENV_PYTHONS.map((path) => join(folder, path)))
     .find((path) => disk.realPath(path));
-  return found && !site?.startsWith(dirname(dirname(found))) ? found : undefined;
+  return found && !site?.startsWith(dirname(dirname(found)) + sep) ? found : undefined;
 }
 
 /** pydantic names the field, and the variable has a prefix that only the source shows. */

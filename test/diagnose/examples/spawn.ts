@@ -13,8 +13,10 @@ const folder = scratch({
 
 function refused([program, errno = 'ENOENT', cwd = '.']) {
   const launch = { command: [program], cwd: join(folder, cwd), env: { PATH: folder } };
-  return pipeline(launch)
-    .event(spawnErrorEvent(launch, errno, (text) => text))
+  // The reports are kept as a snapshot, so they cannot hold the scratch folder's name.
+  const inShop = (value) => JSON.parse(JSON.stringify(value).replaceAll(folder, '/shop'));
+  return pipeline(inShop(launch))
+    .event(inShop(spawnErrorEvent(launch, errno, (text) => text)))
     .event({ type: 'end' });
 }
 
