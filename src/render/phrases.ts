@@ -29,7 +29,10 @@ export function besideCause(diagnosis: Diagnosis): Finding[] {
 }
 
 export function placeOf({ file, line, certainty, package: name }: Location): string {
-  const remarks = [certainty === 'likely' && 'likely', name && `in the package ${name}`].filter(Boolean);
+  const remarks = [
+    certainty === 'likely' && 'likely',
+    name && `${certainty === 'exact' ? 'through' : 'in'} the package ${name}`,
+  ].filter(Boolean);
   return `${file}:${line}${remarks.length > 0 ? ` (${remarks.join(', ')})` : ''}`;
 }
 

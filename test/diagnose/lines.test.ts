@@ -51,6 +51,33 @@ describe('writers', () => {
     expect((await strays(['php', 'server.php'], files, text)).map(placeOf)).toEqual([`server.php:${line}`]);
   });
 
+  test('a logger with no set-up gets one, and a file that nothing loads is not blamed', async () => {
+    const logs = 'import structlog\nlog = structlog.get_logger()\nlog.info(word)\n';
+    const files = {
+      'server.py': `${logs}import shelf\n`,
+      'shelf.py': logs,
+      'other/tool.py': 'import logging, sys\nlogging.basicConfig(stream=sys.stdout)\n',
+    };
+    const origins = [
+      { text: 'open\n', line: 3 },
+      { text: 'stocked\n', line: 3, file: 'shelf.py' },
+    ];
+    expect((await strays(PYTHON, files, 'open\nstocked\n', ...origins)).map(placeOf)).toEqual(['server.py:2']);
+  });
+
+  test('a call that the compiler put on one line is traced to its source with no map', async () => {
+    const files = {
+      'src/index.ts': 'const a = 1;\nconsole.log(\n  `shop is open`,\n);\n',
+      'build/index.js': 'console.log(`shop is open`);\n',
+      'package.json': '{}',
+    };
+    const findings = await strays(['node', 'build/index.js'], files, 'shop is open\n', {
+      text: 'shop is open\n',
+      line: 1,
+    });
+    expect(findings.map(placeOf)).toEqual(['src/index.ts:2']);
+  });
+
   test('a print in a loop is one finding', async () => {
     const origins = [1, 2, 3].map((step) => ({ text: `step ${step}\n`, line: 1 }));
     const files = { 'server.js': 'for (const step of steps) console.log(step);\n' };

@@ -71,7 +71,7 @@ describe('Python', () => {
     `${SYS}print("up", «**options→**dict({'file': sys.stderr}, **options)»)\n`,
     `${SYS}from functools import partial\nsay = partial(print, flush=True)\nsay("up"«→, file=sys.stderr»)\n`,
     'import functools, sys\nprint = functools.partial(print, file=sys.stderr)\nprint("up")\n',
-    `${SYS}import structlog\n«→structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.stderr))\n»log = structlog.get_logger()\n`,
+    `${SYS}import structlog\n«→if not structlog.is_configured():\n    structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.stderr))\n»log = structlog.get_logger()\n`,
     'def print(text):\n    pass\nprint("up")\n',
     'def send(line):\n    sys.stdout.write(line)\nprint(json.dumps(message), flush=True)\n',
   ]);

@@ -43,8 +43,9 @@ export class Locator {
       dashes > 0 && command.slice(0, dashes).includes('proxy')
         ? new Project(command.slice(dashes + 1), cwd, disk)
         : new Project(command, cwd, disk, this.surveyed?.script);
-    this.uses = new Uses(this.project);
+
     const started = run.all('origin').flatMap(({ via, file }) => (via === 'start' && file) || []);
+    this.uses = new Uses(this.project, started);
     this.callers = new Callers(this.project, started);
   }
 

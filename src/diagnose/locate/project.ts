@@ -40,13 +40,13 @@ export class Project {
   ) {
     // What follows the name of a package to fetch is that server's own input.
     const words = this.isFetched ? [] : [program ?? command[0] ?? '', ...command.slice(1)];
-    const paths = words.flatMap((word, at) =>
-      at === 0 && runtimesOf([word]).some(({ programs }) => programs.test(basename(word)))
-        ? []
-        : (disk.realPath(resolve(cwd, word)) ?? []),
-    );
-    this.script = paths.find((path) => this.read(path) !== undefined);
-    this.named = paths;
+    const isRuntime = (word: string): boolean =>
+      runtimesOf([word]).some(({ programs }) => programs.test(basename(word)));
+    const pathsIn = (some: string[]): string[] =>
+      some.flatMap((word, at) => (at === 0 && isRuntime(word) ? [] : (disk.realPath(resolve(cwd, word)) ?? [])));
+    this.script = pathsIn(words).find((path) => this.read(path) !== undefined);
+    // A folder that follows `python -m MODULE` is that module's input, and holds none of its source.
+    this.named = pathsIn(words.includes('-m') ? words.slice(0, words.indexOf('-m')) : words);
   }
 
   /** Its code is in a package, a launcher's cache, a bundle, or a binary with no source beside it. */

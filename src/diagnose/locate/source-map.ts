@@ -5,6 +5,8 @@ import { AnyMap, LEAST_UPPER_BOUND, originalPositionFor } from '@jridgewell/trac
 import type { Frame } from '../../model/events.js';
 import { isBuilt, type Project } from './project.js';
 
+const MAX_CALL_LINES = 20;
+
 /** The line that a compiled one was made from: by its source map, or else by its text. */
 export function originalOf(frame: Frame, project: Project): (Frame & { isGuess?: boolean }) | undefined {
   const text = /\.[cm]?js$/.test(frame.file) ? project.disk.read(frame.file) : undefined;
@@ -33,12 +35,21 @@ function byMap({ file, line, column = 1 }: Frame, text: string, project: Project
 }
 
 function byText({ file, line }: Frame, text: string, project: Project): (Frame & { isGuess: true }) | undefined {
-  const bare = (code: string): string => code.replace(/[\s;]/g, '').replaceAll('"', "'");
+  const bare = (code: string): string => code.replace(/[\s;,]/g, '').replaceAll('"', "'");
   const wanted = bare(text.split('\n')[line - 1] ?? '');
   const name = basename(file).replace(/js$/, 'ts');
   const source = project
     .files()
     .find(({ path }) => basename(path) === name && (isBuilt(file) || dirname(path) === dirname(file)));
-  const at = source?.text.split('\n').findIndex((one) => bare(one) === wanted) ?? -1;
+  const lines = source?.text.split('\n').map(bare) ?? [];
+  // The compiler puts a call of several lines on one.
+  const beginsCall = (one: string, at: number): boolean =>
+    one !== '' &&
+    wanted.startsWith(one) &&
+    lines
+      .slice(at, at + MAX_CALL_LINES)
+      .join('')
+      .startsWith(wanted);
+  const at = lines.findIndex(beginsCall);
   return source && at !== -1 ? { file: source.path, line: at + 1, isGuess: true } : undefined;
 }

@@ -6,7 +6,7 @@ import type { SourcePlace } from './frames.js';
 import { usesIn } from './parser.js';
 import { isMinified, type Project, type SourceFile } from './project.js';
 import { findLiteral } from './search.js';
-import { importedBy } from './server-files.js';
+import { importedBy, serverFiles } from './server-files.js';
 
 export type FileUse = StdoutUse & { file: string };
 
@@ -20,7 +20,13 @@ const LOG_LINE = /\b(?:TRACE|DEBUG|INFO|WARN|ERROR)|^\{.*"(?:level|msg|time)"|\d
 export class Uses {
   private readonly byFile = new Map<string, Promise<FileUse[]>>();
 
-  constructor(private readonly project: Project) {}
+  private firstDefaultLogger: Promise<FileUse | undefined> | undefined;
+
+  /** `started` has the files that the hooks saw the server start from. */
+  constructor(
+    private readonly project: Project,
+    private readonly started: string[] = [],
+  ) {}
 
   /** The use that a site is about. For a logger that is its set-up, and not the call that logged. */
   async behind(site: Site, place: SourcePlace | undefined): Promise<FileUse | undefined> {
@@ -31,18 +37,19 @@ export class Uses {
     const isSeen = site.writer?.file !== undefined || place?.certainty === 'exact';
     if (site.seeks === 'transport')
       return here ?? (await this.all()).find(({ looksLikeTransport }) => looksLikeTransport);
-    if (here || site.seeks !== 'stray') return here;
+    if ((here && !here.isDefault) || site.seeks !== 'stray') return here;
     const source = place?.isOwn ? (this.project.read(place.file)?.split('\n')[place.line - 1] ?? '') : '';
     const others = (await this.all()).filter(({ looksLikeTransport }) => !looksLikeTransport);
-    const setUps = others.filter(({ kind, isDefault }) => kind === 'logger' && !isDefault);
-    const loggers = setUps.length > 0 ? setUps : others.filter(({ isDefault }) => isDefault);
-    const logger = await this.nearest(loggers, place?.isOwn ? place.file : (this.project.script ?? ''));
+
     const isLogged =
       site.writer?.via === 'logging' || LOG_CALL.test(source) || (!place?.isOwn && LOG_LINE.test(site.clue ?? ''));
-    if (isSeen) return isLogged ? logger : undefined;
+    const logger = isLogged
+      ? await this.loggerNear(place?.isOwn ? place.file : (this.project.script ?? ''), others)
+      : undefined;
+    if (isSeen) return logger;
     // A variable is printed in the language that holds its text.
     const kin = others.filter(({ file }) => !place?.isOwn || languageOfFile(file) === languageOfFile(place.file));
-    return this.withText(site.clue ?? '', others) ?? (isLogged ? logger : undefined) ?? this.withVariable(source, kin);
+    return this.withText(site.clue ?? '', others) ?? logger ?? this.withVariable(source, kin);
   }
 
   /** The writes and children that have no words of their own, or only words of this text. */
@@ -70,6 +77,18 @@ export class Uses {
     return (loggers.some(isKnown) ? loggers.filter(isKnown) : loggers).toSorted(
       (a, b) => sharedSteps(b.file, path) - sharedSteps(a.file, path),
     )[0];
+  }
+
+  private async loggerNear(path: string, uses: FileUse[]): Promise<FileUse | undefined> {
+    const all = uses.filter(({ kind }) => kind === 'logger');
+    const loaded = all.length > 1 ? (await serverFiles(this.project, this.started)).map((file) => file.path) : [];
+    const isLoaded = ({ file }: FileUse): boolean => file === path || loaded.includes(file);
+    const loggers = all.some(isLoaded) ? all.filter(isLoaded) : all;
+    const setUps = loggers.filter(({ isDefault }) => !isDefault);
+    if (setUps.length > 0) return this.nearest(setUps, path);
+    // A logger with no set-up needs only one, before the first line that it wrote.
+    this.firstDefaultLogger ??= this.nearest(loggers, path);
+    return this.firstDefaultLogger;
   }
 
   private async at({ file, line }: SourcePlace): Promise<FileUse | undefined> {

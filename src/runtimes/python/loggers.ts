@@ -59,11 +59,12 @@ function defaultLoggerUse(call: Call): StdoutUse | undefined {
   if (/^structlog\.(?:Print|Write)Logger(?:Factory)?$/.test(name) && values.length === 0)
     return logger('Give this structlog factory file=sys.stderr.', call.withSys(call.adding('file=sys.stderr')));
   const factory = 'logger_factory=structlog.PrintLoggerFactory(sys.stderr)';
-  if (/^structlog\.get_?[lL]ogger$/.test(name) && !/\bconfigure\w*\(/.test(node.tree.rootNode.text)) {
+  if (/^structlog\.get_?[lL]ogger$/.test(name)) {
     const top = partsOf(node.tree.rootNode).findLast(({ startIndex }) => startIndex <= node.startIndex) ?? node;
     const imports = ['sys', 'structlog'].flatMap((module) => call.module.importing(module, node));
     const setUp = `structlog.configure(${factory})`;
-    const edits = [...imports, insert(top.startIndex, `${setUp}\n`)];
+    // The set-up is for the whole process, so it must not replace one that another module or mode has made.
+    const edits = [...imports, insert(top.startIndex, `if not structlog.is_configured():\n    ${setUp}\n`)];
     return { ...logger(`Call ${setUp} before this: structlog writes to stdout by default.`, edits), isDefault: true };
   }
   if (name === 'structlog.configure' && !call.keyword('logger_factory')) {
