@@ -26,7 +26,7 @@ function ownFolder({ env, home }: Place): string {
   return env.CLAUDE_CONFIG_DIR ?? join(home, '.claude');
 }
 
-/** A project's own files only count once the user trusts it. */
+/** A project's own files only count once the user trusts the project. */
 function layersOf({ folder, repository, checkout, place, read }: HostSettings): {
   state: unknown;
   project: unknown;
@@ -166,7 +166,7 @@ export function claudePlugin(
   };
 }
 
-/** A plugin of a marketplace that is a folder runs from there, and not from the cache. */
+/** A plugin from a marketplace in a local folder runs from that folder, and not from the cache. */
 function inLocalMarketplace(name: string, marketplace: unknown, { read }: HostSettings): string | undefined {
   const folder =
     valueAt(marketplace, 'source', 'source') === 'directory' ? textAt(marketplace, 'source', 'path') : undefined;

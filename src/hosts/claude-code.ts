@@ -83,7 +83,7 @@ export const claudeCode: Host = {
         'stray',
         /^Ignoring non-JSON line on stdout: (?:JSON Parse error: Unexpected \w+ ["'](?=.*["']$))?(?<text>.*?)["']?(?<cut>)$/,
       ],
-      // In a session it writes "stdio" in place of the program's name.
+      // In a session, Claude Code writes "stdio" in place of the program's name.
       ['no-program', /^Connection failed.*Executable not found in \$PATH: "stdio"/],
       [
         'no-program',

@@ -77,7 +77,7 @@ export const claudeDesktop: Host = {
     read: recordsLike(
       /^(?<time>\S+Z) \[(?:info|(?<complaint>error)|warn|debug)\] \[(?<server>[^\]]+)\] (?<text>.*?)(?: \{ metadata: .*)?$/,
       /^(?<time>\S+Z) \[(?<server>[^\]]+)\] \[(?:info|(?<complaint>error)|warn|debug)\] (?<text>.*?)(?: \{ metadata: .*)?$/,
-      // Without its time, only its words tell such a line from a server's own.
+      // A line with no timestamp can be told from a server's stderr only by its words.
       /^\[(?<server>[^\]]+)\] \[(?:info|error)\] (?<text>(?:Initializing server\.\.\.|Using (?:built-in|MCP server)|Message from |Server (?:started and|transport|disconnected)|Client transport).*?)(?: \{ metadata: .*)?$/,
       /^(?<time>\S+Z) \[error\] (?<text>Could not start MCP server (?<server>[^:]+): .*)/,
       /^(?<text>(?:Failed to spawn process: |Server transport closed unexpectedly).*)/,
@@ -89,7 +89,7 @@ export const claudeDesktop: Host = {
       ['client', /^Message from client: (?<message>.*)/],
       ['server', /^Message from server: (?<message>.*)/],
       ['no-program', /^Failed to spawn process: (?:No such file|(?<isDenied>Permission denied))/],
-      // Its client also closes on a server that died at the start.
+      // Claude Desktop also logs "Client transport closed" for a server that died at the start.
       ['quit', /^Shutting down server|intentional shutdown|^(?<ifConnected>Client transport closed)/],
       ['closed', /^Server transport closed|^Server disconnected/],
       ['complaint', /^Could not start MCP server|^Couldn't start .{0,20}for Cowork(?<isFinal>)/],
@@ -99,7 +99,7 @@ export const claudeDesktop: Host = {
   restart: 'Quit Claude Desktop fully, and start it again.',
 };
 
-/** Its servers get the login shell's PATH, which is this terminal's less what has been activated in it since. */
+/** Servers get the login shell's PATH, taken here to be this terminal's without any activated environment. */
 function passes(place: Place): Environment {
   const env = sdkEnvironment(place);
   if (place.platform === 'win32') return env;
@@ -112,7 +112,7 @@ function passes(place: Place): Environment {
   return { ...env, PATH: (env.PATH ?? '').split(':').filter(isFromLogin).join(':') };
 }
 
-/** It logs the folders as a JavaScript list. One that was cut short is no PATH. */
+/** Claude Desktop logs the PATH as a JavaScript list. A list that was cut short is ignored. */
 function pathIn(details: string, platform: NodeJS.Platform): string | undefined {
   const list = /\bpaths: \[(.*?)(?:\[length\]|\])/s.exec(details)?.[1];
   const folders = Array.from(list?.matchAll(/'([^']+)'/g) ?? [], ([, folder = '']) => folder.replaceAll('\\\\', '\\'));

@@ -45,23 +45,23 @@ export type ErrorKind =
 export interface Client {
   id: string;
   label: string;
-  /** Matches the `clientInfo.name` that it sends. Programs built on an SDK choose their own, so most are unknown. */
+  /** Matches the client's `clientInfo.name`. Programs built on an SDK choose their own, so most are unknown. */
   name?: RegExp;
-  /** The id of the SDK whose checks it makes, where that is known. */
+  /** The id of the SDK whose checks the client makes, where that is known. */
   builtOn?: string;
-  /** The size of message at which it hangs up, where that is known, and from a server of the later protocol. */
+  /** The message size at which the client hangs up, if known. `modernCap` applies in the modern era. */
   cap?: number;
   modernCap?: number;
-  /** Faults of framing that it reads through. */
+  /** The framing faults that the client tolerates. */
   reads?: Breakage[];
-  /** It opens with server/discover, and perhaps starts the server again if that kills it. */
+  /** The client opens with the probe, and may restart a server that dies on the probe. */
   probes?: boolean;
   restartsAfterProbe?: boolean;
-  /** Its own words for each kind of error. */
+  /** The client's own words for each kind of error. */
   errors: Partial<Record<ErrorKind, RegExp>>;
 }
 
-/** Where the user stands. Everything about a host is worked out from this, so any platform can be tested. */
+/** The user's folders, platform and variables. Hosts are described from these, so any platform can be tested. */
 export interface Place {
   home: string;
   cwd: string;
@@ -69,7 +69,10 @@ export interface Place {
   env: Environment;
 }
 
-/** `shell` is `${X}` and `${X:-default}`, `bare` is `$X`, `editor` is `${workspaceFolder}`, `braces` is `{env:X}`, `secrets` is `${{ secrets.X }}`. */
+/**
+ * `shell` is `${X}` and `${X:-default}`, `bare` is `$X`, `editor` is `${workspaceFolder}`, `braces` is `{env:X}`,
+ * `secrets` is `${{ secrets.X }}`.
+ */
 export type VariableSyntax = 'shell' | 'bare' | 'env' | 'editor' | 'file' | 'braces' | 'secrets';
 
 /** How a file is read. */
@@ -87,37 +90,37 @@ export type Quirk =
   | 'appends-path'
   | 'splits-command'
   | 'needs-env-file'
-  /** It opens an `envFile` as it is written, so a relative one is not looked for in the project. */
+  /** The host opens an `envFile` as written, so a relative path is not looked for in the project. */
   | 'opens-env-file-as-written'
   /** In an entry's variables, any reference that is left becomes empty, even one in another host's syntax. */
   | 'empties-unset-in-env'
-  /** `${X:-default}` stays as written, or gives the default for an empty variable too. */
+  /** `${X:-default}` stays as written, or (the second quirk) gives the default for an empty variable too. */
   | 'has-no-defaults'
   | 'defaults-when-empty'
   /** A number or a boolean among the arguments is passed on as text. */
   | 'takes-bare-arguments'
   /** The program and its arguments are one list. */
   | 'command-is-list'
-  /** Its user-wide file has further servers and switches under `projects`. */
+  /** The host's user-wide file has further servers and switches under `projects`. */
   | 'has-local-scope'
   /** Entries of one name in several files make one entry, key by key. */
   | 'merges-files'
-  /** Its YAML has a list of servers, each with a `name`. */
+  /** The host's YAML has a list of servers, each with a `name`. */
   | 'lists-servers'
   /** A project's file may have its servers at the top, under no key. */
   | 'needs-no-key'
-  /** Of the project files in one folder, it reads only the first that exists. */
+  /** Of the project files in one folder, the host reads only the first that exists. */
   | 'reads-one-file'
   | 'starts-user-servers-at-home'
   | 'expands-tilde-in-cwd'
   | 'skips-empty-url'
-  /** Its user-wide files belong to separate profiles or programs, so none hides another's entry. */
+  /** The host's user-wide files belong to separate profiles or programs, so none hides another's entry. */
   | 'separate-user-files'
-  /** It leaves a server's stderr in its pipe while connecting. */
+  /** The host leaves a server's stderr in its pipe while connecting. */
   | 'never-reads-stderr'
-  /** It runs a second copy of each server beside the first. */
+  /** The host runs a second copy of each server beside the first. */
   | 'starts-two-copies'
-  /** On a Mac, its servers get none of its privacy grants. */
+  /** On a Mac, servers inherit none of the host's privacy permissions. */
   | 'lacks-mac-grants';
 
 export type Scope = 'local' | 'project' | 'user';
@@ -147,17 +150,17 @@ export interface GateQuestion extends HostSettings {
 export interface Plugin {
   /** As in "the plugin shop@acme". */
   label: string;
-  /** The files that list its servers. */
+  /** The files that list the plugin's servers. */
   files: string[];
   root: string;
-  /** What `${NAME}` stands for in them, and which of those its servers also get as variables. */
+  /** What `${NAME}` stands for in those files, and which of the names the servers also get as variables. */
   values: Environment;
   exported?: string[];
   /** What the host puts before a server's name. */
   prefix?: string;
-  /** The setting that switches it off. */
+  /** The setting that switches the plugin off. */
   offBy?: string;
-  /** What its user can do. A plugin that its author is working on has none, and its files may be edited. */
+  /** What the plugin's user can do. A plugin under development has no advice, and its files may be edited. */
   advice?: PluginAdvice;
 }
 
@@ -167,16 +170,16 @@ export interface RemoteSpelling {
   types?: { http?: string; sse?: string };
   /** The field for a Streamable HTTP address, where that differs from the one for SSE. */
   httpField?: string;
-  /** It tries the older SSE transport where Streamable HTTP is refused. */
+  /** The host tries the older SSE transport where Streamable HTTP is refused. */
   fallsBack?: boolean;
   hasNoSse?: boolean;
-  /** The field that holds its headers, if it is not `headers`. */
+  /** The field that holds an entry's headers, if it is not `headers`. */
   headersField?: string;
-  /** The only field in which it reads an address, where that is known. */
+  /** The only field in which the host reads an address, where that is known. */
   urlField?: string;
   /** The field that names a program which gives the headers. */
   headersHelper?: string;
-  /** It trusts the system's certificates besides its runtime's. */
+  /** The host trusts the system's certificates besides its runtime's. */
   trustsSystem?: boolean;
 }
 
@@ -202,18 +205,18 @@ export interface Timeouts {
 export interface Host extends Client, Dialect {
   /** Relative to the project, the winning file first. */
   projectFiles: string[];
-  /** Where else it looks for them, the nearest first. `in-repository-or-all` goes all the way up outside one. */
+  /** The parent folders that the host also searches. Outside a repository, `in-repository-or-all` searches all. */
   searchesUp?: 'all' | 'in-repository' | 'in-repository-or-all';
-  /** Places where people put its servers, and it never looks. */
+  /** Files where people put servers by mistake, and which the host never reads. */
   unreadFiles?: { project: string[]; user: string[] };
-  /** Settings files that once held its servers, with the keys for that. Most have none. */
+  /** The settings files in which earlier versions of the host kept servers, and how to read them. */
   olderFiles?: { project: string; user(place: Place): string; dialect: Dialect };
   userFiles(place: Place): string[];
   /** File names that this host reads in another's dialect. */
   borrows?: { name: RegExp; dialect: Dialect };
-  /** Tells its files from those of other hosts that use the same key, by file name or by content. */
+  /** Tells this host's files from those of other hosts that use the same key, by file name or by content. */
   signs?: { name: RegExp; content?: RegExp };
-  /** What it passes on of its own environment, what it adds, and what it drops even from an entry. */
+  /** What the host passes on of its own environment, what it adds, and what it drops even from an entry. */
   passes?(place: Place): Environment;
   adds?(project: string): Environment;
   drops?: RegExp;
@@ -221,43 +224,45 @@ export interface Host extends Client, Dialect {
   envField?: string;
   commandField?: string;
   cwdField?: string;
-  /** The fields that switch an entry off. Unless this is given, both are taken to. */
+  /** The fields that switch an entry off. By default, both do. */
   switches?: ('disabled' | 'enabled')[];
   refuses?: ('comment' | 'trailing comma' | 'byte order mark' | 'non-text variable' | 'file with a bad entry')[];
-  /** The scopes in which a file that it refuses keeps it from running at all. */
+  /** The scopes in which a refused file keeps the host from running at all. */
   stopsFor?: Scope[];
-  /** Anything else for which it skips an entry. */
+  /** Any other reason for which the host skips an entry. */
   objects?(name: string, fields: JsonObject): EntryObjection | undefined;
   objectsToRemote?(fields: JsonObject): EntryObjection | undefined;
-  /** Its switches and approvals. A host with no settings on this machine waits for nothing. */
+  /** Reads the host's switches and approvals. A host with no settings on this machine needs no approval. */
   gate?(question: GateQuestion): {
-    /** The setting that switches it off. */
+    /** The setting that switches the entry off. */
     offBy?: string;
     isApproved?: boolean;
     waitsFor?: Approval;
   };
-  /** The variables that it loads itself. `own` fill in entries too, and `servers` only reach the servers. */
+  /** The variables that the host loads itself. `own` also expand in entries, and `servers` only reach servers. */
   loads?(settings: HostSettings): { own?: Environment; servers?: Environment };
-  /** Its installed plugins, and the plugin that a file which the user named belongs to. */
+  /** The host's installed plugins, and the plugin that a file which the user named belongs to. */
   plugins?(settings: HostSettings): Plugin[];
   pluginAt?(file: string, settings: HostSettings): Plugin | undefined;
-  /** An administrator's files of servers. While one exists, no other entry loads. */
+  /** An administrator's files of servers. While such a file exists, no other entry loads. */
   managedFiles?(place: Place): string[];
-  /** The file that it reads in place of this user-wide one, if that exists. */
+  /** The file that, if it exists, the host reads in place of the given user-wide file. */
   readsInstead?(path: string, place: Place): string | undefined;
   /** Another program of the same maker that starts the servers of this file in its own way. */
   variantFor?(path: string): Host | undefined;
   remote?: RemoteSpelling;
-  /** Whether it was measured to accept or to refuse an odd reply, or to survive a server that dies on the probe. */
+  /**
+   * Whether the host was measured to accept or to refuse an odd reply, or to survive a server that dies on the probe.
+   */
   measured?: Partial<Record<Oddity | Code, 'works' | 'fails'>>;
   log?: HostLog;
-  /** The optional fields of an entry that it reads, and those of other hosts that people give it, with the fix. */
+  /** The optional entry fields that the host reads. `ignores` has those that it does not, each with the fix. */
   fields: ('cwd' | 'envFile' | 'env_vars')[];
   ignores?: Record<string, string>;
   quirks?: Quirk[];
   /** In milliseconds. */
   timeouts(entry: JsonObject, env: Environment): Timeouts;
-  /** Its own words for each failure, and what it does about a stray line. */
+  /** The host's own words for each failure, and what it does about a stray line. */
   says: { closed: string; timeout: string; spawn: string; stray: string };
   restart: string;
 }

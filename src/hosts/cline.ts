@@ -55,7 +55,7 @@ export const cline: Host = {
   restart: "Cline's extension restarts the server by itself. Start its CLI again.",
 };
 
-/** Its CLI keeps its servers in the data folder, and expands nothing. */
+/** Cline's CLI keeps its servers in the data folder, and expands nothing. */
 const clineCli: Host = {
   ...cline,
   label: "Cline's CLI",
@@ -64,7 +64,7 @@ const clineCli: Host = {
   timeouts: (entry) => ({ start: ms(entry.timeout, 1000) ?? 10_000 }),
 };
 
-/** One line tells of a whole attempt. */
+/** Cline logs a whole failed start on one line, which becomes three records. */
 function read(line: string): LogRecord[] | undefined {
   const record = line.includes('"msg"') ? parseJson(line) : undefined;
   const [, server, error = '', stderr = ''] =

@@ -73,9 +73,9 @@ export const codex: Host = {
           : undefined,
     };
   },
-  // Its own log is an SQLite database, so this only reads what people paste from it.
+  // Codex's log is an SQLite database, so only pasted excerpts are read.
   log: {
-    // A form may put all its lines on one, each with its mark.
+    // Pasting into a web form may join all the lines into one, each still with its prefix.
     rejoin: (text) =>
       text.replace(/(?<=\S) +MCP server stderr \([^)\n]{1,200}\): ?/g, ' ').replace(/ (?=⚠ MCP)/g, '\n'),
     read: recordsLike(

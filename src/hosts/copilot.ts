@@ -105,7 +105,7 @@ function folderOf({ env, home }: Place): string {
   return env.COPILOT_HOME ?? join(home, '.copilot');
 }
 
-/** One line tells of a whole attempt. */
+/** Copilot CLI logs a whole failed start on one line, which becomes three records. */
 function read(line: string): LogRecord[] | undefined {
   const [, time, rest] = /^(\S+Z) \[[A-Z]+\] (.*)/.exec(line) ?? [];
   const details = /MCP server connection failed (\{.*)/.exec(rest ?? '')?.[1];

@@ -76,7 +76,9 @@ export const cursor: Host = {
   restart: "Turn the server off and on in Cursor's MCP settings.",
 };
 
-/** The shared log of early 2025 tags a line with a name's last four letters. `INFO: ` in stderr only looks like that. */
+/**
+ * The shared log of early 2025 tags a line with a name's last four letters. `INFO: ` in stderr only looks like that.
+ */
 function withTagsAsNames(text: string): string {
   const tags = new Set(text.match(TAG_OF_OWN_LINE));
   const names = tags.size === 0 ? [] : (text.match(/(?<=\] )user-[^:\n]{1,80}(?=: )/g) ?? []);

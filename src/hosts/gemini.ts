@@ -112,7 +112,7 @@ function trustIn({ folder, place, read }: HostSettings): { isGuarded: boolean; i
   };
 }
 
-/** It loads one file: the first on the way up from its folder, or else the user's. */
+/** Gemini CLI loads one env file: the first on the way up from its folder, or else the user's. */
 function envFileOf(settings: HostSettings): Environment | undefined {
   const { folder, place, read, readEnv } = settings;
   const { isGuarded, isTrusted } = trustIn(settings);
@@ -125,7 +125,9 @@ function envFileOf(settings: HostSettings): Environment | undefined {
     .reduce<Environment | undefined>((found, path) => found ?? readEnv(path), undefined);
 }
 
-/** Each rule is a folder, with `!` before it to switch off and `*` after it for all below. The last that fits counts. */
+/**
+ * Each rule is a folder, with `!` before it to switch off and `*` after it for all below. The last that fits counts.
+ */
 function isExtensionOff(name: string, { folder, place, read }: HostSettings): boolean {
   const rules = listAt(read(join(folderOf(place), 'extensions/extension-enablement.json')), name, 'overrides').map(
     String,

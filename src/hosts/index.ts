@@ -22,7 +22,7 @@ import { warp } from './warp.js';
 import { windsurf } from './windsurf.js';
 import { zed } from './zed.js';
 
-/** Where several could own a file, the earlier wins. */
+/** Where several hosts could own a file, the earlier wins. */
 export const HOSTS: Host[] = [
   claudeCode,
   claudeDesktop,

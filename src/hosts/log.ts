@@ -25,7 +25,10 @@ export type Sign =
   | 'own-node'
   /** The server is a URL, so nothing that follows is about a process. */
   | 'remote'
-  /** The ways in which an attempt ends, with a `code`, a `command`, a `text` or the `seconds` waited if the host gives one. */
+  /**
+   * The ways in which an attempt ends, with a `code`, a `command`, a `text` or the `seconds` waited if the host gives
+   * one.
+   */
   | 'refused'
   | 'bad-opening'
   | 'bad-version'
@@ -40,13 +43,13 @@ export interface LogRecord {
   time?: string;
   server?: string;
   text: string;
-  /** Unless it is one of the host's phrases, it is taken for the server's stderr. */
+  /** A record at error level that matches none of the host's phrases is taken for the server's stderr. */
   isError?: boolean;
   /** An error in the host's own words. */
   isComplaint?: boolean;
 }
 
-/** Whose entry it is, as a namesake elsewhere has logs too. A user-wide entry has no folders. */
+/** The folders of an entry, since other projects may log a server of the same name. A user-wide entry has none. */
 export interface LogOwner {
   folders: string[];
 }
@@ -62,7 +65,7 @@ export interface HostLog {
   /** Gives nothing for a line that is not the host's own, and so is the server's stderr. */
   read(line: string): LogRecord[] | undefined;
   phrases: [Sign, RegExp][];
-  /** It has no line for a start, so an attempt's time is that of its failure. */
+  /** The log has no line for a start, so an attempt's time is that of its failure. */
   logsOnlyFailures?: boolean;
   /** The PATH in the details that follow a record of the server's command. */
   pathIn?(details: string, platform: NodeJS.Platform): string | undefined;
@@ -86,7 +89,9 @@ export function recordsLike(...patterns: RegExp[]): HostLog['read'] {
   };
 }
 
-/** The paths that fit, where each step is a name or a pattern for one. Folders that are named by time come newest first. */
+/**
+ * The paths that fit, where each step is a name or a pattern for one. Folders that are named by time come newest first.
+ */
 export function findPaths(disk: Disk, root: string, ...steps: (string | RegExp)[]): string[] {
   return steps.reduce<string[]>(
     (folders, step) =>

@@ -35,7 +35,7 @@ export const qwen: Host = {
   restart: 'Restart Qwen Code.',
 };
 
-/** The user's files fill in entries. The nearest file of a project only reaches the servers, and wins there. */
+/** The user's env files expand in entries. A project's nearest env file only reaches the servers, and wins there. */
 function qwenVariables({ folder, place, readEnv }: HostSettings): { own: Environment; servers: Environment } {
   const filesIn = (one: string): (Environment | undefined)[] =>
     ['.qwen/.env', '.env'].map((name) => readEnv(join(one, name)));

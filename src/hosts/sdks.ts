@@ -1,7 +1,7 @@
 import { MIB } from '../text/format.js';
 import type { Client } from './client.js';
 
-/** Most hosts are built on this one, so it stands for a client that we do not know. */
+/** Most hosts are built on this SDK, so it stands for a client that we do not know. */
 export const TYPESCRIPT_SDK: Client = {
   id: 'typescript-sdk',
   label: 'TypeScript SDK 1.x',

@@ -86,7 +86,7 @@ export const vscode: Host = {
       ['bad-entry', /^Connection state: Error (?<text>\w+\.replace is not a function)/],
       ['waiting', /^Waiting for server to respond/],
       ['connected', /^Discovered \d+ tools/],
-      // Only a server that is past the handshake can refuse this.
+      // Only a server that is past the handshake can refuse to set the log level.
       ['connected', /^Failed to set MCP server log level: .{0,40}-32[67]\d\d/],
       ['no-program', /^Connection state: Error spawn (?<command>.+) (?<code>ENOENT|EACCES)/],
       ['no-env-file', /^Connection state: Error (?<text>Failed to read envFile.*)/],

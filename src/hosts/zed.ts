@@ -79,12 +79,14 @@ function read(line: string): LogRecord[] | undefined {
   return [SESSION, STDERR, STRAY].some((start) => text.startsWith(start)) ? [{ time, text }] : [];
 }
 
-/** A failure from before a restart may be mended since. Stderr has no name, so it is kept only where one server failed. */
+/**
+ * A failure from before a restart may be mended since. Stderr has no name, so it is kept only where one server failed.
+ */
 function lastSession(text: string): string {
   if (!text.includes(SESSION) && !text.includes('context server failed to start')) return text;
   const said = (line: string): string => LINE.exec(line.trimStart())?.groups?.text ?? '';
   const written = text.split(/\r?\n/);
-  // Among the editor's other lines, one with no time is their continuation. Beside a failure alone, the user added it.
+  // In a full log, a line with no timestamp continues a record. In an excerpt, the user added it, so it is kept.
   const isExcerpt = written.every((line) => !said(line) || line.includes('context_server'));
   const all = isExcerpt ? written : written.filter(said);
   const lines = all.slice(

@@ -18,7 +18,7 @@ export interface HostAttempt {
   notes: LogNote[];
   /** A later start follows, of which the text shows nothing more. */
   isFollowed?: boolean;
-  /** The start before this one, if that broke off. */
+  /** The previous start, if that one failed. */
   earlier?: HostAttempt;
   /** No line is known to be the server's, so its stderr is only a guess. */
   isSpeakerUnknown?: boolean;
@@ -29,7 +29,7 @@ export interface LogReading {
   attempts: HostAttempt[];
   /** The lines that are not known to be a server's. */
   others: string[];
-  /** Those of them that are no record of the host's either. */
+  /** The lines of `others` that are not records of the host's log either. */
   unlogged: string[];
 }
 

@@ -44,7 +44,7 @@ const QUOTES_A_PRINT =
   /Unexpected token '.{1,2}', "([^\n]{1,40}?)"(?:\.\.\.)? is not valid|Failed to parse message: "([^\n]{1,60}?)(?:\\n)?"?$/m;
 const NAMES_A_PROGRAM =
   /(?<=spawn )\S{1,200}(?= E[A-Z]{5})|(?<=extension command \(`|not found in \$PATH: "|posix_spawn ')[^\s`"']{1,200}/;
-/** Such an error stands though the connection itself was sound, or though the log shows something else as well. */
+/** Errors of these kinds are reported even if the connection was sound, or the log shows another fault. */
 const BESIDE_THE_LOG: ErrorKind[] = [
   'tool-list',
   'config',
@@ -60,7 +60,10 @@ const BESIDE_THE_LOG: ErrorKind[] = [
   'post-only',
 ];
 
-/** Explains one of our own terms, a pasted log or a client's error. It settles speaker, transport and phase, and diagnoses once. */
+/**
+ * Explains one of our own terms, a pasted log or a client's error.
+ * It settles speaker, transport and phase, and diagnoses once.
+ */
 export function explanationOf(pasted: string): Explained {
   const term = pasted.trim();
   const rule = RULES.get(term);
@@ -160,7 +163,7 @@ function searchable(complaint: { line: string } | undefined): string | undefined
   return complaint && clip(complaint.line.replace(/^\d{4}-\d\d-\d\d[T ][\d:.,]+Z? +(?:\[\w+\] +)?/, ''), 300);
 }
 
-/** Any text ends in some last line. An error of no known kind only counts if it is known to be the server's. */
+/** Any text has a last line, so an error of no known kind only counts if it is known to be the server's. */
 function tellsACause({ verdict, findings: [cause], exit }: Diagnosis, { isSpeakerUnknown }: HostAttempt): boolean {
   if (!cause || verdict === 'healthy' || verdict === 'inconclusive') return false;
   if (cause.code === 'unexplained-exit')
@@ -172,7 +175,7 @@ function tellsACause({ verdict, findings: [cause], exit }: Diagnosis, { isSpeake
 }
 
 function causeIn({ verdict, headline, findings }: Diagnosis): Finding & { headline: string } {
-  // That headline begins with a program's name, which must keep its case.
+  // The headline of a failed spawn begins with a program's name, which must keep its case.
   return {
     ...(findings[0] as Finding),
     headline: verdict === 'spawn-failed' ? `the server could not be started: ${headline}` : headline,
@@ -185,7 +188,7 @@ function settle(
   error: ClientErrorFacts | undefined,
   unlogged: string[],
 ): Explained | undefined {
-  // Its user may report an error that the log does not show, and a host's complaint is best explained by its words.
+  // The user may report an error that the log does not show, and a host's complaint is best explained by its words.
   const hasError = ({ verdict, findings }: Diagnosis): boolean =>
     verdict !== 'healthy' && (verdict !== 'inconclusive' || (error !== undefined && findings[0]?.evidence !== ''));
   if (matchClientError(unlogged.join('\n')) || runs.some(({ diagnosis }) => hasError(diagnosis))) return undefined;

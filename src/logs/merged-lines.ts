@@ -6,7 +6,10 @@ import { clip, clipStart } from '../text/format.js';
 const UNREAD_PREFIX = /^.{0,200}?(?:Failed to parse message|from context_server|line on stdout|input_value)[:=] ?["']?/;
 const MESSAGE_START = /\{\s?"(?:jsonrpc"|result":\s?\{|id":\s?\d{1,20},\s?"(?:jsonrpc|result)")/;
 
-/** Text that stands before a reply on one line. Unless that line is known to be from stdout, it may only quote the reply. */
+/**
+ * Text that stands before a reply on one line.
+ * Unless that line is known to be from stdout, it may only quote the reply.
+ */
 export function mergeIn(text: string, isStdout: boolean): Excerpt | undefined {
   const prefix = isStdout ? '' : UNREAD_PREFIX.exec(text)?.[0];
   const line = prefix ? text.slice(prefix.length).replaceAll('\\"', '"') : text;

@@ -19,7 +19,7 @@ export interface Voices {
   others: string[];
 }
 
-/** For lines that stand in no known log. One is the server's if a host marks it so, or if it is in a trace outside client code. */
+/** Outside a known log, a line is the server's if a host marks it so, or if it is in a trace outside client code. */
 export function voicesIn(text: string[]): Voices {
   const voices: Voices = { server: [], others: [] };
   const unmarked: string[] = [];

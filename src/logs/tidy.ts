@@ -3,7 +3,7 @@ import { isObject, parseJson } from '../wire/message.js';
 
 const NUMBERED = /^ *\d{1,7}(?:\t|[:|→]| {1,2}\|?) ?/;
 const FRAMING = /^[ \t]*(?:[│⎿]|>(?= |$)) ?| *│$|^ *(?:```|~~~)\w*$/gm;
-/** Where a host's record began, before a form put them all on one line. */
+/** Where a host's record began, before pasting into a web form joined all records into one line. */
 const RECORD_START =
   /(?<=\S) +(?=\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\S* \[)|(?<=\}) ?(?=\{"(?:debug|error)":)|(?<=\{ metadata: undefined \}) /g;
 const LINE_START =
@@ -29,7 +29,9 @@ const ESCAPE_LAYERS = 3;
 const USUAL_WIDTHS = [60, 72, 80, 100, 120];
 const WIDEST_WRAP = 200;
 
-/** Undoes what saving and pasting do to a log: colours, boxes, quote marks, line numbers, wrapping and joined records. */
+/**
+ * Undoes what saving and pasting do to a log: colours, boxes, quote marks, line numbers, wrapping and joined records.
+ */
 export function tidy(pasted: string): string {
   // Long runs of spaces would make several patterns slow.
   const text = stripAnsi(outOfJson(pasted))
@@ -39,7 +41,7 @@ export function tidy(pasted: string): string {
   return unwrapped(unnumbered(lines)).replace(RECORD_START, '\n');
 }
 
-/** Gives the lines back to a trace that was put into a string, or onto one line. It gets through a string that is cut short. */
+/** Gives the lines back to a trace that was put into a string, or onto one line. The string may be cut short. */
 export function unfold(line: string): string[] {
   let text = line;
   for (let layer = 0; layer < ESCAPE_LAYERS && ESCAPED.test(text); layer++)
@@ -49,7 +51,10 @@ export function unfold(line: string): string[] {
   return text.split('\n').flatMap((one) => (FLAT_TRACE.test(one) ? split(one).split('\n') : one));
 }
 
-/** A whole log may be one string of a JSON object. An object that is itself a host's record has its time beside its text. */
+/**
+ * A whole log may be one string of a JSON object.
+ * An object that is itself a host's record has its time beside its text.
+ */
 function outOfJson(text: string): string {
   const json = text.trimEnd().includes('\n') ? undefined : parseJson(text);
   const [only, another] = isObject(json) ? Object.values(json) : [json];
@@ -68,7 +73,10 @@ function unnumbered(lines: string[]): string[] {
     : lines;
 }
 
-/** A terminal breaks every long line at one column, or at the last space before it. Some line is always the longest, so one proves little. */
+/**
+ * A terminal breaks every long line at one column, or at the last space before it.
+ * One line of the greatest width proves little.
+ */
 function unwrapped(lines: string[]): string {
   const width = lines.reduce((widest, line) => Math.max(widest, line.length), 0);
   const continues = (at: number): boolean => (lines[at + 1] ?? '') !== '' && !LINE_START.test(lines[at + 1] ?? '');

@@ -1,4 +1,4 @@
-// The one answer for a server, from its host's last run and our last check. Every command gives this one.
+// The one answer for a server, from its host's last run and our last check. All commands give the same.
 import type { Verdict } from './finding.js';
 
 export const ANSWER_MEANINGS = {
@@ -17,7 +17,7 @@ export function isFailure(verdict: Verdict | undefined): boolean {
   return verdict !== undefined && !['healthy', 'stray-output', 'inconclusive', 'needs-sign-in'].includes(verdict);
 }
 
-/** `check` is the verdict of a check that came after that run. One that passes never clears a failure that it did not meet. */
+/** `check` is the verdict of a check that came after `run`. A pass never clears a failure that only the host saw. */
 export function answerFor(
   run: { verdict: Verdict; isOutdated: boolean } | null | undefined,
   check: Verdict | undefined,

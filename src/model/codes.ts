@@ -1,4 +1,4 @@
-/** The code of every finding. Scripts rely on these, so one is never renamed. A test holds each to a rule. */
+/** The code of every finding. Scripts rely on these, so a code is never renamed. A test checks that each has a rule. */
 export const CODES = [
   'address-in-use',
   'apple-stub',

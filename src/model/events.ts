@@ -15,7 +15,7 @@ export interface RunStart {
   cwd: string;
   /** `text` is a run that was read from a host's log or a pasted text. */
   client: 'proxy' | 'check' | 'text';
-  /** For a check's further start that opens with initialize: the main one spoke the later protocol. */
+  /** For a check's further start that opens with initialize: the main start was in the modern era. */
   isSecondEra?: boolean;
   /** The host that a check imitates. */
   host?: string;
@@ -30,7 +30,7 @@ export interface RunStart {
   path?: string;
   /** The name is that of a config entry. */
   isFromEntry?: boolean;
-  /** The entry has --repair, behind which a check looks. */
+  /** The entry has --repair, but a check starts the server without the proxy. */
   isEntryRepaired?: boolean;
   /** The names of the variables that had a value. */
   variables?: string[];
@@ -50,7 +50,7 @@ export interface PluginAdvice {
   setVariable: string;
 }
 
-/** The odd replies on which hosts are known to differ. */
+/** The unusual replies on which hosts are known to differ. */
 export type Oddity = 'null description' | 'null nextCursor' | 'empty inputSchema' | 'no inputSchema' | 'no serverInfo';
 
 export interface MessageRef {
@@ -158,7 +158,7 @@ export interface ViolationSeen {
   evidence: string;
   request?: { id: Id; method: string };
   tool?: string;
-  /** No real client gets past it, or none of those in `fails`. */
+  /** No real client gets past the violation, or none of those in `fails`. */
   fatal: boolean;
   /** The ids of the clients that are known to fail on it, where they differ. */
   fails?: string[];
@@ -176,7 +176,7 @@ export type SpawnProblem =
   | { kind: 'not-executable'; file: string; isFolder: boolean }
   | { kind: 'bad-shebang' | 'crlf-shebang'; file: string; shebang: string }
   | { kind: 'missing-cwd' }
-  /** Only `status` says this. In a real start the interpreter does. */
+  /** Only `status` reports a missing script. In a real start, the interpreter reports it. */
   | { kind: 'missing-script'; script: string }
   | { kind: 'spawn-error' };
 
@@ -198,7 +198,7 @@ export interface Origin {
   file?: string;
   line?: number;
   column?: number;
-  /** The package that did it, and its line there. */
+  /** The package whose code the hook saw, and the line in that package. */
   package?: string;
   inner?: Frame;
   /** The line outside any package that called `line`. */
@@ -215,7 +215,9 @@ export interface Origin {
 
 /** Something that the server tried. It holds a name or an address, and never a value. */
 export interface Attempt {
-  /** `hook` says that a process is watched, `child` that it started another, and `all-variables` that it read them all. */
+  /**
+   * `hook` says that a process is watched, `child` that it started another, and `all-variables` that it read them all.
+   */
   kind:
     | 'variable'
     | 'all-variables'
@@ -258,9 +260,9 @@ export interface Setting {
   field: Field;
   value: string;
   isPlaceholder?: boolean;
-  /** It is a real key, with a placeholder's < and > still around it. */
+  /** The value is a real key, with a placeholder's < and > still around it. */
   isInBrackets?: boolean;
-  /** It is a path at which there is nothing. */
+  /** The value is a path at which there is nothing. */
   isMissingPath?: boolean;
   /** The one place in the user's usual folders that has the same name as that path. */
   movedTo?: string;
@@ -274,7 +276,7 @@ export interface Stacks {
   /** What an idle event loop has open. */
   waitingOn?: string[];
   isStdinPaused?: boolean;
-  /** Among what it waits on are a child process, or a connection. */
+  /** The server is waiting on a child process, or a connection. */
   hasChild?: boolean;
   hasConnection?: boolean;
 }
@@ -283,7 +285,7 @@ export interface Stacks {
 export interface Installation {
   /** The file that the command runs, with links followed. */
   script?: string;
-  /** Its code is in a package, a launcher's cache, a bundle, or a binary with no source beside it. */
+  /** The server's code is in a package, a launcher's cache, a bundle, or a binary with no source beside it. */
   isForeign?: boolean;
   package?: string;
   /** The runtime's version is outside what the package declares. */
@@ -293,7 +295,7 @@ export interface Installation {
   lacksShebang?: boolean;
   /** The script is a shell's, and has Windows line ends. */
   isCrlfScript?: boolean;
-  /** A dependency that has outrun the code that uses it. */
+  /** A dependency whose installed version no longer fits the code that uses it. */
   moved?: { name: string; installed: string; pin: string; neededBy?: string };
   /** The package that lacks a name or a keyword which the server uses, where no version to pin is known. */
   lacking?: { name: string; installed: string };
@@ -311,7 +313,7 @@ export interface Installation {
     /** A file beside it whose name is nearly the same. */
     similar?: string;
   }[];
-  /** The same for variables that the error points to. */
+  /** The variables that the error points to and whose paths name no file, with what was likely meant. */
   badVariables?: { name: string; why: 'tilde' | 'quotes' | 'variable'; meant: string }[];
   /** The project's folder that holds the module which an import did not find. */
   moduleRoot?: string;
@@ -364,7 +366,7 @@ export interface TrackedRequest {
   outcome?: 'answered' | 'cancelled' | 'lost';
   answeredAt?: number;
   timedOutAt?: number;
-  /** It took the id of a request that had no reply yet, so two replies may come. */
+  /** The request reused the id of another that had no reply yet, so two replies may come. */
   sharesId?: boolean;
 }
 
@@ -386,16 +388,16 @@ export interface ToolOutcome {
   isError: boolean;
   text: string;
   ms?: number;
-  /** Its arguments were made from its schema, so an error may only be a refusal of them. */
+  /** The arguments were generated from the tool's schema, so an error may only be a refusal of them. */
   isMadeUp?: boolean;
   hasArguments?: boolean;
-  /** Its text quotes one of the call's arguments, so an error is likely about that. */
+  /** The result quotes one of the call's arguments, so an error is likely about that. */
   quotesArgument?: boolean;
   /** The whole result of a call that the user asked for, with secrets masked. */
   result?: unknown;
   /** What the server wrote to stderr, and logged, during a call that the user asked for. */
   said?: string[];
-  /** It failed for want of elicitation or sampling, which a check does not offer. */
+  /** The call failed for lack of elicitation or sampling, which a check does not offer. */
   needsClient?: boolean;
   /** No reply that a client could read came. */
   isLost?: boolean;
@@ -428,12 +430,14 @@ export interface EntryMistake {
   fatal: boolean;
 }
 
-/** What a server that fails under a host's environment needs from the terminal's. Never a value, but for a PATH entry. */
+/**
+ * What a server that fails under a host's environment needs from the terminal's. Never a value, but for a PATH entry.
+ */
 export interface EnvironmentGap {
   host: string;
   variables: string[];
   pathEntry?: string;
-  /** The server looked for them, and no start was made with them, since they may be secrets. */
+  /** The server looked for these variables, but no start was tried with them, since they may be secrets. */
   isUntried?: boolean;
 }
 
@@ -451,7 +455,7 @@ export interface HostFailure {
 /** What a host's log or a paste shows of how a start went. */
 export interface LogOutcome {
   hasConnected: boolean;
-  /** The host itself ended it, or says that the connection closed. */
+  /** The host itself ended the server, or says that the connection closed. */
   hasQuit: boolean;
   hasClosed: boolean;
   /** An error that no other event stands for. */
@@ -467,7 +471,7 @@ export interface Checkpoint {
   open: TrackedRequest[];
   stderr: string[];
   messages: number;
-  /** The rest is missing from older logs. */
+  /** The fields below are missing from older logs. */
   stderrAt?: number[];
   timedOut?: TrackedRequest[];
   lastRequest?: TrackedRequest;
@@ -483,7 +487,7 @@ export type EventBody =
   | ViolationSeen
   /** A broken line turned out to be a log line that quotes a message, or a message whose newline came late. */
   | { type: 'retraction'; line: number; was: 'quote' | 'whole'; text: string }
-  /** Stdout has stopped in the middle of a line. Any later output replaces this. */
+  /** Stdout has stopped in the middle of a line. Any later output replaces this event. */
   | { type: 'unfinished'; seen: StraySeen | BrokenSeen }
   | { type: 'strays-omitted'; count: number }
   | { type: 'stderr'; lines: string[]; unfinished?: string; skippedBytes?: number }
@@ -493,7 +497,7 @@ export type EventBody =
   | { type: 'signal'; signal: string }
   /** The process has ended. `exit` follows once its last output has been read. */
   | { type: 'exiting' }
-  /** It ended with 0 and left its pipes to a child, so the connection goes on. */
+  /** The process ended with 0 and left its pipes to a child, so the connection goes on. */
   | { type: 'handed-over' }
   | ({ type: 'exit'; stdoutHeld: boolean } & ExitStatus)
   | { type: 'remark'; remark: Remark; detail?: string }

@@ -18,7 +18,7 @@ interface InSource {
 export type Observation =
   Exclude<RunEvent, { type: 'stderr' | 'log-outcome' }> | TrackedRequest | ErrorField | InSource;
 
-/** A rule hands in its evidence, and never says how firm that is. A text is a phrase by its type. */
+/** A rule hands in its evidence, and never says how firm it is. Any string counts as a phrase. */
 export type Evidence = Observation | string;
 
 export function basisOf(evidence: Evidence): Basis {
@@ -28,7 +28,7 @@ export function basisOf(evidence: Evidence): Basis {
   return ['experiment', 'endpoint', 'retrial'].includes(evidence.type) || isTriedGap ? 'experiment' : 'fact';
 }
 
-/** A server may have got over something that it tried in vain. */
+/** A failed attempt is weaker evidence, since the server may have recovered from it. */
 export function isAttempt(evidence: Evidence): boolean {
   return typeof evidence === 'object' && 'type' in evidence && evidence.type === 'attempt';
 }

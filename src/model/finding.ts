@@ -32,9 +32,9 @@ export type Effect = 'closed' | 'timeout' | 'skipped-line' | 'rejected' | 'not-s
 export interface Site {
   /** Stacks, each with its innermost frame first. Of several, any one may be the culprit. */
   stacks?: Frame[][];
-  /** The id of the runtime that gave them. */
+  /** The id of the runtime that gave the stacks. */
   runtime?: string;
-  /** They are of a hang, so one that is reading stdin is passed over. */
+  /** The stacks are of a hang, so a stack that is reading stdin is passed over. */
   isHang?: boolean;
   /** The tool that hangs. A function of its name marks its stack. */
   tool?: string;
@@ -58,7 +58,7 @@ export interface Location {
   file: string;
   line: number;
   certainty: 'exact' | 'likely';
-  /** The dependency that did it: called from this line, or holding it. */
+  /** The dependency at fault, which this line calls or lies in. */
   package?: string;
   /** The text of that line. */
   source?: string;
@@ -84,7 +84,7 @@ export type Change =
       at: number;
       remove: number;
       insert: string[];
-      /** It splits one word. `insert` only shows that, and the word as it is written is what gets split. */
+      /** The change splits one word. `insert` only shows that, and the word as it is written is what gets split. */
       isSplit?: boolean;
     }
   | { kind: 'variable'; name: string; value: string }
@@ -111,13 +111,13 @@ export type SetUpStep =
 
 export interface Fix {
   text: string;
-  /** With none, only a person can apply it. */
+  /** A fix with no changes is only advice. */
   changes: Change[];
-  /** A reader who did not write the server can follow it, though its rule mostly needs the author. */
+  /** A reader who did not write the server can follow this fix, though the rule's usual fix needs the author. */
   isForUser?: boolean;
-  /** Why the edit that would cure it is not safe to make. */
+  /** Why the edit that would cure the fault is not safe to make. */
   obstacle?: string;
-  /** A second run has shown that it works. */
+  /** A second run has shown that the fix works. */
   proven?: boolean;
 }
 
@@ -134,12 +134,12 @@ export interface AffectedClient {
 
 /** A finding in words, which is the last form that it takes. */
 export interface Finding {
-  /** It does not count under --strict: the user has waived it, or nothing shows that it can happen. */
+  /** --strict ignores the finding: the user has waived it, or nothing shows that the fault can happen. */
   isWaived?: boolean;
   code: Code;
   role: Role;
   basis: Basis;
-  /** By itself it would fail a check, whatever its role beside the cause. */
+  /** By itself the finding would fail a check, whatever its role beside the cause. */
   isFault: boolean;
   message: string;
   evidence: string;
@@ -175,11 +175,11 @@ export interface Diagnosis {
   /** `--repair` would keep this server usable, and is not on yet. */
   readonly repairWouldHelp: boolean;
   readonly isRepairing: boolean;
-  /** It passed, and something that we hold says that it does not work. */
+  /** The run passed, but other evidence suggests that the server does not work. */
   readonly isDoubtful: boolean;
   /** When the cause came: the time, the milliseconds since the start, and the calls that were answered before it. */
   readonly failure: { at: number; after: number; calls: number; lastCalls: string[]; isInHost: boolean } | undefined;
-  /** The entry has --repair, and that mends all that a check found behind it. */
+  /** The entry has --repair, which mends every fault that the check found. */
   readonly isMendedByEntry: boolean;
   readonly findings: Finding[];
   readonly exit: ExitStatus | undefined;
@@ -190,7 +190,8 @@ export interface Diagnosis {
   readonly offers: string | undefined;
   /** The names of the tools that a check found listed. */
   readonly tools: string[] | undefined;
-  readonly /** The tools as the server listed them, with secrets masked. */ toolDefinitions?: unknown[];
+  /** The tools as the server listed them, with secrets masked. */
+  readonly toolDefinitions?: unknown[];
   /** How many further findings there were, past the most that a report holds. */
   findingsNotShown?: number;
   trialTools: TrialTool[];

@@ -34,12 +34,12 @@ export interface CheckOptions {
 export interface ReportedFinding {
   code: string;
   role: 'cause' | 'warning' | 'bystander';
-  /** What it rests on: a second run with one thing changed, something observed, or only words. */
+  /** What the finding rests on: a second run with one thing changed, something observed, or only words. */
   basis: 'experiment' | 'fact' | 'phrase';
   message: string;
   evidence: string;
   fix: string;
-  /** Whether `mcp-doctor fix` can try it, and whether a second run has shown that it works. */
+  /** Whether `mcp-doctor fix` can try the fix, and whether a second run has shown that it works. */
   fixDetail: { applicability: 'automatic' | 'manual'; proven: boolean };
   clients: { name: string; effect: 'fails' | 'tolerates' }[];
   tool: string | null;
@@ -48,7 +48,7 @@ export interface ReportedFinding {
   likely: boolean;
   count: number;
   repaired: boolean;
-  /** It does not count under --strict. */
+  /** The finding does not count under --strict. */
   waived: boolean;
 }
 

@@ -14,7 +14,9 @@ export const PATIENCE = {
   /** A broken line may only quote a message that is about to come, all the more if it starts like a log line. */
   quote: 100,
   labelledQuote: 1000,
-  /** A dying server's stdout ends just before its exit. An end that stands alone for this long is its own fault. */
+  /**
+   * A dying server's stdout ends just before its exit. If no exit follows this soon, the closed stdout is the fault.
+   */
   loneEof: 100,
   exitAfterEof: 1000,
   /** A pattern in a server's schema that takes this long to match is passed over. */
@@ -29,7 +31,7 @@ export const TOGETHER = {
   streams: 50,
   /** A hook's clock and ours agree to about this. */
   clocks: 2,
-  /** A reply this soon after stdin closed was set free by the exit. */
+  /** A reply this soon after stdin closed was flushed by the exit. */
   flushAndExit: 300,
   /** A failure this soon after a client's signal is its effect. Servers that catch SIGHUP reload, and do not linger. */
   signalAndExit: 5000,
@@ -69,7 +71,7 @@ export const PROXY = {
 export const SHUTDOWN = {
   /** SDK clients wait this long after closing stdin, and again after SIGTERM. */
   grace: 2000,
-  /** The Go SDK's wait, the longest of any client. A server that outstays it is not just slow. */
+  /** The Go SDK's wait, the longest of any client. A server that takes longer is not just slow. */
   longestGrace: 5000,
   /** A helper can hold the pipes open after the exit, so reading stops once they are quiet, or at the latest here. */
   quiet: 100,
@@ -113,5 +115,5 @@ export const REPLAY = {
   log: 6000,
 } as const;
 
-/** How often something that cannot announce itself is looked at. */
+/** The polling intervals for things that raise no event. */
 export const POLL = { process: 20, screen: 100, file: 200, ports: 250, progress: 1000, plainProgress: 10_000 } as const;

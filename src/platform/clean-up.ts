@@ -5,6 +5,6 @@ export function removeIfPossible(path: string): void {
   try {
     rmSync(path, { recursive: true, force: true, maxRetries: 2 });
   } catch {
-    // It is a temporary folder or an old log, and does no harm.
+    // A leftover temporary folder or old log does no harm.
   }
 }

@@ -15,9 +15,11 @@ const WORDS_FOLLOWED = 50;
 const PROTECTED_FOLDER = /^(?:Desktop|Documents|Downloads|Library\/(?:Mobile Documents|CloudStorage))(?:\/|$)/;
 const ENV_FILE = /^\.env(?:\.(?!example|sample|template|dist)[\w.-]+)?$|^[\w.-]+\.env$/;
 
-/** Masks all the secrets that a server can be seen to have. `inherited` are variables that its entry may have drawn on. */
+/**
+ * Masks all the secrets that a server can be seen to have. `inherited` are variables that its entry may have drawn on.
+ */
 export function launchMask(launch: Launch, inherited: Environment = {}, more: string[] = []): Mask {
-  // The entry may have replaced an inherited secret, which stays one.
+  // The entry may have replaced an inherited secret, whose value must still be masked.
   return createMask(launch.env, launch.command, [
     ...secretsIn(inherited),
     ...envFileSecrets(launch),
@@ -47,7 +49,7 @@ export function envFileSecrets({ command, cwd, env }: Launch): string[] {
   return [...new Set([...beside, ...given, ...named.filter((path) => ENV_FILE.test(basename(path)))])].flatMap(
     (file) => {
       const variables = readEnvFile(file);
-      // Nothing else stands in such a file for being random, whatever its name.
+      // In an env file, a random-looking value is taken for a secret, whatever its name.
       const generated = Object.values(variables).filter(
         (value = '') => /^[\w+/=-]+$/.test(value) && looksGenerated(value) && !isPlaceholderOrPath(value),
       );

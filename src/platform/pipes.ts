@@ -6,7 +6,7 @@ import { Socket } from 'node:net';
 export interface Pipe {
   /** The descriptor to give the child. */
   theirs: number;
-  /** Call once the child has its end. Gives ours. */
+  /** Call once the child has its end. Returns our end. */
   connect(): Socket;
 }
 

@@ -4,7 +4,7 @@ import type { Shell } from '../text/shell.js';
 
 /** All that differs between Windows and the rest. */
 export interface Platform {
-  /** Whether it has signals, process groups, /bin/sh and a stdout that can be closed. */
+  /** Whether the platform has signals, process groups, /bin/sh and a stdout that can be closed. */
   isPosix: boolean;
   /** The signals that a proxy passes on. */
   signals: NodeJS.Signals[];

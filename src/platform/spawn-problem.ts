@@ -76,7 +76,10 @@ function problemWithFile(file: string, errno: string): SpawnProblem {
   return { kind: shebang.endsWith('\r') ? 'crlf-shebang' : 'bad-shebang', file, shebang };
 }
 
-/** Version managers keep each version in a folder of its number. The one on this PATH is the user's choice, and else the newest. */
+/**
+ * Version managers keep each version in a folder of its number.
+ * The one on this PATH is the user's choice, and else the newest.
+ */
 function successorOf(path: string): string | undefined {
   const [, versions = '', rest = ''] = /^(.*[/\\])v?\d+\.\d+\.\d+(?:_\d+)?([/\\].*)$/.exec(path) ?? [];
   const newestFirst = REAL_DISK.list(versions)

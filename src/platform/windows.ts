@@ -6,7 +6,7 @@ import type { Platform } from './platform.js';
 export const windows: Platform = {
   isPosix: false,
   signals: ['SIGINT', 'SIGBREAK'],
-  // Git Bash sets the first, and of the others only cmd.exe sets the second.
+  // Git Bash sets MSYSTEM. Of the other shells, only cmd.exe sets PROMPT.
   shellOf: (env) => (env.MSYSTEM ? 'posix' : env.PROMPT || !env.PSModulePath ? 'cmd' : 'powershell'),
   mergeEnvironments,
   starterFor,
@@ -16,7 +16,7 @@ export const windows: Platform = {
   },
 };
 
-/** Names differ only in their letters' case, and of two such Node would pass on whichever sorts first. */
+/** Windows ignores the case of variable names, and of two spellings Node would pass on whichever sorts first. */
 function mergeEnvironments(...layers: (Environment | undefined)[]): Environment {
   const pairs = layers.flatMap((layer) => Object.entries(layer ?? {}));
   const byName = new Map(
@@ -43,7 +43,7 @@ export function endTree(leader: number, taskkill: string): void {
     try {
       process.kill(leader, 'SIGKILL');
     } catch {
-      // It has gone already.
+      // The process has gone already.
     }
   };
   spawn(taskkill, ['/pid', String(leader), '/T', '/F'], { stdio: 'ignore', windowsHide: true })

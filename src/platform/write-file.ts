@@ -17,8 +17,9 @@ import {
 import { dirname, join } from 'node:path';
 
 /**
- * The one way to write a file that must not be lost. The whole content is on the disk before anything is replaced.
- * If it throws, the file is as it was. Symlinks, hard links and the owner survive, and so does the mode unless one is given.
+ * The one way to write a file that must not be lost. The whole content is on the disk before anything is replaced. If
+ * it throws, the file is as it was. Symlinks, hard links and the owner survive, and so does the mode unless one is
+ * given.
  */
 export function writeWholeFile(path: string, content: Buffer, mode?: number): void {
   const old = statSync(path, { throwIfNoEntry: false });
@@ -40,7 +41,7 @@ export function writeWholeFile(path: string, content: Buffer, mode?: number): vo
   }
 }
 
-/** A rename would part a file from its other names or its owner. The draft outlasts a kill in the middle of this. */
+/** Writes in place, where a rename would lose hard links or the owner. If we are killed midway, the draft remains. */
 function overwrite(path: string, content: Buffer, mode: number | undefined): void {
   const original = readFileSync(path);
   withFile(path, 'r+', (descriptor) => {

@@ -19,7 +19,7 @@ export function startCat(from: Readable | number | 'pipe', to: Writable | number
   return cat.on('error', () => {});
 }
 
-/** The bytes wait in a file with no name. Our own stream is closed, so that its last write is not made twice. */
+/** The bytes wait in an unlinked file. Our own stream is closed, so that its last write is not made twice. */
 export function leaveToCat(bytes: Buffer, to: Writable | number, ours: Writable): void {
   if (!platform.isPosix) return;
   try {

@@ -12,7 +12,7 @@ export interface Outlets {
 
 const MAX_MOVED_BYTES = 256 * KIB;
 
-/** Where the filter and its policies write. It batches, and never lets one line land inside another. */
+/** Where the filter and its policies write. The feed batches writes, and never lets one line land inside another. */
 export class ClientFeed {
   /** Whether any request has had its response from us, so that the server's own could be a second one. */
   hasResponded = false;

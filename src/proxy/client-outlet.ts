@@ -3,7 +3,7 @@ import { devNull } from 'node:os';
 import { LINE_FEED } from '../wire/bytes.js';
 import type { Valve } from './valve.js';
 
-/** Our stdout. While the client is behind, it holds back the server. */
+/** Our stdout. While the client is behind, the server's stdout is paused. */
 export class ClientOutlet {
   source: Valve | undefined;
   /** The client has the start of a line, and not its end. */

@@ -13,7 +13,7 @@ export interface HostStderr {
   stream: Writable;
   /** Call last. Resolves once all that was written has reached the host. */
   close(): Promise<unknown>;
-  /** Call instead, for a host that is behind. It gets these bytes in place of the write that is under way. */
+  /** Call in place of `close` if the host is behind. The host gets these bytes instead of the pending write. */
   leave(bytes: Buffer): void;
 }
 

@@ -81,7 +81,7 @@ export class Intervention {
     this.feed.close();
   }
 
-  /** Answers what is open, and stays for the request whose error the user will see. */
+  /** Answers the open requests, and keeps the proxy alive for a request whose error the user will see. */
   async serverEnded(): Promise<void> {
     this.filter.release(Infinity);
     const lingerMs = this.telling?.serverEnded() ?? 0;

@@ -24,7 +24,10 @@ export const PROXY_FLAGS = [
   { flag: 'record', key: 'record', help: "as --locate, and also note failed requests and a hung call's stacks" },
 ] as const;
 
-/** Reads a well-formed proxy call without commander, whose loading would delay the server. It explains any other. */
+/**
+ * Reads a well-formed proxy call without commander, whose loading would delay the server.
+ * Commander explains a bad call.
+ */
 export function readProxyFlags(words: string[]): ProxyOptions | undefined {
   const options = Object.fromEntries(
     PROXY_FLAGS.map((spec) => [spec.flag, { type: 'value' in spec ? 'string' : 'boolean' } as const]),

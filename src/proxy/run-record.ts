@@ -8,7 +8,7 @@ import { messageOf } from '../text/usage-error.js';
 import { visible } from '../text/visible.js';
 import type { ProxyRun } from './context.js';
 
-/** The run's log, if it has one. A disk that refuses costs one warning, and never the connection. */
+/** The run's log, if it has one. A failed write costs one warning, and never the connection. */
 export class RunRecord {
   private log: LogWriter | undefined;
 

@@ -10,7 +10,8 @@ kill -s KILL $0`;
 
 /**
  * The sentinel is a shell beside the server in the host's process group. It kills the server if we get SIGKILL, which
- * we cannot pass on. A signal that also reaches the shell was sent to the whole group, so the server has had it already.
+ * we cannot pass on. A signal that also reaches the shell was sent to the whole group, so the server has had it
+ * already.
  */
 export class Sentinel {
   private readonly input: Socket;

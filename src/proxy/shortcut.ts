@@ -11,13 +11,13 @@ const ENVELOPE = /^\{\s?"(?:jsonrpc|result|id)":/;
 
 export interface Routed {
   chunks: Buffer[];
-  /** They may go straight to the client. Otherwise the filter decides. */
+  /** The chunks may go straight to the client. Otherwise the filter decides. */
   isClear: boolean;
 }
 
 /** Spares --tell-client the wait for the analysis, for output that it would pass on anyway. */
 export class Shortcut {
-  /** A client that sends headers, indented JSON or no `jsonrpc` reads the same, and what else it reads is unknown. */
+  /** A client that sends headers, indented JSON or no `jsonrpc` reads such output too, and may read other forms. */
   hasOwnFraming = false;
   private held: Buffer[] = [];
   private heldBytes = 0;

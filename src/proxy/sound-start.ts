@@ -15,7 +15,7 @@ export class SoundStart {
     for (const { kind, id } of this.messagesIn(chunk)) if (kind === 'request') this.awaited.add(id);
   }
 
-  /** Whether the filter would pass this chunk on as it is. After the first that it might not, it gets them all. */
+  /** Whether the filter would pass this chunk on as it is. After one doubtful chunk, the filter gets all the rest. */
   clears(chunk: Buffer): boolean {
     const isAwaited = (message: Message): boolean => !isReply(message) || this.awaited.delete(message.id);
     const areAllAwaited = this.messagesIn(chunk).every(isAwaited);

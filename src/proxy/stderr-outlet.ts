@@ -7,7 +7,7 @@ const MAX_BACKLOG_BYTES = 4 * MIB;
 /** A pipe takes this much whole or not at all, so we know what the host has had. */
 const WRITE_BYTES = 4 * KIB;
 
-/** Our stderr. A host that reads it gets every byte, at its own pace. One that does not holds nothing up for long. */
+/** Our stderr. A host that reads it gets every byte, at its own pace. A host that does not never blocks us for long. */
 export class StderrOutlet {
   private host: HostStderr | undefined;
   private queue: Buffer[] = [];
@@ -32,7 +32,7 @@ export class StderrOutlet {
     for (let at = 0; at < bytes.length; at += WRITE_BYTES) this.queue.push(bytes.subarray(at, at + WRITE_BYTES));
     this.backlog += bytes.length;
     this.midLine = bytes.at(-1) !== 0x0a;
-    // The oldest go, since the reason for a crash comes last.
+    // The oldest bytes are dropped, since the reason for a crash comes last.
     if (this.backlog > 1.25 * MAX_BACKLOG_BYTES) this.take(this.backlog - MAX_BACKLOG_BYTES);
     if (!this.isWriting) this.writeNext();
   }

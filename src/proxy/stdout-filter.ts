@@ -10,11 +10,11 @@ export type BrokenReading = Reading & { kind: 'broken' };
 
 /** A reason to give the client something other than what the server wrote. */
 export interface Policy {
-  /** Whether it would act on this broken line, which is then held in case it only quotes a message. */
+  /** Whether the policy would act on this broken line, which is then held in case it only quotes a message. */
   wants(seen: BrokenSeen): boolean;
-  /** How long a message that has no newline yet may wait for one. Nothing means for ever. */
+  /** How long a message that has no newline yet may wait for one. `undefined` means for ever. */
   patienceFor(seen: BrokenSeen): number | undefined;
-  /** Returns whether it has dealt with this output. */
+  /** Returns whether the policy has dealt with this output. */
   handle(reading: Reading): boolean;
 }
 

@@ -23,7 +23,7 @@ import type { BrokenReading, Policy } from './stdout-filter.js';
 /** The error reply that explains a fault. The server's own reply is given where it could be read. */
 export type Explain = (request: TrackedRequest, fault: Candidate, lostReply: Message | undefined) => Buffer;
 
-/** --tell-client: a request whose reply no client could read, or that none can come to, gets the diagnosis. */
+/** --tell-client: a request gets the diagnosis if its reply is unreadable, or can no longer come. */
 export class Telling implements Policy {
   private death: Candidate | undefined;
 
@@ -62,7 +62,7 @@ export class Telling implements Policy {
     );
     const isOpening = history.exchange.lastRequest === undefined || history.exchange.lastRequest.method === DISCOVER;
     const isIdleExit = !isOpening && history.life.exit?.code === 0 && history.exchange.openRequests().length === 0;
-    // A server that dies on the probe works for such a client, and one that dies anyway is explained at its next start.
+    // Some clients restart a server that dies on the probe. If it dies again, that next run explains why.
     const willRestart = history.exchange.lastRequest && isOpening && clientOf(history)?.restartsAfterProbe;
     const isUnreadClient = !history.exchange.lastRequest && history.exchange.requests.client.incomplete;
     if (isIdleExit || willRestart || isUnreadClient) this.death = undefined;

@@ -1,4 +1,6 @@
-/** By then the code that forwards a message is optimised. Eager compiling past it only takes time from large replies. */
+/**
+ * By then the code that forwards a message is optimised. Eager compiling past it only takes time from large replies.
+ */
 const WARM_UP_CHUNKS = 2000;
 const EAGER_BUDGET = 16_000;
 const DEFAULT_BUDGET = 67_584;

@@ -64,7 +64,10 @@ export class EchoJudge {
     if (recent.push(message) > RECENT_KEPT[from]) recent.shift();
   }
 
-  /** Whether a line that holds only this message repeats the client's. Either side may ping, so that takes a habit. */
+  /**
+   * Whether a line that holds only this message repeats the client's.
+   * Either side may ping, so a ping needs an earlier echo.
+   */
   isEcho(message: Message, size: number): boolean {
     if (!isClientMethod(message.method)) return this.hasEchoed && this.wasSent('client', message, size);
     this.hasEchoed = true;

@@ -66,7 +66,7 @@ export class Exchange {
     else if (event.type === 'retraction' && event.was === 'whole') {
       for (const lost of retracted?.lost.filter(isReply) ?? []) this.markAnswered(client, lost, event.t);
     } else if (event.type === 'violation' && event.fatal && event.request) {
-      // The reply that went astray explains the silence that follows.
+      // The unusable reply explains the silence that follows.
       const request = client.open.get(event.request.id);
       if (request) client.settle(request, 'lost');
     }

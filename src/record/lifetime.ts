@@ -23,7 +23,7 @@ export class Lifetime {
   private hasClientLeft = false;
   private hasExited = false;
 
-  /** It ended with an error status once its stdin had closed, and no signal made it. */
+  /** Whether the server exited with an error status after its stdin closed, without having been signalled. */
   get failedAfterEof(): boolean {
     return Boolean(this.exit?.code) && this.hangUp?.how === 'eof' && !this.firstSignal;
   }
@@ -31,7 +31,7 @@ export class Lifetime {
   apply(event: RunEvent, exchange: Exchange): void {
     switch (event.type) {
       case 'message':
-        // A client that goes on asking did not mean its signal as a goodbye.
+        // A client that goes on asking did not mean its signal to end the run.
         if (this.hangUp && event.from === 'client' && event.kind === 'request' && !this.hasClientLeft) this.reconnect();
         break;
       case 'hang-up':
@@ -70,7 +70,7 @@ export class Lifetime {
   private outlivedSignal({ code, signal, t }: EventOf<'exit'>): boolean {
     const last = this.lastSignal;
     if (!last || this.hasClientLeft || code === 0 || signal === last.signal) return false;
-    // A client that means SIGINT as a goodbye soon closes stdin or sends SIGTERM too.
+    // A client that means SIGINT to end the run soon closes stdin or sends SIGTERM too.
     const isOftenSurvived = last.signal === 'SIGHUP' || (last.signal === 'SIGINT' && code !== INTERRUPTED_STATUS);
     return t - last.t > (isOftenSurvived ? TOGETHER.hangUpSignalAndExit : TOGETHER.signalAndExit);
   }

@@ -7,7 +7,7 @@ const QUOTE_CHARACTERS = 400;
 /** Masking looks this far past a cut, so that a cut never leaves half of a secret. */
 const MARGIN_BYTES = 600;
 const BODY_START = /["'](?:result|params|error)["']\s*:/;
-/** It may follow a byte order mark, or the second byte of the newline before it. */
+/** UTF-16 text may follow a byte order mark, or the second byte of the newline before it. */
 const UTF16_START = /^(\xff\xfe|\0)?(?:[^\0]\0){4}/;
 
 /** Turns a server's bytes into short text without secrets. Every quote in an event comes from here. */

@@ -1,6 +1,6 @@
 const FIRST_KEPT = 10;
 const LATEST_KEPT = 20;
-/** Further kinds are taken for one. */
+/** Any further kinds are counted together. */
 const MAX_KINDS = 60;
 
 /** The first and the latest few items of each kind, and how many there were. */

@@ -33,7 +33,9 @@ function areAlike(text: string, below: string): boolean {
   return text.replace(NUMBERS, '') === below.replace(NUMBERS, '');
 }
 
-/** Runtimes indent their frames. Go indents only the file under each function, and lists one goroutine after another. */
+/**
+ * Runtimes indent their frames. Go indents only the file under each function, and lists one goroutine after another.
+ */
 function isFrame(text: string, below: string): boolean {
   return /^(?:\s|$|#\d+ |goroutine \d)/.test(text) || (/^\t\S+\.(?:go|s):\d/.test(below) && !text.includes(': '));
 }

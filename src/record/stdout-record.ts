@@ -8,7 +8,9 @@ type Broken = EventOf<'broken'>;
 
 const SHAPE_CHARACTERS = 24;
 
-/** What was wrong on stdout, by kind. Stray lines that start alike are of one kind, so a loop crowds out no other print. */
+/**
+ * What was wrong on stdout, by kind. Stray lines that start alike are of one kind, so a loop crowds out no other print.
+ */
 export class StdoutRecord {
   readonly strays = new Samples<Stray>(strayKind);
   /** Stray lines after the client's hang-up and after the last reply, which no client reads. */

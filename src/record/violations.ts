@@ -8,7 +8,7 @@ import type { History } from './history.js';
 
 export type ViolationKind = Pick<ViolationSeen, 'violation' | 'problem' | 'fatal' | 'request' | 'fails' | 'tool'>;
 
-/** Holds each well-framed message from the server to JSON-RPC and to MCP. */
+/** Checks each well-framed message from the server against JSON-RPC and MCP. */
 export class ProtocolChecker {
   private readonly results: ResultJudge;
   /** When the client sent a notification that a server could still be answering. */
@@ -23,7 +23,7 @@ export class ProtocolChecker {
     if (message.kind === 'notification') this.notifiedAfter = { request: this.history.exchange.lastRequest };
   }
 
-  /** The worst first. */
+  /** Returns the message's violations, the worst first. */
   check(message: Message, bytes: Buffer): ViolationKind[] {
     const request = isReply(message) ? this.history.exchange.requests.client.findLoosely(message.id) : undefined;
     const breach = this.findBreach(message, request) ?? checkEncoding(bytes);
@@ -45,7 +45,7 @@ export class ProtocolChecker {
       .sort((a, b) => Number(b.fatal) - Number(a.fatal));
   }
 
-  /** The Python SDK 2.x speaks the later era to a server that has both, so it never meets the earlier one's faults. */
+  /** The Python SDK 2.x picks the modern era where a server offers both, so it never meets the earlier era's faults. */
   private inThisEra(objection: Objection): Objection {
     const others = objection.fails.filter((id) => id !== PY2);
     return this.history.start.isSecondEra && others.length > 0 ? { ...objection, fails: others } : objection;
@@ -53,7 +53,7 @@ export class ProtocolChecker {
 
   private judgeReply({ body: { result, error } }: Message, request: TrackedRequest): Objection[] {
     const { method, tool, sharesId, outcome } = request;
-    // Of two requests with one id, it is unknown which this answers.
+    // Of two requests with one id, it is unknown which the reply answers.
     if (sharesId) return [];
     if (isObject(result)) return this.results.judge(method, tool, result);
     // A check records a refusal itself, and Python servers acknowledge a cancellation with an error.

@@ -4,9 +4,9 @@ import type { ServerError } from './runtime.js';
 
 interface SystemError {
   name: string;
-  /** The cause that it stands for. */
+  /** The cause that the error stands for. */
   code: Code;
-  /** Its numbers on Linux and macOS, and on Windows. A number survives translation. */
+  /** The error's numbers on Linux and macOS, and on Windows. A number survives translation. */
   posix: number[];
   windows: number[];
   /** The C library's words. */
@@ -52,7 +52,7 @@ const ERRORS = [
 ];
 const NUMBER = /(\[Errno|\[WinError|\(os error|Os \{ code:|CreateProcess error=) ?(-?\d{1,5})\b/;
 
-/** The system's error that an error reports. It is a fact only where it is a field of a parsed exception. */
+/** The system error behind a server's error. It counts as a fact only where it is a field of a parsed exception. */
 export function systemErrorOf({
   runtime,
   code,
@@ -80,7 +80,10 @@ export function errnoOf(error: Pick<ServerError, 'runtime' | 'code' | 'message'>
   return systemErrorOf(error)?.name;
 }
 
-/** The system's words end their clause, unlike those in "permission denied for table users". Go writes them in lower case. */
+/**
+ * The system's words end their clause, unlike those in "permission denied for table users".
+ * Go writes them in lower case.
+ */
 function endsClause(message: string, words: string): boolean {
   return message
     .toLowerCase()

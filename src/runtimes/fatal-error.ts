@@ -6,7 +6,7 @@ import { python } from './python/index.js';
 import { QUOTED_LINES } from './reading.js';
 import type { Runtime, ServerError } from './runtime.js';
 
-/** `isError` is false where it is only the last thing that the server said. */
+/** `isError` is false where the text is only the last thing that the server said. */
 export type LastWords = ServerError & { isError: boolean };
 
 /** Says, ahead of an error, that the server expects to get over it. */
@@ -56,13 +56,13 @@ function choose(
   if (later.some(saysItGoesOn)) return complaint;
   const announcement = `${lines[error.span[0] - 1]} ${error.line.split(/Error|Exception/)[0]}`;
   const isOwnReason = EXPECTED.test(announcement) || /^\W{0,3}(?:error|fatal)\b/i.test(complaint?.line ?? '');
-  // Nothing shows for certain which of the two ended it, so both are quoted.
+  // Nothing shows for certain which of the two ended the server, so both are quoted.
   if (complaint && isOwnReason && !isEpilogue(complaint.line))
     return { ...complaint, quote: [error.line, ...complaint.quote] };
   return { ...error, quote: [...error.quote, ...later].slice(0, QUOTED_LINES) };
 }
 
-/** The runtime that wrote an error. One in a program's own words may be from any that the command names. */
+/** The runtime that wrote an error. An error in a program's own words may be from any runtime in the command. */
 export function runtimesBehind(error: ServerError, command: string[]): Runtime[] {
   const named = runtimesOf(command).flatMap((runtime) => [
     runtime,

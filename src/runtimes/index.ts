@@ -17,7 +17,7 @@ import { shell } from './shell.js';
 import { pipx, uv } from './uv.js';
 import { cmd, powershell, wsl } from './windows-shells.js';
 
-/** Where two could claim the same lines, the earlier wins. */
+/** Where two runtimes could claim the same lines, the earlier wins. */
 export const RUNTIMES: Runtime[] = [
   python,
   go,

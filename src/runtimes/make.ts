@@ -4,7 +4,7 @@ export const make: Runtime = {
   id: 'make',
   programs: /^g?make$/,
   chatter: /^make(?:\[\d+\])?: (?:\*\*\* \[|Entering|Leaving)/,
-  // It echoes each recipe line, which reads as a command: a program and its arguments.
+  // make echoes each recipe line, which reads as a command: a program and its arguments.
   launcher: {
     banner: {
       pattern:

@@ -7,23 +7,28 @@ import type { Environment } from '../text/secrets.js';
 /** All that we know of one language or launcher. It applies only to that runtime's output and files. */
 export interface Runtime {
   id: string;
-  /** The names of its programs. */
+  /** The names of the runtime's programs. */
   programs: RegExp;
-  /** It only starts another program, whose runtime matters more. */
+  /** A shell only starts another program, whose runtime matters more. */
   isShell?: boolean;
-  /** Finds the errors that are in its own format. */
+  /** Finds the errors that are in the runtime's own format. */
   readErrors?(lines: string[]): ServerError[];
-  /** By the code of a cause: the types and codes of its exceptions that are of that kind. Its texts are in `messages/`. */
+  /**
+   * By the code of a cause: the types and codes of its exceptions that are of that kind. Its texts are in `messages/`.
+   */
   kinds?: Partial<Record<Code, string[]>>;
-  /** The same for a kind that takes the frames to tell. A sign never sees the message. */
+  /** By the code of a cause: a test for errors that a type alone does not identify. It never sees the message. */
   signs?: Partial<Record<Code, (error: Pick<ServerError, 'type' | 'code' | 'frames' | 'source'>) => boolean>>;
-  /** The types of error that the language raises for a mistake in the code. Their words are about the code, whatever they sound like. */
+  /**
+   * The types of error that the language raises for a mistake in the code.
+   * Their words are about the code, whatever they sound like.
+   */
   bugs?: RegExp;
-  /** The command that installs it, by platform. `other` serves the rest. */
+  /** The command that installs the runtime, by platform. `other` serves the rest. */
   install?: { darwin?: string; win32?: string; other?: string };
-  /** By the code of a finding: the fix in its own terms. */
+  /** By the code of a finding: the fix in the runtime's own terms. */
   advice?: Partial<Record<Code | 'child-output', string>>;
-  /** What it writes on stderr around an error, or in every run. */
+  /** What the runtime writes on stderr around an error, or in every run. */
   chatter?: RegExp;
   language?: Language;
   launcher?: Launcher;
@@ -37,11 +42,14 @@ export interface Language {
   isCompiled?: boolean;
   /** The program that runs one of its source files. */
   interpreter?: string;
-  /** The commands that build the project in this folder, and that install its declared dependencies into its own environment. */
+  /**
+   * The commands that build the project in this folder, and that install its declared dependencies into its own
+   * environment.
+   */
   projectCommands?(folder: string, disk: Disk): ProjectCommands;
   /** The files in which the server's package describes itself. */
   documentsOf?(input: SurveyInput): string[];
-  /** The variables that make it write UTF-8. */
+  /** The variables that make the runtime write UTF-8. */
   utf8Variables?: Record<string, string>;
   printToStderr: string;
   /** How to keep a dependency's text off stdout. */
@@ -60,7 +68,7 @@ export interface Language {
   };
   /** Set-up files that can point a logger at stdout. */
   settings?: { files: RegExp; findUses(text: string): StdoutUse[] };
-  /** The variables that load its hook, or that make a crash say more. */
+  /** The variables that load the runtime's hook, or that make a crash say more. */
   instrument?(env: Environment, packageFile: (path: string) => string): Environment;
   /** How to make a process of this runtime show its stacks. */
   dump?: StackDump;
@@ -68,11 +76,11 @@ export interface Language {
 }
 
 export interface Launcher {
-  /** The id of the language that it starts, if it only starts one. */
+  /** The id of the language that the launcher starts, if it only starts one. */
   runs?: string;
   /** Whether this command downloads someone else's server. */
   fetches?(command: string[]): boolean;
-  /** What it writes on stdout itself, and the word or variable that stops that. */
+  /** What the launcher writes on stdout itself, and the word or variable that stops that. */
   banner?: {
     pattern: RegExp;
     silencer?: string;
@@ -83,11 +91,11 @@ export interface Launcher {
   /** Each gives the words to add, and after which word of the command. */
   addPackage?(command: string[], requirement: string, program: string | undefined): Change | undefined;
   chooseRuntime?(command: string[], version: string): Change | undefined;
-  /** Gives nothing for an option that is the server's, and not its own. */
+  /** Gives nothing for an option that is the server's, and not the launcher's. */
   addOption?(command: string[], option: string): Change | undefined;
-  /** The words that hand the server those of these variables that it would keep back. */
+  /** The words that pass on whichever of these variables the launcher would withhold from the server. */
   passVariables?(command: string[], names: string[]): Change | undefined;
-  /** A mistake in its own options that explains a failure with this code. */
+  /** Mends a mistake in the launcher's options that explains a failure with this code. */
   mendOptions?(command: string[], code: Code): Change | undefined;
 }
 
@@ -114,7 +122,7 @@ export interface ServerError {
   frames: Frame[];
   /** The line of code that the runtime printed with it. */
   source?: string;
-  /** The lines of output that it takes up, the end excluded. */
+  /** The lines of output that the error takes up, the end excluded. */
   span: [start: number, end: number];
   /** What the runtime's own words show. An `aftermath` only says that something earlier failed. */
   fate?: 'fatal' | 'survived' | 'aftermath';
@@ -125,24 +133,24 @@ export interface StdoutUse {
   kind: 'write' | 'logger' | 'child' | 'banner';
   line: number;
   endLine: number;
-  /** How to move it to stderr, in a sentence. */
+  /** How to move the output to stderr, in a sentence. */
   advice: string;
-  /** Why it is not safe to edit. */
+  /** Why the code is not safe to edit. */
   obstacle?: string;
-  /** The fixed parts of its text. */
+  /** The fixed parts of the text that is written. */
   literals: string[];
-  /** How its output starts, where that is set by the function and not by its text. */
+  /** How the output starts, where that is set by the function and not by its text. */
   shape?: RegExp;
   looksLikeTransport: boolean;
   /** A logger with its library's defaults, which another file may well have changed. */
   isDefault?: boolean;
-  /** The variable that holds it, if it is an object through which a program may also print its results. */
+  /** The variable that holds the logger, if a program may also print its results through that object. */
   variable?: string;
-  /** Where it starts in its file's syntax tree. */
+  /** Where the use starts in its file's syntax tree. */
   offset?: number;
-  /** It only runs when its file is the program. */
+  /** The code only runs when its file is the program. */
   isForScript?: boolean;
-  /** It writes to a buffer that nothing in its file flushes. */
+  /** The code writes to a buffer that nothing in its file flushes. */
   isNeverFlushed?: boolean;
   edits: Partial<Record<Goal, TextEdit[]>>;
 }

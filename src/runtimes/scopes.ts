@@ -12,7 +12,9 @@ export interface Body {
 /** A branch of the program's start. It is another command's or mode's, unless its body turns out to serve. */
 export interface Branch {
   body: Body;
-  /** The program ends with it. Otherwise it is only another command's if one of its `rivals` serves. */
+  /**
+   * The program ends with this branch. Otherwise the branch is only another command's if one of its `rivals` serves.
+   */
   isFinal: boolean;
   rivals?: Body;
   isByCommandLine: boolean;

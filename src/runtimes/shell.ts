@@ -76,7 +76,7 @@ function isLast(node: Node): boolean {
 
 /** A launcher's last real command is the server. Any other that is not known to be silent can write to its stdout. */
 function findUses(root: Node): StdoutUse[] {
-  // What such a function prints is its result.
+  // A function that is called in `$(...)` prints its result, which never reaches the client.
   const captured = new Set<string | undefined>(
     nodesOf(root, 'command_substitution').flatMap((part) => nodesOf(part, 'command_name').map(nameOf)),
   );

@@ -77,7 +77,7 @@ export function dropItem(list: Node, item: Node, upTo: Node = item): TextEdit {
   return { start: item.startIndex, end: comma?.nextSibling?.startIndex ?? upTo.endIndex, text: '' };
 }
 
-/** Adds a literal to a text. A choice binds more loosely than `+`, so it needs brackets. */
+/** Adds a literal to a text. A conditional or logical expression binds more loosely than `+`, so it needs brackets. */
 export function concatenate(text: Node, literal: string): TextEdit[] {
   const isChoice =
     /^(?:conditional|ternary)_expression$/.test(text.type) ||
@@ -95,7 +95,9 @@ export function lineLike(statement: Node): string {
   return /^[ \t]*$/.test(lead) ? `\n${lead}` : '; ';
 }
 
-/** Adds a statement after this write, and after any that follow it on the same stream: the newline may go separately. */
+/**
+ * Adds a statement after this write, and after any that follow it on the same stream: the newline may go separately.
+ */
 export function afterWrites(write: Node, stream: string, text: string): TextEdit[] | undefined {
   if (write.parent?.type !== 'expression_statement') return undefined;
   const isWrite = (node: Node): boolean => node.type === 'expression_statement' && node.text.includes(stream);
@@ -108,7 +110,9 @@ export function afterWrites(write: Node, stream: string, text: string): TextEdit
   return [insert(tail.startIndex + tail.text.trimEnd().length, gap + text)];
 }
 
-/** Where a write's message may be serialised, likeliest first: in it, where its names are defined, or in its function. */
+/**
+ * Where a write's message may be serialised, likeliest first: in it, where its names are defined, or in its function.
+ */
 export function feeding(write: Node): Node[] {
   const { rootNode } = write.tree;
   const names = new Set(nodesOf(write, 'identifier').map(({ text }) => text));

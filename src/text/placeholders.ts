@@ -10,7 +10,7 @@ const MARKS = [
   new RegExp(`(?:^|[-_ ])your[-_ ]?(?:[a-z]+[-_ ]){0,3}(?:${NOUN})(?![a-z])|(?:${NOUN})[-_ ](?:goes[-_ ])?here$`, 'i'),
   /^(?:replace|insert|fill)[-_ ]?(?:me|this|in|with\b.{0,60})$|^(?:\w{1,10}[-_]){0,2}(?:x{5,}|\.{3})$/i,
 ];
-/** Markup, an expression or a sentence may hold the same marks by right. */
+/** Markup, an expression or a sentence may hold the same marks without being a placeholder. */
 const NOT_A_VALUE = /<\/|\(\?P?<|[\n;]|(?:\S+ ){7}/;
 const VARIABLE_NAME = /^(?:[A-Z][A-Z\d]{0,20}_){1,6}(?:KEY|TOKEN|SECRET|PASSWORD|URL|URI|ID|HOST|PATH)$/;
 /** Such a field takes the name of a variable. */
@@ -26,7 +26,10 @@ export function isPlaceholder(value: string, field: string | undefined): boolean
 /** The parts of an address, a header or a list of options. A path is one part. */
 const PART = /<[^<>]+>|[^\s:/@?&=;,]+/g;
 
-/** Where the first placeholder stands in a value. Unless it is a part with other text around it, that is the whole value. */
+/**
+ * Where the first placeholder stands in a value.
+ * Unless it is a part with other text around it, that is the whole value.
+ */
 export function placeholderSpan(value: string): [start: number, end: number] {
   const isMarked = ({ 0: part }: RegExpMatchArray): boolean => part.startsWith('<') || isPlaceholder(part, 'part');
   const isCompound = /:\/\/|^[\w-]+: |^(?:Bearer|Basic|Token) |<.+>/i.test(value);

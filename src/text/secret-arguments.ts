@@ -3,7 +3,7 @@ import { isSecretUnder } from './secret-names.js';
 import { isBareToken, isPlaceholderOrPath, looksGenerated, looksRandom } from './secret-values.js';
 
 const USER_FLAG = /^(?:-u|--user(?:name)?)$/i;
-/** Their -p is a package, a project or a Python version. */
+/** For these launchers, -p is a package, a project or a Python version. */
 const LAUNCHER = /^(?:npx|bunx|uvx|dlx|exec|run|compose|mkdir)$/;
 
 /** The end of this word that is a secret: `--token X`, `--token=X`, `API_KEY=X`, `X-Api-Key: X` or `-u me:X`. */
@@ -16,7 +16,7 @@ function valueOfFlag(command: readonly string[], at: number): string | undefined
   const [word = '', flag = ''] = [command[at], command[at - 1]];
   const isKeyLike = /^[\w+=-]+$/.test(word) && !word.startsWith('--') && looksGenerated(word);
   if (!/^--?[\w-]+$/.test(flag) || flag.startsWith('--no-') || word.startsWith('-')) {
-    // As in `--header X-Api-Key VALUE`. After `-e API_KEY` comes an image, so the value must look the part.
+    // As in `--header X-Api-Key VALUE`. After `-e API_KEY` comes an image, so the value must look like a key.
     return isKeyLike && /^[\w-]+$/.test(flag) && isSecretUnder(flag, word) ? word : undefined;
   }
   if (isSecretUnder(flag, word) || (/^-[aktsw]$/i.test(flag) && isKeyLike)) return word;

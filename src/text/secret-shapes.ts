@@ -6,7 +6,7 @@ import { isEvidence, isProse, looksGenerated, looksRandom, UUID } from './secret
 
 export type Span = [start: number, end: number];
 
-/** Its last group, or else its whole match, is the secret, unless `accepts` says that it is evidence. */
+/** The pattern's last group, or else its whole match, is the secret, unless `accepts` says that it is evidence. */
 interface Shape {
   pattern: RegExp;
   accepts?(value: string, match: string): boolean;

@@ -13,7 +13,9 @@ const STATE = /^(?:required|missing|expired|revoked|(?:invalid|not)[a-z_ -]*|[A-
 const CODE = /^\$|^(?:os|process|env|self|this|args|config|settings)\./;
 const VERSION_OR_DATE = /^[v^~=]?\d{1,4}(?:\.\d{1,6}){1,3}\b|^\d{4}-\d\d-\d\d(?:T|$)/;
 
-/** What stands where a secret could, and tells the reader something: a path, a missing value or an unexpanded variable. */
+/**
+ * What stands where a secret could, and tells the reader something: a path, a missing value or an unexpanded variable.
+ */
 export function isPlaceholderOrPath(value: string): boolean {
   const isPath = PATH_START.test(value) || FILE_NAME.test(value);
   if (isPath && !/[+=]/.test(value) && !value.split(/[/\\]/).some(looksRandom)) return true;
@@ -24,7 +26,9 @@ export function isPlaceholderOrPath(value: string): boolean {
   );
 }
 
-/** In a server's output, also a variable's name, a version, an address, what went wrong, or code that reads the secret. */
+/**
+ * In a server's output, also a variable's name, a version, an address, what went wrong, or code that reads the secret.
+ */
 export function isEvidence(value: string): boolean {
   const isName =
     /^(?:[A-Z]+|[A-Z]{1,3}\d[A-Z]?(?=_))(?:_[A-Z\d]{1,14})*\.?$/.test(value) &&

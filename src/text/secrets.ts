@@ -6,7 +6,7 @@ import { isPlaceholderOrPath, looksGenerated, looksRandom } from './secret-value
 import { splitWords } from './shell.js';
 import { unescapeOnce } from './unescape.js';
 
-/** Hides secrets in a text. One that was made by `createMask` can be told of more as a run goes on. */
+/** Hides secrets in a text. A mask made by `createMask` can be told of more as a run goes on. */
 export type Mask = ((text: string) => string) & { learn?(values: string[]): void };
 export type Environment = Record<string, string | undefined>;
 

@@ -151,8 +151,8 @@ function skipText(bytes: Buffer, words: DataView, from: number): number {
 }
 
 /**
- * Does the same four bytes at a time, up to the last few. Large messages are mostly long strings, so this loop decides
- * how fast they are checked. It is twice as fast with literals and `| 0` as with the bundle's variables.
+ * Does what `skipText` does, four bytes at a time, up to the last few. Large messages are mostly long strings, so this
+ * loop decides how fast they are checked. It is twice as fast with literals and `| 0` as with the bundle's variables.
  */
 function skipWords(bytes: Buffer, words: DataView, from: number): number {
   const isShortEscape = IS_SHORT_ESCAPE;

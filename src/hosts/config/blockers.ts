@@ -32,7 +32,7 @@ export function blockersIn(files: ConfigFile[]): Blocker[] {
   });
 }
 
-/** What a file that cannot be parsed does to its host's other servers, if anything. */
+/** The mistake to report for a host's other servers, if this unparsable file keeps the host from running. */
 export function stopperOf(
   file: PossibleFile,
   { line, problem }: InvalidSyntax,

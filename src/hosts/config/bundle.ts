@@ -24,7 +24,7 @@ export function unpackBundle(path: string): string {
       throw new UsageError(`${path} was not checked: its file ${name} would lie outside its folder`);
     const isFolder = /[/\\]$/.test(name);
     mkdirSync(isFolder ? file : dirname(file), { recursive: true });
-    // The library gives no modes, and a bundle may hold a program. Nor does it make links.
+    // The zip library gives no file modes or links. Every file is executable, since a bundle may hold a program.
     if (!isFolder) writeFileSync(file, bytes, { mode: 0o700 });
   }
   return join(folder, 'manifest.json');

@@ -4,7 +4,7 @@ import { reread, unsafe } from './edit.js';
 import { type Entry, entriesOf, wordsOf } from './entries.js';
 import { insertingWords, removingWord, replacingWord, type Splice, settingVariable } from './splices.js';
 
-/** The entry with these words as its command. Those that stay keep their spelling. */
+/** The entry with these words as its command. Unchanged words keep their spelling. */
 export function withWords(entry: Entry, wanted: string[]): Entry {
   const words = wordsOf(entry);
   if (!Array.isArray(words) || wanted.length === 0) throw unsafe(entry);
@@ -31,7 +31,7 @@ export function withMember(entry: Entry, key: string, name: string, value: strin
   return result;
 }
 
-/** The edits may rename the key that it stands under. */
+/** The edits may rename the key above the entry, so the entry is found again by name. */
 export function withEdits(entry: Entry, edits: Splice[]): Entry | undefined {
   return entriesOf(reread(entry.file, edits).file).find(
     ({ name, project }) => name === entry.name && project === entry.project,

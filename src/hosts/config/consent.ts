@@ -67,8 +67,8 @@ export function isTrusted({ layers, isApproved }: EntryState): boolean {
 }
 
 /**
- * A name that several entries share is consent only for those that the user trusts. A project's own namesakes are
- * skipped beside such an entry, and otherwise started only after a question, unless they all start the same thing.
+ * A name that several entries share is consent only for those that the user trusts. A project's entries of that name
+ * are skipped beside such an entry, and otherwise started only after a question, unless they all start the same thing.
  */
 export async function narrowNamesakes(
   states: EntryState[],

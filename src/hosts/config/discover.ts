@@ -19,7 +19,7 @@ export interface Found {
   entries: Entry[];
   /** The files that were read. */
   files: ConfigFile[];
-  /** Why other files could not be. */
+  /** Why other files could not be read. */
   problems: string[];
   /** Looks for what can be mended in the files, which reads each again. */
   faults(): FileFault[];

@@ -45,10 +45,10 @@ export function wrapWith(launcher: string[], options: ProxyOptions, replacesLaun
   };
 }
 
-/** Works out the new text of one file, and proves it by parsing it. */
+/** Works out the new text of one file, and verifies the edit by parsing the result. */
 export function editFile(file: ConfigFile, entries: Entry[], choosePrefix: PrefixChooser): FileEdit {
   const left: FileEdit['left'] = [];
-  // The first release wrapped a manifest as an ordinary file, so that is how one is unwrapped.
+  // The first release wrapped a manifest as an ordinary file, so a manifest is unwrapped as an ordinary file too.
   const editable = choosePrefix === UNWRAP && entries[0]?.isManifest ? entriesOf(file) : entries;
   const plans = editable.flatMap((entry) => {
     const plan = planFor(entry, choosePrefix);
@@ -102,7 +102,7 @@ function planFor(entry: Entry, choosePrefix: PrefixChooser): Plan | { reason: st
   return { entry, dropped, added, inner: words.slice(dropped) };
 }
 
-/** Gemini CLI keeps an entry's NODE_OPTIONS from the server, and a new name must not get round that. */
+/** Gemini CLI keeps an entry's NODE_OPTIONS from the server, and renaming the variable must not get round that. */
 function parking(entry: Entry): Splice[] {
   return entry.file.host.drops?.test('NODE_OPTIONS')
     ? []

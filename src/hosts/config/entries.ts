@@ -15,7 +15,7 @@ export interface ConfigFile {
   dialect: Dialect;
   /** The folder that its servers belong to. */
   project: string;
-  /** Where its host is taken to start, which may be below that. */
+  /** Where its host is taken to start, which may be below `project`. */
   startedIn: string;
   isUserWide?: boolean;
   /** Neither its path nor --host names its host. */
@@ -25,9 +25,9 @@ export interface ConfigFile {
   /** Where its host now keeps servers, if this is the file that it used before. */
   movedTo?: string;
   plugin?: Plugin;
-  /** An administrator's, which shuts out all others. */
+  /** The file is an administrator's, so the host loads no other. */
   isManaged?: boolean;
-  /** Another file of its host that cannot be parsed, and keeps the host from running. */
+  /** The syntax error, in another of the host's files, that keeps the host from running. */
   stoppedBy?: EntryMistake;
   /** Claude Code's user file has servers for each project. Only a file that was named is read for all of them. */
   allProjects: boolean;
@@ -36,7 +36,7 @@ export interface ConfigFile {
 export interface Entry {
   name: string;
   file: ConfigFile;
-  /** The keys that lead to it. */
+  /** The keys that lead to the entry. */
   path: string[];
   line: number;
   project: string;
@@ -46,12 +46,12 @@ export interface Entry {
   program: Member | undefined;
   args: Member | undefined;
   fields: JsonObject;
-  /** The key that it stands under, if its host does not read that one. */
+  /** The key above the entry, if the host reads no servers under that key. */
   wrongKey?: string;
   isManifest?: boolean;
   /** The required settings of an installed extension that have no value. */
   lackingSettings?: string[];
-  /** The name in its host's logs, if that is another. */
+  /** The name in its host's logs, where that differs from `name`. */
   logName?: string;
   /** What keeps its host from running at all, in another file or entry. */
   blocker?: EntryMistake;
@@ -62,7 +62,7 @@ export const NO_KEY = 'no key';
 const ELSEWHERE = 'defined in another file';
 export const URL_FIELDS = ['url', 'serverUrl', 'httpUrl', 'uri'];
 
-/** The servers in a file. Of Claude Code's, those of a project come before the user's. */
+/** The servers in a file. In Claude Code's user file, a project's servers come before the user-wide ones. */
 export function entriesOf(file: ConfigFile): Entry[] {
   const { root } = file.document;
   const projects = membersOf(
@@ -94,7 +94,7 @@ export function entriesOfOtherProjects(file: ConfigFile): Entry[] {
   return entriesOf({ ...file, allProjects: true }).filter(({ launchNode }) => !here.has(launchNode));
 }
 
-/** Servers at the top of a file that is only for servers. Claude Code takes that from a plugin alone. */
+/** Servers at the top of a file that is only for servers. Claude Code accepts that layout only in a plugin. */
 function keylessEntries(file: ConfigFile): Entry[] {
   const { root, path } = file.document;
   if (!(file.allProjects || /mcp|desktop_config/.test(basename(path))) || file.document.format !== 'json') return [];

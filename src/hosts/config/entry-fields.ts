@@ -35,7 +35,7 @@ export function withField(entry: Entry, field: Field, text: string): Entry | und
   return isDropped ? undefined : withMember(entry, keyOf(entry, field), field.name, text);
 }
 
-/** A check looks behind the proxy, so its indexes leave the proxy's own words out. */
+/** A check starts the server without the proxy, so a check's indexes do not count the proxy's words. */
 export function wordIndex(entry: Entry, at: number): number {
   const wrapper = wrapperOf(entry);
   return at + (wrapper ? wrapper.length - wrapper.settings.length : 0);

@@ -8,16 +8,16 @@ import { settingsIn } from './settings.js';
 export interface EntryState {
   /** For a host that merges its files, with the fields of all of them. */
   entry: Entry;
-  /** Why it would not start this one at all. */
+  /** Why the host would not start this entry at all. */
   reason: string | undefined;
   overriddenBy?: Entry;
   /** The host's setting, outside the entry, that switches it off. */
   offBy?: string;
-  /** What the user has yet to do in the host, before it starts this one. */
+  /** What the user has yet to do in the host, before the host starts this entry. */
   waitsFor?: Approval;
-  /** The user is known to have approved it, or to trust its folder. */
+  /** The user is known to have approved the entry, or to trust its folder. */
   isApproved?: boolean;
-  /** The entries that it was merged from. */
+  /** The entries that `entry` was merged from. */
   layers: Entry[];
 }
 
@@ -62,7 +62,7 @@ export function statesOf(entries: Entry[], files: ConfigFile[], place: Place): E
   return entries.map((written) => {
     const layers = rivals.get(keyOf(written)) ?? [];
     const merges = written.file.host.quirks?.includes('merges-files');
-    // An entry that waits for approval hides no other, and a local one still hides it.
+    // An entry that waits for approval hides no other, but an entry of local scope still overrides it.
     const hider = gates.get(written)?.waitsFor ? layers.find((layer) => scopeOf(layer) === 'local') : undefined;
     const winner = layers.includes(written)
       ? (merges && layers.find(({ program }) => program)) || layers[0]

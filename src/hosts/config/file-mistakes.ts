@@ -3,7 +3,7 @@ import { type ConfigMistake, renaming } from './config-mistake.js';
 import { type ConfigFile, type Entry, NO_KEY } from './entries.js';
 import { type Member, memberOf, membersOf, nodeAt } from './tree.js';
 
-// What keeps a host from coming to an entry: its file, the file's syntax, or the keys above it.
+// What keeps a host from reading an entry: its file, the file's syntax, or the keys above it.
 
 export function placeMistakes({ wrongKey, file, path }: Entry): ConfigMistake[] {
   const { host, dialect, document, belongsIn, movedTo } = file;
@@ -21,7 +21,7 @@ export function placeMistakes({ wrongKey, file, path }: Entry): ConfigMistake[] 
   if (movedTo) {
     const problem = `${host.label} now keeps servers in a file of their own, and may not read them from this one`;
     const fix = `Move the entry to ${movedTo}, under "${host.keys[0]?.join('.')}".`;
-    // No version has read them under another key.
+    // No version of the host has read servers under another key.
     return [{ code: 'wrong-file', fatal: wrongKey !== undefined, problem, fix, at: member?.start }];
   }
   if (host.quirks?.includes('lists-servers') && document.format === 'yaml' && member?.value.kind === 'object') {

@@ -5,7 +5,10 @@ import type { Place } from '../client.js';
 import type { ConfigFile, Entry } from './entries.js';
 import { type Member, nodeAt, plainValue } from './tree.js';
 
-/** The one server of a Claude Desktop extension's manifest, with its variables filled in. It can be checked, and not edited. */
+/**
+ * The one server of a Claude Desktop extension's manifest, with its variables filled in.
+ * It can be checked, and not edited.
+ */
 export function manifestEntry(file: ConfigFile, { home, platform }: Place): Entry | undefined {
   const { root, path } = file.document;
   const given = nodeAt(root, ['server', 'mcp_config']);

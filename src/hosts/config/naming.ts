@@ -5,7 +5,9 @@ import { isWithin } from '../common.js';
 import { findEntries } from './discover.js';
 import type { Entry } from './entries.js';
 
-/** Gives the fewest words with which a command finds an entry: its name, and its file only where the name is not enough. */
+/**
+ * Gives the fewest words with which a command finds an entry: its name, and its file only where the name is not enough.
+ */
 export function entryNamer(
   place: Place,
   found = findEntries({ withUserFiles: true }, place).entries,

@@ -8,7 +8,10 @@ const HINTS: Record<string, string> = {
   InvalidSymbol: 'unexpected text, such as a missing or curly quote',
 };
 const MAX_DEPTH = 500;
-/** A host may keep all its state in the file that has its servers. In a file this large, only those are built. */
+/**
+ * A host may keep all its state in the file that has its servers.
+ * In a file this large, only the parts about servers are built.
+ */
 const LARGE = MIB;
 const ABOUT_SERVERS = /mcp|server|trust/i;
 

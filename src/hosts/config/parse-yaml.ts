@@ -2,7 +2,7 @@ import type { Document, ParsedNode } from 'yaml';
 import { loadDependency } from '../../text/dependency.js';
 import { type Member, type Node, SyntaxProblem } from './tree.js';
 
-/** Few users have a YAML config, so the parser loads only for one. */
+/** Few users have a YAML config, so the parser loads on first use. */
 export function parseYaml(text: string): Node {
   const yaml: typeof import('yaml') = loadDependency('yaml');
   const document: Document.Parsed = yaml.parseDocument(text, { prettyErrors: false, merge: true });

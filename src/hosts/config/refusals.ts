@@ -53,7 +53,7 @@ function listing({ file: { host, document }, program, args }: Entry): TextEdit[]
   return [{ start: value.start, end: args.value.start + 1, text }];
 }
 
-/** The reverse, for a list that was copied from such a host. */
+/** Splits a "command" list, copied from a host that wants one, into "command" and "args". */
 function unlisting({ file: { host, document }, program, args }: Entry): TextEdit[] | undefined {
   const [first, ...rest] = program?.value.kind === 'array' ? program.value.items : [];
   if (!program || !first || args || document.format !== 'json' || host.quirks?.includes('command-is-list'))

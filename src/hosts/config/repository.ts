@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { REAL_DISK, statIfPossible } from '../../platform/disk.js';
 import { foldersUp } from '../common.js';
 
-/** A link may lead to a tracked file. Where a hard link leads cannot be known, so that counts too. */
+/** A symlink may lead to a tracked file. A hard link's other names are unknown, so it counts as tracked. */
 export function isTrackedByGit(path: string): boolean {
   return (
     (statIfPossible(path)?.nlink ?? 1) > 1 || [...new Set([path, REAL_DISK.realPath(path) ?? path])].some(isInIndex)

@@ -117,7 +117,7 @@ function olderFiles(host: Host, place: Place, project = place.cwd): PossibleFile
   ];
 }
 
-/** Both read `.mcp.json`, and Claude Code refuses entries that Copilot CLI takes. */
+/** Claude Code is left out where only Copilot CLI is set up: both read `.mcp.json`, but Claude Code is stricter. */
 function hostsInUse(place: Place): Host[] {
   const hasClaude = [...claudeCode.userFiles(place), join(place.home, '.claude')].some(existsSync);
   const hasCopilot = copilot.userFiles(place).map(dirname).some(existsSync);

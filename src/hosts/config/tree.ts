@@ -1,4 +1,4 @@
-/** A config file's values with their places in its text, whether it is JSON or TOML. */
+/** A config file's values with their places in its text, whether it is JSON, TOML or YAML. */
 export type Node = { start: number; end: number } & (
   | { kind: 'object'; members: Member[] }
   | { kind: 'array'; items: Node[] }
@@ -11,7 +11,7 @@ export interface Member {
   /** Where the key is written. A dotted TOML key has a prefix from `start` to `keyStart`. */
   start: number;
   keyStart: number;
-  /** A newline ends it, not a comma. */
+  /** A newline ends the member, not a comma. */
   endsWithLine: boolean;
 }
 

@@ -27,7 +27,7 @@ export function misspellings(entry: Entry): ConfigMistake[] {
       problem,
       fix: `Rename "${member.key}" to "${meant}".`,
       at: member.start,
-      // A check cannot prove a remote entry.
+      // A check cannot prove the fix of a remote entry, so no edit is offered.
       edits: URL_FIELDS.includes(meant) ? undefined : renaming(file, member, meant),
     };
   });

@@ -12,7 +12,7 @@ export interface Wrapper {
   /** An `env NAME=VALUE` among those words, which is the server's too. */
   settings: string[];
   options: ProxyOptions;
-  /** How many words it takes, with the `--`. */
+  /** How many words the wrapper takes, with the `--`. */
   length: number;
 }
 

@@ -17,7 +17,10 @@ import { hostRunOf } from './host-run.js';
 
 const NAMES_SHOWN = 5;
 
-/** An entry, started as its host was last seen to start it. For an entry that `fix` has edited, `saved` is the one that ran. */
+/**
+ * An entry, started as its host was last seen to start it.
+ * For an entry that `fix` has edited, `saved` is the one that ran.
+ */
 export function targetAsSeen(entry: Entry, place: Place, overrides: Overrides, saved = entry): CheckTarget {
   const guessed = targetOfEntry(entry, place, overrides);
   const hostRun = guessed.launch.remote

@@ -26,7 +26,10 @@ export type FoundRun = { startedAt: number; entry?: Entry } & ({ log: LogFile } 
 const LOGS_OPENED = 30;
 const SAME_START_MS = 5000;
 
-/** The newer of what the proxy recorded and what the host logged. The proxy's is fuller, and starts a moment later. */
+/**
+ * The newer of what the proxy recorded and what the host logged.
+ * The proxy's record is fuller, and starts a moment later.
+ */
 export function lastRunOfEntry(entry: Entry, target: CheckTarget, place: Place): FoundRun | undefined {
   const [log] = logsOf(entry, target);
   const folders = scopeOf(entry) === 'user' ? [] : [entry.project, entry.file.startedIn];

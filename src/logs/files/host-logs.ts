@@ -15,7 +15,7 @@ export interface LoggedAttempt extends HostAttempt {
 /** A log is read from its end, where the newest attempt is. */
 const PART_BYTES = 2 * MIB;
 const PARTS_SEARCHED = 32;
-/** Every host dates its lines, and this is far cheaper to look for. */
+/** Every host dates its lines, and a date is far cheaper to look for than a host's phrases. */
 const DATE = /\d{4}-\d\d-\d\d/;
 const FILES_PER_HOST = 12;
 /** Each window of an editor has its own file, and the order of their names says nothing. */
@@ -39,7 +39,7 @@ export function readHostLog(file: string): LoggedAttempt[] {
   });
 }
 
-/** By the time in its lines, since a copy or a sync changes a file's own. */
+/** Finds a server's newest attempt by the timestamps in the logs, since a copy or a sync changes a file's time. */
 export function findAttempt(name: string, hosts: Host[], place: Place, owner?: LogOwner): LoggedAttempt | undefined {
   const attempts = hosts.flatMap(({ log }) => {
     const found: LoggedAttempt[] = [];

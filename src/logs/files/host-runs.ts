@@ -20,7 +20,7 @@ import { type LoggedAttempt, readHostLog } from './host-logs.js';
 
 // The runs of a server that the proxy has not recorded, from its host's own log.
 
-/** Of several servers in one file, one that failed, or else may have. */
+/** Of several servers in one file, picks one that failed, or else one that may have failed. */
 export function attemptInFile(file: string): LoggedAttempt | undefined {
   const attempts = readHostLog(file);
   const verdicts = attempts.map((attempt) => diagnose(rebuildRun(attempt, (text) => text).history).verdict);

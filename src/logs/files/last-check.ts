@@ -11,7 +11,7 @@ import type { LastCheck } from '../../render/status.js';
 import { clip } from '../../text/format.js';
 import { parseJson } from '../../wire/message.js';
 
-// What the last check of each entry found, for `status`. It is no run of the server in its host, so `report` never reads it.
+// What the last check of each entry found, for `status`. A check is no run in the host, so `report` ignores these.
 
 const FORMAT = 1;
 const MAX_KEPT = 1000;
@@ -36,7 +36,7 @@ export function saveLastCheck(entry: Entry, { verdict, headline, fix, findings, 
   storeNote(noteFileOf(entry), stored);
 }
 
-/** A disk that refuses costs only the note. */
+/** A failed write loses only the note, and is not reported. */
 export function storeNote(file: string, content: object): void {
   try {
     makeLogFolder(folder());

@@ -14,7 +14,9 @@ const SIGN_OF_CRASH = /"type":"spawn-error"|"type":"exit","code":(?!0|130|143|nu
 const SIGN_OF_FAILURE = /"type":"broken"|"fatal":true|"timedOut":true|"timedOutAt"|"type":"waiting".*\n\0*$/;
 const WORTH = { healthy: 0, strays: 1, unknown: 2, failure: 3, crash: 4 };
 
-/** Removes old logs of ours, the healthy ones first, and never one that is being written. Others may be doing so too. */
+/**
+ * Removes old logs of ours, the healthy ones first, and never one that is being written. Others may be doing so too.
+ */
 export function pruneLogs(folder: string): void {
   const logs = listLogs(folder).map((log) => ({
     ...log,

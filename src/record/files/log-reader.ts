@@ -75,7 +75,7 @@ export class RecordedRun {
     return this.events.slice(count);
   }
 
-  /** After a restart of the machine, the proxy's id belongs to a stranger. */
+  /** After a restart of the machine, the proxy's pid may belong to another process. */
   private isProxyRunning(): boolean {
     const { pid, startedAt } = this.history.start;
     return startedAt > Date.now() - 1000 * uptime() && isRunning(pid);

@@ -19,7 +19,7 @@ const ROUTINE = new Set<RunEvent['type']>(['message', 'stderr', 'told-client', '
 const TURNS = new Set<RunEvent['type']>(['hang-up', 'signal', 'exiting', 'handed-over']);
 const ENDINGS = new Set<RunEvent['type']>(['exit', 'installation', 'concluded', 'end']);
 
-/** One run's NDJSON file. Its methods throw if the disk refuses. */
+/** One run's NDJSON file. Its methods throw if a write fails. */
 export class LogWriter {
   private readonly path: string;
   private readonly descriptor: number;

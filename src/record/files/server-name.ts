@@ -6,7 +6,7 @@ const LAUNCHER =
 const FLAG_WITH_VALUE =
   /^(?:-[evpwcr]|-cp|-ExecutionPolicy|-executionpolicy|--(?:cd|user|distribution|env|env-file|volume|mount|name|network|directory|project|with|from|python|require|import|prefix|eval))$/;
 
-/** Says nothing about which server it is, so the folder above names it. */
+/** A generic file or folder name does not identify a server, so the folder above is used instead. */
 const GENERIC = /^(?:(?:index|main|__main__|server|cli|app)\.\w+|dist|build|src|bin|lib|out|\.{0,2})$/;
 
 /** A short name for a server that was given none: its script, package or image. */
@@ -32,7 +32,7 @@ function holdsCommandLine(words: string[], at: number): boolean {
 function isFlagValue(command: string[], at: number): boolean {
   const flag = command[at - 1] ?? '';
   if (!/^-[du]$/.test(flag)) return FLAG_WITH_VALUE.test(flag);
-  // These take a value for wsl.exe, and none for Python.
+  // -d and -u take a value for wsl.exe, and none for Python.
   const launchers = command.slice(0, at).map((word) => baseName(word));
   return /^wsl/i.test(launchers.findLast((name) => LAUNCHER.test(name)) ?? '');
 }

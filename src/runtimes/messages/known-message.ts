@@ -5,7 +5,7 @@ export interface KnownMessage {
   code: Code;
   /** `*` is a blank. `^` and `$` tie the text to the start or the end of a line. */
   text: string;
-  /** The type or code of the exception that carries it. The text then only picks among what that fact allows. */
+  /** The type or code of the exception that carries the message. With that exception, a match counts as a fact. */
   of?: string;
   /** Replaces the usual fix for that code. */
   remedy?: string;

@@ -58,7 +58,7 @@ function readError(lines: string[], at: number): ServerError | undefined {
   const trace = lines.slice(at, end);
   const [site] = caret === undefined ? [] : framesIn([lines[caret - 2] ?? ''], THROW_SITE).map(withPath);
   const frames = readFrames(trace);
-  // An AggregateError says nothing itself, and a failed fetch only says so.
+  // An AggregateError says nothing itself, and a failed fetch says only "fetch failed", so their causes are read.
   const causes = trace.slice(1).flatMap((line) => /^\s+(?:\[cause\]: )?(\w*Error: .*)/.exec(line)?.slice(1) ?? []);
   const explained = [
     ...detail.filter((line) => line.trim() !== '' && !/^Require stack|^- \//.test(line)),

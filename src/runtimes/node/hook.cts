@@ -1,4 +1,5 @@
-// Loaded into a server through NODE_OPTIONS. It notes who writes to stdout, and changes neither bytes nor timing of output.
+// Loaded into a server through NODE_OPTIONS.
+// It notes who writes to stdout, and changes neither bytes nor timing of output.
 import childProcess = require('node:child_process');
 import fs = require('node:fs');
 import nodeModule = require('node:module');
@@ -18,7 +19,7 @@ const BLOCKING = ['spawnSync', 'execSync', 'execFileSync'];
 const ECHOED_REQUEST = /^[^[]{0,60}"method": ?"(?:initialize|server\/discover|tools\/)/;
 const PACKAGE = /.*node_modules[/\\]((?:@[^/\\]+[/\\])?[^/\\]+)/;
 
-// Deno obeys --require too, and ends a program that reads its environment without leave.
+// Deno obeys --require too, and ends a program that reads its environment without permission.
 const traceFolder = 'Deno' in globalThis ? undefined : process.env.MCP_DOCTOR_TRACE;
 const recordsBySite = new Map<string, number>();
 let writes = 0;

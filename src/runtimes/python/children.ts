@@ -10,7 +10,7 @@ export function childUse(call: Call): StdoutUse | undefined {
   if (!CHILD.test(name) && name !== 'os.system') return undefined;
   const [sys, subprocess] = [module.importing('sys', node), module.importing('subprocess', node)];
   if (name === 'os.system') {
-    // Its result is a wait status, which subprocess does not give.
+    // os.system returns a wait status and subprocess does not, so only a call whose result is unused is rewritten.
     const rewritten =
       node.parent?.type === 'expression_statement' &&
       call.adding('shell=True, stdin=subprocess.DEVNULL, stdout=sys.stderr');
@@ -21,7 +21,7 @@ export function childUse(call: Call): StdoutUse | undefined {
       'Use subprocess.run(..., shell=True, stdin=subprocess.DEVNULL, stdout=sys.stderr) for this child process.';
     return useAt(node, 'child', advice, { 'to-stderr': edits, 'own-stdin': edits });
   }
-  // None is the default, which shares the server's own.
+  // None is the default, which shares the server's stdout.
   const given = call.keyword('stdout');
   const stream = given?.type === 'none' ? given : call.stream;
   const hasOutput = !stream && (given || call.keyword('capture_output') || name.endsWith('check_output'));

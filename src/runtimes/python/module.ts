@@ -39,7 +39,7 @@ export class Module {
     return /^sys\.(?:stdout|__stdout__)$/.test(this.resolve(node));
   }
 
-  /** A partial print is still a print, unless it has been given another file. */
+  /** A `functools.partial` of print is still a print, unless it has been given another file. */
   private meaningOf(value: Node | undefined): string {
     const call = value?.type === 'call' ? new Call(value, this) : undefined;
     if (call?.name !== 'functools.partial' || this.resolve(call.positional[0]) !== 'print') return this.resolve(value);
@@ -133,7 +133,7 @@ export class Call {
     return field(named, 'value');
   }
 
-  /** `**options` may hold the same keyword, and a bare generator takes no neighbour. */
+  /** `**options` may hold the same keyword, and a generator without its own brackets must be the only argument. */
   adding(argument: string): TextEdit | undefined {
     const isOpen =
       this.list.type === 'argument_list' && !this.positional.some(({ type }) => type === 'dictionary_splat');

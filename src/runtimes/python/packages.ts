@@ -139,7 +139,9 @@ class Packages {
   }
 }
 
-/** A name that a newer dependency no longer offers. The error may name that dependency, one of its classes, or neither. */
+/**
+ * A name that a newer dependency no longer offers. The error may name that dependency, one of its classes, or neither.
+ */
 function findMoved(error: ServerError, installed: Packages, disk: Disk): Installation['moved'] {
   if (!/^(?:Import|ModuleNotFound|Attribute|Type)Error$/.test(error.type ?? '')) return undefined;
   const blamed = installed.owning(moduleBlamedBy(error, disk));

@@ -49,7 +49,7 @@ function printUse(call: Call): StdoutUse | undefined {
   const { stream } = call;
   const file = call.keyword('file');
   if ((file && !stream) || isRedirected(call.node)) return undefined;
-  // A file among the options that are passed on still wins.
+  // The edit to `print(**options)` only sets a default, so a `file` in the options still wins.
   const options = call.positional.find(({ type }) => type === 'dictionary_splat');
   if (options?.text.includes('sys.stderr')) return undefined;
   const added = options

@@ -28,7 +28,7 @@ function useOf(call: Node): StdoutUse | undefined {
     return useAt(call, 'logger', 'Give this logger $stderr.', { 'to-stderr': [replace(first, '$stderr')] });
   const isStatement = /statement|^(?:program|then|else|do|block_body)$/.test(call.parent?.type ?? '');
   if (!receiver && /^pp?$/.test(name)) {
-    // They return their argument, which `warn` does not. A block's last statement is its value.
+    // `p` and `pp` return their argument, which `warn` does not. A block's last statement is its value.
     const isUnused = isStatement && partsOf(call.parent).at(-1)?.id !== call.id;
     const value = second || !first || /pair|splat|block_arg/.test(first.type) ? undefined : first;
     const subject = value?.type === 'identifier' ? value.text : `(${value?.text})`;

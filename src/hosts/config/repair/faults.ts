@@ -20,7 +20,7 @@ import { readingsOf } from './json-syntax.js';
 import { hasSoundShape, mendLayout, withBlockAsTables } from './layout.js';
 import { addingMembers, removingMember, sliceOfMembers } from './members.js';
 
-/** A config file that its host cannot use as it is, with the edit that mends it where there is only one. */
+/** A config file that its host cannot use as it is, with the edit that mends it if there is only one way. */
 export interface FileFault {
   path: string;
   host: Host;
@@ -128,7 +128,7 @@ function tidied(path: string, reading: Reading, host: Host, isHostKnown: boolean
   return { text, mended: [...new Set(mended)] };
 }
 
-/** The diff shows each comment that goes. */
+/** Removes the syntax that the host refuses. Comments may go too, since the diff shows each of them. */
 function withoutRefused(
   { text, oddities }: ConfigDocument,
   { refuses }: Host,

@@ -27,7 +27,10 @@ const FENCE = /^[ \t]*```\w*[ \t]*(?:\r?\n|$)/gm;
 const ODD_SPACE = /^[\u00a0\u2000-\u200d\u202f\u2060\u3000]+/;
 const CURLY_QUOTE = /(?<=(?:^|[{[,:])\s*)[“”„]|[“”„](?=\s*(?:[:,}\]]|$))/g;
 
-/** The different ways in which a text can be read once it is mended. `isSound` says whether a value has a config's shape. */
+/**
+ * The different ways in which a text can be read once it is mended.
+ * `isSound` says whether a value has a config's shape.
+ */
 export function readingsOf(original: string, isSound: (value: unknown) => boolean): Reading[] {
   let reading: Reading = { text: original.replace(FENCE, ''), mended: [] };
   if (reading.text !== original) reading.mended.push('a Markdown fence');

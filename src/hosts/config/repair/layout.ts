@@ -1,4 +1,4 @@
-// The right text in the wrong place of a file that parses.
+// Mends config text that is valid in itself, but stands in the wrong place in its file.
 
 import { parseTree } from 'jsonc-parser';
 import { entriesIn, isObject, parseJson, valueAt } from '../../../wire/message.js';
@@ -17,7 +17,7 @@ function isEntryField(name: string): boolean {
   return ENTRY_FIELDS.includes(name);
 }
 
-/** Whether each part of a config stands where such a part belongs. It tells the right place for a brace from the others. */
+/** Whether each part of a config stands where such a part belongs. The answer picks the right place for a brace. */
 export function hasSoundShape(config: unknown, { keys }: Dialect): boolean {
   const isServer = (value: unknown): boolean =>
     isObject(value) && ['command', 'transport', 'settings', ...URL_FIELDS].some((key) => key in value);
@@ -31,7 +31,7 @@ export function hasSoundShape(config: unknown, { keys }: Dialect): boolean {
   return isObject(config) && !hasStrays && entriesIn(servers).every(([, entry]) => isTidyEntry(entry));
 }
 
-/** Gives the text with one such mistake mended, if it has one. */
+/** Gives the text with one misplaced member moved, if there is any. */
 export function mendLayout(
   { root, text }: ConfigDocument,
   { keys }: Dialect,

@@ -57,7 +57,7 @@ def reader() -> "dict[str, object]":
 
 
 class Variables(dict):  # type: ignore[type-arg]
-    """Stands behind os.environ, which raises a KeyError of its own, so no traceback shows this."""
+    """The dict behind os.environ, which raises a KeyError of its own, so no traceback shows this class."""
 
     def __missing__(self, key: "str | bytes") -> None:
         place = reader()
