@@ -69,24 +69,29 @@ export function needsWork(run: DiagnosedRun): boolean {
 }
 
 function tasksAfter(result: FixResult, { retry }: Work): Task[] {
-  const { outcome, before, after, subject, isKeyUntried } = result;
+  const { outcome, before, after, subject, isKeyUntried, obstacle } = result;
   const { name } = before.diagnosis;
   const isChanged = outcome === 'fixed' || outcome === 'partial';
   const unset = isChanged && listed(Object.keys(subject.supplied ?? {}));
   if (unset)
     return [[name, `Set ${unset} to the value that you gave, where ${subject.entry?.file.host.label} starts.`]];
-  const left = tasksOf(isChanged || outcome === 'works' ? after : before, retry?.(result));
+  const left = tasksOf(isChanged || outcome === 'works' ? after : before, retry?.(result), obstacle);
   return left.length === 0 && isKeyUntried
     ? [[name, 'It opens, and its key was not tried. Use one of its tools.']]
     : left;
 }
 
-function tasksOf(run: DiagnosedRun, command: string | undefined): Task[] {
+function tasksOf(run: DiagnosedRun, command: string | undefined, obstacle?: string): Task[] {
   const { name, verdict, fix, findings } = run.diagnosis;
-  if (!needsWork(run) && verdict !== 'needs-sign-in') return [];
+  const waiting = findings.find(({ code }) => code === 'not-approved');
+  if (!needsWork(run) && verdict !== 'needs-sign-in')
+    return waiting ? [[name, `${waiting.message} ${waiting.fix.text}`]] : [];
+  const isInEntry = !command && run.config && findings[0]?.fix.changes.some(({ kind }) => kind === 'value');
   const remedy = [
     `${capitalize(resultOf(run)).replace(/\.$/, '')}.`,
     fix ?? findings[0]?.fix.text,
+    obstacle,
+    isInEntry && `The entry is in ${run.config?.file}.`,
     command && `Then: ${command}`,
   ];
   return [[name, remedy.filter(Boolean).join(' ')]];

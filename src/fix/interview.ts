@@ -87,7 +87,7 @@ export async function planValues(
       subject = next;
     }
   }
-  const steps = answers.map(({ slot }) => `Set ${labelOfSlot(slot, first)} to the value that you gave.`);
+  const steps = answers.map(({ slot }) => `Use the value that you gave for ${labelOfSlot(slot, first)}.`);
   return subject === first
     ? undefined
     : { subject, answers, files: configChange(first, subject), steps, key: '', editsSource: false };

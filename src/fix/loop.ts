@@ -50,6 +50,8 @@ export interface FixResult {
   files: FileChange[];
   steps: string[];
   notes: string[];
+  /** Why a change that would likely work was not ours to make. */
+  obstacle?: string;
   /** What is left on the disk of a fix that did not stay. */
   leftBehind?: 'edits' | 'build' | 'failed-build' | 'set-up';
   isScanning?: boolean;
@@ -82,6 +84,7 @@ class FixLoop {
   private current: DiagnosedRun;
   private shown: DiagnosedRun | undefined;
   private leftBehind: FixResult['leftBehind'];
+  private obstacle: string | undefined;
 
   constructor(
     private subject: FixSubject,
@@ -98,7 +101,10 @@ class FixLoop {
       canBuild: driver.build !== undefined,
       mayKeepPartial: driver.keepsPartial === true || driver.questions !== undefined,
       isScanning: driver.isScanning ?? false,
-      onObstacle: (reason) => this.notes.add(reason),
+      onObstacle: (reason) => {
+        this.obstacle ??= reason;
+        this.notes.add(reason);
+      },
     };
   }
 
@@ -343,6 +349,7 @@ class FixLoop {
       files: outcome === 'fixed' || outcome === 'partial' ? this.journal.net : (offered?.files ?? []),
       steps: offered?.steps ?? steps,
       notes: [],
+      obstacle: this.obstacle,
       isScanning: this.driver.isScanning,
       isKeyUntried,
       wasShown: this.shown === after,

@@ -140,7 +140,9 @@ export function commandOf(subject: FixSubject): string {
 }
 
 function proofOf({ diagnosis }: DiagnosedRun): string {
-  const called = exercisedOf(diagnosis)?.tools ?? [];
+  const hasResult = (name: string): boolean =>
+    diagnosis.outcomes.some(({ tool, isError }) => tool === name && !isError);
+  const called = exercisedOf(diagnosis)?.tools.filter(hasResult) ?? [];
   const listed = `listed ${plural(diagnosis.tools?.length ?? 0, 'tool')}`;
   if (called.length === 0) return `it opened and ${listed}`;
   return `it opened, ${listed} and answered ${called.length > 3 ? plural(called.length, 'call') : called.join(', ')}`;

@@ -55,7 +55,7 @@ export function titleLines(run: DiagnosedRun, { width, isTerminal }: View): stri
   const lines = isTerminal ? wrapText(title, width - 2).map((line, at) => (at === 0 ? line : `  ${line}`)) : [title];
   const last = lines.pop() ?? '';
   const column = width - verdict.length;
-  // Text that is all ASCII is measured at once, and the first of any other takes 20 ms.
+  // A terminal gives the mark one column, and string-width takes it for an emoji.
   const room = column - stringWidth(last.replace(/[✔✖]/, ' '));
   const isCrowded = isTerminal && room < 2;
   const start = isCrowded ? ' '.repeat(column) : last + ' '.repeat(Math.max(2, room));

@@ -100,3 +100,12 @@ test('plain mcp-doctor offers to try a key, and asks for another if it is refuse
   expect([(await run.done).status, requests.length]).toEqual([0, 2]);
   expect(read(run.cwd, 'home/.claude.json')).toContain(GOOD);
 });
+
+test('a key that the server refuses by itself is a likely cause', async () => {
+  const source = nodeServer({
+    call: "result = { isError: true, content: [{ type: 'text', text: 'Invalid API key' }] };",
+  });
+  const cwd = homeWith({ command: NODE, source }, { DESK_TOKEN: OLD });
+  const { verdict, findings, fix } = await json(['check', 'desk', '--call', 'add'], { cwd });
+  expect([verdict, findings[0].basis, fix]).toEqual(['tool-failed', 'phrase', expect.stringContaining('DESK_TOKEN')]);
+});

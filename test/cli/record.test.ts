@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { cli, configOf, json, NODE, read, scratch, start, startCli } from '../support/run.js';
@@ -37,6 +37,7 @@ describe('record', () => {
     await useInHost(cwd);
     const { status, stdout } = await record.done;
     expect([status, read(cwd, CONFIG)]).toEqual([1, before]);
+    expect(stdout).toMatch(/ends\s+this\.\n/);
     expect(stdout).toMatch(new RegExp(`started by.*add.*no tide.*server\\.js:${markedPlace(CRASHES).line}`, 's'));
   });
 
@@ -78,6 +79,11 @@ test('a check that passes does not clear a failure in the host, and a change of 
     'fails-in-host',
   ]);
   expect((await cli(['fix', 'tides', '--yes'], { cwd })).stdout).not.toContain('already works');
+
+  writeFileSync(join(cwd, 'unrelated.js'), '');
+  utimesSync(join(cwd, 'unrelated.js'), new Date(), new Date(Date.now() + 60_000));
+  await cli(['check', 'tides'], { cwd });
+  expect(await answer()).toBe('fails-in-host');
 
   writeFileSync(join(cwd, 'server.js'), nodeServer());
   await cli(['check', 'tides'], { cwd });

@@ -122,3 +122,11 @@ test('indentation settles where a last brace belongs, and without it both readin
     problem: expect.stringContaining('more than one way'),
   });
 });
+
+test("a table under another host's key is renamed beside those under Codex's own", async () => {
+  const table = (key, name) => `[${key}.${name}]\ncommand = '${NODE}'\nargs = ['server.js']\n`;
+  const config = (key) => table(key, 'clock') + table('mcp_servers', 'tides');
+  const cwd = scratch({ 'server.js': nodeServer(), 'home/.codex/config.toml': config('mcpServers') });
+  expect((await cli(['fix', 'clock', '--yes'], { cwd })).status).toBe(0);
+  expect(read(cwd, 'home/.codex/config.toml')).toBe(config('mcp_servers'));
+});

@@ -82,7 +82,8 @@ test.for(['서버를 시작합니다', '서버를 시작합니다 '.repeat(20), 
     const lines = show(pipeline().client(CALL).server(text).server({ id: 1, result: {} }), 'text').split('\n');
     const at = lines.findIndex((row) => row.includes('^^'));
     expect(lines[at].lastIndexOf('^') + 1).toBe(stringWidth(lines[at - 1].split('{"jsonrpc"')[0]));
-    expect(Math.max(...lines.map((row) => stringWidth(row)))).toBeLessThanOrEqual(80);
+    // A terminal gives the cross one column, and string-width takes it for an emoji.
+    expect(Math.max(...lines.map((row) => stringWidth(row.replace('✖', 'x'))))).toBeLessThanOrEqual(80);
     expect(lines[0]).toMatch(/^✖ server: a print destroyed the reply to tools\/call +line-merge$/);
   },
 );

@@ -48,7 +48,8 @@ export async function recordEntry(entry: Entry, format: Format): Promise<number>
     const stopListening = onEnter(() => enter.abort());
     try {
       const ending = canAsk() ? 'Enter ends this.' : 'Ctrl-C ends this.';
-      say(`Recording ${entry.name}. ${entry.file.host.restart} Then do what failed. ${ending}\n`);
+      say(`Recording ${entry.name}. ${entry.file.host.restart} Then do what failed. ${ending}`);
+      out.write('\n');
       return await followRuns(entry, since, AbortSignal.any([signal, enter.signal]), say);
     } finally {
       stopListening();

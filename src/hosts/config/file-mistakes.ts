@@ -32,14 +32,19 @@ export function placeMistakes({ wrongKey, file, path }: Entry): ConfigMistake[] 
   }
   if (!wrongKey) return [];
   const right = dialect.keys[0]?.join('.') ?? '';
-  const isSimple = member && wrongKey === member.key && !right.includes('.') && !memberOf(document.root, right);
+  const existing = memberOf(document.root, right);
+  // TOML's tables of one key add up, so renaming them needs only that no server is named twice.
+  const addsUp =
+    document.format === 'toml' && !membersOf(member?.value).some(({ key }) => memberOf(existing?.value, key));
+  const isSimple = member && wrongKey === member.key && !right.includes('.') && (!existing || addsUp);
+  const fix = existing && !addsUp ? `Move it into "${right}".` : `Rename "${wrongKey}" to "${right}".`;
   const problem = `${host.label} reads servers under "${right}", and this one is under ${wrongKey === NO_KEY ? NO_KEY : `"${wrongKey}"`}`;
   return [
     {
       code: 'wrong-key',
       fatal: true,
       problem,
-      fix: wrongKey === NO_KEY ? `Put the servers inside "${right}": { … }.` : `Rename "${wrongKey}" to "${right}".`,
+      fix: wrongKey === NO_KEY ? `Put the servers inside "${right}": { … }.` : fix,
       at: member?.start,
       edits: isSimple ? (document.format === 'toml' ? renamingTables : renaming)(file, member, right) : undefined,
     },

@@ -1,12 +1,14 @@
 // When an entry or its server's source last changed. A failure in the host stands until then.
 
-import { Project } from '../../diagnose/locate/project.js';
+import { basename, dirname } from 'node:path';
+import { Project, type SourceFile } from '../../diagnose/locate/project.js';
 import type { Entry } from '../../hosts/config/entries.js';
 import { wordsOf } from '../../hosts/config/entries.js';
 import { hasRepair, wrapperOf } from '../../hosts/config/wrapper.js';
 import type { Launch } from '../../platform/child.js';
 import { REAL_DISK, statIfPossible } from '../../platform/disk.js';
 import { PARKED_NODE_OPTIONS } from '../../proxy/options.js';
+import { languageOfFile } from '../../runtimes/index.js';
 import { parseJson } from '../../wire/message.js';
 import { hashOf, noteFileOf, storeNote } from './last-check.js';
 
@@ -22,8 +24,25 @@ export function rememberEntry(entry: Entry): void {
 }
 
 export function changedAt(entry: Entry, { command, cwd }: Launch): number {
-  const sources = new Project(command, cwd, REAL_DISK).files().map(({ path }) => statIfPossible(path)?.mtimeMs ?? 0);
+  const sources = sourcesOf(new Project(command, cwd, REAL_DISK)).map(({ path }) => statIfPossible(path)?.mtimeMs ?? 0);
   return Math.max(entryChangedAt(entry), ...sources);
+}
+
+/** A script loads only the files that it names, directly or through another. Any file may be part of a compiled server. */
+function sourcesOf(project: Project): SourceFile[] {
+  const files = project.files();
+  const script = files.find(({ path }) => path === project.script);
+  if (!script || !languageOfFile(script.path)?.language?.syntax?.findImports) return files;
+  const byName = new Map<string, SourceFile[]>();
+  for (const file of files) {
+    const [stem = ''] = basename(file.path).split('.');
+    const names = ['index', '__init__'].includes(stem) ? [stem, basename(dirname(file.path))] : [stem];
+    for (const name of names) byName.set(name, [...(byName.get(name) ?? []), file]);
+  }
+  const reached = new Set([script, ...(byName.get(basename(script.path).split('.')[0] ?? '') ?? [])]);
+  for (const { text } of reached)
+    for (const word of new Set(text.split(/[^\w-]+/))) for (const file of byName.get(word) ?? []) reached.add(file);
+  return [...reached];
 }
 
 function entryChangedAt(entry: Entry): number {

@@ -10,7 +10,7 @@ import { askForStdio } from '../stdio-mode.js';
 import { commandAfter } from '../wording.js';
 import type { Failure } from './cause.js';
 import { type Cause, cause, mentions, onDisk } from './cause.js';
-import { blamedPath, describeMissingPath, fixMissingPath } from './entry-values.js';
+import { askFor, blamedPath, describeMissingPath, fixMissingPath } from './entry-values.js';
 
 // The server's own message says what is wrong with its arguments.
 
@@ -203,5 +203,6 @@ function fixRefused(failure: Failure, context: FindingContext<unknown>): Fix | s
   const what = isAbsent
     ? 'the absolute path of a file or folder that exists'
     : `a value that meets the server's message${/path|dir|file|repo|root/i.test(flag) ? '; give a path in full' : ''}`;
-  return mendPath(context) ?? fixWith(`Replace ${command[at]}${flag} in the entry with ${what}.`);
+  const refused = failure.settings.filter(({ field }) => 'at' in field && field.at === at);
+  return mendPath(context) ?? askFor(`Replace ${command[at]}${flag} in the entry with ${what}.`, refused);
 }

@@ -30,8 +30,10 @@ export const refusedCredentials = cause({
   },
   reason: describeRefusal,
   // A refusal needs a connection. A database's "for user" is exempt, since a native driver connects unseen by the hooks.
-  requires: ({ attempts, error }) =>
+  // So is a call with no arguments, which has nothing but the entry's key to be refused.
+  requires: ({ attempts, error, call, settings }) =>
     !attempts.isWatched ||
+    (call?.request.isBare === true && secretsAmong(settings).length > 0) ||
     attempts.connections.some(({ outcome }) => outcome === 'ok') ||
     /\bfor user\b/.test(error.message),
   fix(failure) {

@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import type { Attempt } from '../../../model/events.js';
 import type { Change } from '../../../model/finding.js';
 import { errnoOf } from '../../../runtimes/errno.js';
@@ -68,6 +69,7 @@ const missingVariable = cause({
     if (names.length === 0) return fixVariableRead(context);
     const isChoice = offersChoice(failure, names);
     const notes = [
+      nearName(names, failure),
       isChoice
         ? 'The message offers a choice, so you may not need them all.'
         : "Many clients do not pass on your shell's variables.",
@@ -111,6 +113,16 @@ const refusedVariable = cause({
 });
 
 export const VARIABLE_CAUSES = [missingVariable, withheldVariable, refusedVariable];
+
+/** The entry may have the value already, under a name that is misspelt or lacks a word. */
+function nearName(names: string[], { settings }: Failure): string | undefined {
+  const isNear = (own: string, wanted: string): boolean =>
+    distance(own, wanted) <= 2 ||
+    (own.includes('_') && own.split('_').every((word) => wanted.split('_').includes(word)));
+  const own = settings.flatMap(({ field }) => ('name' in field ? [field.name] : []));
+  const near = own.find((name) => names.some((wanted) => isNear(name.toUpperCase(), wanted)));
+  return near && `The entry has ${near}, which may only need that name.`;
+}
 
 /** The server offers an option for its key, and the entry has that key without the option. */
 function hasLoneKey({ settings, error }: Failure): boolean {
