@@ -9,9 +9,9 @@ import type { CheckTarget } from './target.js';
 const AT_A_TIME = 3;
 
 export interface CheckAllSettings extends CheckSettings {
-  /** Hears of each server as soon as its answer is known, and again after a second run. */
+  /** Receives each server's diagnosis as soon as it is known, and again after a second run. */
   onAnswer?(run: DiagnosedRun): void;
-  /** Is given the step that stops waiting for the server that has run longest. */
+  /** Receives a function that stops the wait for the server that has run longest. */
   offerSkip?(skip: () => void): void;
 }
 
@@ -82,7 +82,7 @@ export async function checkAll(
   return targets.map((target) => answers.get(target));
 }
 
-/** A lock or a port may have been ours, and a failure with no known cause may be one of those. */
+/** A parallel check may have held the lock or port, and a failure with no known cause may hide such a clash. */
 function mayBeCollision({ main, further }: Observations): boolean {
   const [cause] = detect(main, { further });
   if (main.start.remote || (cause?.verdict !== 'server-exited' && cause?.verdict !== 'no-response')) return false;

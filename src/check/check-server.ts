@@ -38,7 +38,7 @@ export interface Observations {
   main: History;
   events: RunEvent[];
   further: History[];
-  /** A flood is not kept event by event, so it cannot be retold for another entry. */
+  /** Whether every event was kept. If a flood dropped some, the run cannot be reused for another entry. */
   isWhole: boolean;
   starts: Starts;
 }
@@ -47,7 +47,7 @@ export async function checkServer(target: CheckTarget, options: CheckSettings): 
   return diagnoseObservations(await observe(target, options), target, options);
 }
 
-/** The steps of a check. Each further start waits for the last to end, as they may share a port. */
+/** Runs the steps of a check. Each further start waits for the last to end, as the two may share a port. */
 export async function observe(given: CheckTarget, options: CheckSettings): Promise<Observations> {
   const target = given.launch.remote
     ? await (await import('./remote/headers-helper.js')).withHelpersHeaders(given)
@@ -107,7 +107,7 @@ async function changeForRepeat(
   return diedAfterwards && mayRepeat ? { holdUntil: 1.5 * exit.t + CHECK.shortWait } : undefined;
 }
 
-/** Makes the calls that a crash left over, and opens a server of the later era as earlier clients do. */
+/** Makes the calls that a crash left over, and opens a modern server once more with `initialize`. */
 async function runFurther(
   main: Session,
   target: CheckTarget,
@@ -178,7 +178,7 @@ export async function diagnoseObservations(
   };
 }
 
-/** What an identical launch showed, as if it had been made for this entry. */
+/** Reuses the observations of an identical launch, as if it had been made for this entry. */
 export function sharedWith(target: CheckTarget, observations: Observations): Observations {
   const main = new History({ ...observations.main.start, ...startOf(target) });
   const own = entryEvents(target, targetMask(target)).map((event) => ({ ...event, t: 0 }));
@@ -205,7 +205,7 @@ function entryEvents({ mistakes = [], launch, entryEnv = {}, hostFailure }: Chec
   ];
 }
 
-/** Our presence must not change the result. A runtime that refuses a hook says so, by its path or its variable. */
+/** Our hooks must not change the result. A runtime that refuses a hook names its path or its variable. */
 async function diedOfHooks(
   { history, hasOpened }: Session,
   { launch, timeout }: CheckTarget,

@@ -11,7 +11,7 @@ export interface Dumper {
 
 /** The process of a group that prints its stacks on SIGQUIT. Only Linux says what a group holds. */
 export function findDumper(group: number, project: Project): Dumper | undefined {
-  // A dump is of no use without the source, and the program may be another's, such as a container's client.
+  // A dump is of no use without the source, and the process may not be the server, as with a container's client.
   const runtimes = RUNTIMES.filter(
     (runtime) =>
       runtime.language?.dump?.isOwnProcess && project.files().some(({ path }) => languageOfFile(path) === runtime),
@@ -34,7 +34,7 @@ export function findDumper(group: number, project: Project): Dumper | undefined 
       const runtime = runtimes.find(({ language }) => language?.dump?.isOwnProcess?.(readlinkSync(executable), holds));
       if (runtime) return { pid, runtime };
     } catch {
-      // It has ended meanwhile.
+      // The process has ended meanwhile.
     }
   }
   return undefined;

@@ -13,7 +13,7 @@ import { type Conditions, tryHandshake } from './experiments.js';
 import { MODULE_PATH } from './facts/unexpanded.js';
 import type { CheckTarget } from './target.js';
 
-/** These say where programs and libraries are. No other value of the terminal's is ever lent to a server. */
+/** These variables locate programs and libraries. No other variable of the terminal's is passed to a server. */
 const TOOLCHAIN =
   /^(?:PATH|LANG|LC_(?:ALL|CTYPE)|(?:LD_|DYLD_)LIBRARY_PATH|(?:PYTHON|NODE_|GO|CLASS|GEM_)PATH|VIRTUAL_ENV|CONDA_PREFIX|(?:JAVA|GEM|CARGO|RUSTUP|VOLTA|PNPM|PYTHON)_?HOME|(?:PYENV|RBENV|DOTNET|GO)_?ROOT|(?:PYENV|RBENV)_VERSION|(?:NVM|ASDF|ASDF_DATA)_DIR|SSL_CERT_(?:FILE|DIR)|NODE_EXTRA_CA_CERTS|SYSTEMROOT|(?:LOCAL)?APPDATA|TMPDIR)$/i;
 
@@ -23,7 +23,7 @@ const WORDS_LOOKED_UP = 60;
 
 type Gap = Omit<EnvironmentGap, 'host'>;
 
-/** For a server that failed in its host's environment: which of the terminal's toolchain variables make it start. */
+/** Finds which of the terminal's toolchain variables let a server start that failed in its host's environment. */
 export async function findToolchainGap(
   target: CheckTarget,
   failure: Failure,

@@ -33,7 +33,7 @@ export async function runExperiments(
   };
   for (const experiment of experiments) {
     if (!(await run(experiment))) continue;
-    // Where the budget leaves no control, the further starts that failed before this one serve as that.
+    // If the budget allows no control run, the experiments that failed before this one serve as the control.
     await run('unchanged');
     break;
   }
@@ -68,7 +68,7 @@ export async function tryHandshake(
   return outcome;
 }
 
-/** An unanswered probe may hide a server that loses any first line, or the id 0. This opens as most clients do. */
+/** Opens with `initialize`, since an unanswered probe may hide a server that loses any first line, or the id 0. */
 export async function openWithoutProbe(launch: Launch, startUp: number, conditions: Conditions): Promise<Outcomes> {
   const session = conditions.starts.further(launch, conditions);
   if (!session) return {};

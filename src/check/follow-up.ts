@@ -36,7 +36,7 @@ const MAY_BE_ENVIRONMENT: Code[] = [
 
 const FAILED_STARTS: Verdict[] = ['spawn-failed', 'server-exited', 'no-response'];
 
-/** Follows a run up, on the disk and then with further starts, for as long as no fact explains it. */
+/** Investigates a run, on the disk and then with further starts, for as long as no fact explains it. */
 export async function followUp(
   session: Session,
   target: CheckTarget,
@@ -132,7 +132,7 @@ async function environmentGap(
   );
 }
 
-/** A launcher's or a loader's own words leave nothing for a further start to show. */
+/** Whether the cause needs no experiment. Even a phrase is enough when it comes from a launcher or a loader. */
 function isExplained({ basis, isFallback, rule, stage }: Candidate): boolean {
   const isFirm = basis !== 'phrase' || stage === 'command' || stage === 'loading';
   return isFirm && !isFallback && rule.code !== 'error-without-reply';

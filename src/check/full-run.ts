@@ -20,7 +20,7 @@ export interface CallPlan {
   holdUntil?: number;
 }
 
-/** One start of the server, from its handshake to its exit. Gives the steps after the one that it failed on. */
+/** Runs the server once, from its handshake to its exit. Returns the steps after the one that it failed on. */
 export async function runInFull(
   session: Session,
   target: CheckTarget,
@@ -41,7 +41,7 @@ export async function runInFull(
   }, POLL.screen);
   try {
     await session.start();
-    // The server takes longer to start than this does.
+    // The schema compiler loads while the server starts, which takes longer.
     setImmediate(loadCompiler);
     const opening = new AbortController();
     const watching = stopWaitingOnceSettled(session, target.launch, opening.signal);
@@ -53,7 +53,7 @@ export async function runInFull(
     if (session.hasOpened) noteUnreadStderr(session, target);
     let isGoing = session.hasOpened && (await client.listAll());
     const steps = isGoing ? [...plan.steps, ...(plan.exercise ? exerciseSteps(client.offers, plan.steps) : [])] : [];
-    // No call is made if a later one is wrong, unless that one's tool may yet appear.
+    // The calls are validated before any is made, except a later call to a tool that may yet be listed.
     const isListed = (step: Step): boolean =>
       client.offers.tools?.some(({ name }) => name === subjectOf(step)) ?? false;
     for (const step of steps.filter((one, at) => at === 0 || isListed(one))) await refuseIfWrong(step, session, client);

@@ -25,7 +25,7 @@ export class Inspector {
     private readonly pause: Pause,
   ) {}
 
-  /** Returns whether it took the chunk. */
+  /** Returns whether the chunk belongs to a stack dump, and so is not the server's output. */
   takes(chunk: Buffer): boolean {
     if (this.dump && this.dumpBytes < 4 * MIB) this.dumpBytes += this.dump.push(chunk) && chunk.length;
     return this.dump !== undefined;
@@ -61,7 +61,7 @@ export class Inspector {
       await this.pause(CHECK.dump, () => chunks.length > 0);
       await this.pause(CHECK.shortWait);
     } catch {
-      // It has ended meanwhile.
+      // The process has ended meanwhile.
     }
     if (runtime.language?.dump?.endsProcess) await Promise.race([this.server.ended, this.pause(CHECK.dump)]);
     else this.dump = undefined;

@@ -18,7 +18,7 @@ import { type Offers, type Step, subjectOf, trialTools } from './steps.js';
 import { maskedList, quotesPartOf, toolOutcomeOf } from './tool-outcome.js';
 
 const MAX_PAGES = 1000;
-/** The SDKs refuse these in the server, where the client has not declared them. */
+/** A server's SDK refuses elicitation and sampling if the client has not declared them. */
 const WANTS_MORE_OF_A_CLIENT =
   /(?:not support|not declare|lacks).{0,40}(?:elicitation|sampling)|(?:elicitation|sampling).{0,20}not supported/i;
 const LISTS = [
@@ -34,7 +34,7 @@ export class McpClient {
   request: TrackedRequest | undefined;
   readonly offers: Offers = {};
   private capabilities: unknown;
-  /** Set in the modern era, where each request carries it. */
+  /** The `_meta` that each request carries in the modern era. */
   private meta: JsonObject | undefined;
   private probe: TrackedRequest | undefined;
 
@@ -114,7 +114,7 @@ export class McpClient {
     return [...written.slice(-MAX_LINES_OF_A_CALL), ...session.duringCall.logged];
   }
 
-  /** Whether string ids survive, and whether there are tools that were not declared. No fault hangs on silence here. */
+  /** Tests whether string ids survive, and whether there are undeclared tools. No reply here counts as no fault. */
   async askOnTheWayOut(): Promise<void> {
     const { session } = this;
     const deadline = session.now + CHECK.settle;
@@ -139,7 +139,7 @@ export class McpClient {
     return reply;
   }
 
-  /** Follows a refusal that names a modern version. Gives nothing for any other reply. */
+  /** Probes again if a refusal names a modern version. Returns undefined for any other reply. */
   private async discoverAgain(refusal: Message | undefined): Promise<boolean | undefined> {
     if (valueAt(refusal?.body, 'error', 'code') !== UNSUPPORTED_VERSION) return undefined;
     const supported = valueAt(refusal?.body, 'error', 'data', 'supported');

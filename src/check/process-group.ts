@@ -23,11 +23,11 @@ export class ProcessGroup {
 
   /** Returns whether any process was left to signal. */
   signal(signal: NodeJS.Signals | 0): boolean {
-    // Once the group is gone its number can belong to a stranger.
+    // Once the group is gone, its id can belong to an unrelated process.
     return !this.isOver && platform.signalTree(this.leader, signal);
   }
 
-  /** The ids of its living processes, as far as the system shows them. Parents are only known while they live. */
+  /** The ids of the group's living processes, as far as the system shows. A parent is known only while it lives. */
   members(): number[] {
     const all = listProcesses().filter(({ startedAt, isZombie }) => startedAt >= this.startedAt && !isZombie);
     const isKnown = (pid: number): boolean =>
@@ -62,11 +62,11 @@ function trySignal(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);
   } catch {
-    // It has ended meanwhile, or is another user's and will be reported.
+    // The process has ended meanwhile, or is another user's and will be reported.
   }
 }
 
-/** A shell that reads a pipe from us notices our death, even by SIGKILL, and kills the group and what bears its mark. */
+/** Starts a shell that notices our death, even by SIGKILL, and then kills the group and each marked process. */
 function startWatchdog(leader: number, mark: string): () => void {
   const script = `read _ && exit; kill -s KILL -- -${leader}
 for file in $(grep -ls ${mark} /proc/[0-9]*/environ); do pid=\${file#/proc/}; kill -s KILL \${pid%/*}; done`;

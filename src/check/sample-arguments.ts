@@ -14,11 +14,11 @@ const HUGE = /"min(?:Items|Length|Properties)":(?:\d{5}|[\d.]+e)|\{\d{5}/;
 export function sampleArguments(inputSchema: unknown): JsonObject {
   try {
     if (!isObject(inputSchema) || HUGE.test(JSON.stringify(inputSchema))) return {};
-    // Most checks make nothing up, and need not wait for it to load.
+    // Most checks make up no arguments, and need not wait for the sampler to load.
     const { sample }: typeof Sampler = loadDependency('openapi-sampler');
     const schema = structuredClone(inputSchema);
     for (const [, part] of subschemas(schema)) simplify(part);
-    // A server's pattern can take for ever, and only a script can be stopped.
+    // A server's regular expression can run for ever, and only a `vm` script can be given a timeout.
     const run = (): unknown => sample(schema, OPTIONS, schema);
     const values = runInNewContext('run()', { run }, { timeout: PATIENCE.pattern });
     return isObject(values) ? values : {};
@@ -27,7 +27,7 @@ export function sampleArguments(inputSchema: unknown): JsonObject {
   }
 }
 
-/** Puts what the sampler gets wrong in terms that it gets right. */
+/** Rewrites the keywords that the sampler gets wrong into forms that it gets right. */
 function simplify(schema: JsonObject): void {
   const { anyOf, multipleOf: step, minimum, exclusiveMinimum } = schema;
   if (schema.default === null) delete schema.default;

@@ -4,9 +4,9 @@ import { type Child, drain, type Launch, type SpawnFailure, startChild } from '.
 import { ProcessGroup } from './process-group.js';
 
 export interface Server extends Child {
-  /** Its last bytes have been read too, and what it left behind has been ended. */
+  /** Resolves once the server has exited, its last bytes are read, and its leftover processes are ended. */
   ended: Promise<ExitStatus & { stdoutHeld: boolean; leftRunning: string[] }>;
-  /** The ids of its processes. Asking also notes them, so that they can be ended once they are orphans. */
+  /** The ids of the server's processes. Each call also notes them, so that they can be ended as orphans. */
   processes(): number[];
   signalGroup(signal: NodeJS.Signals): void;
 }
@@ -22,7 +22,7 @@ export async function startServer(launch: Launch): Promise<Server | SpawnFailure
   const { stdin, stdout, stderr } = child;
   const group = new ProcessGroup(child.pid, mark);
   const ended = child.exited.then(async (exit) => {
-    // As hosts that are written in Node do.
+    // Hosts that are written in Node close stdin here too.
     stdin.destroy();
     await drain([stdout, stderr]);
     const stdoutHeld = !stdout.destroyed;

@@ -27,7 +27,7 @@ export interface SessionOptions {
   start?: Partial<RunSettings>;
   locate?: boolean;
   signal: AbortSignal;
-  /** Hides more than the launch's own secrets. */
+  /** Replaces the launch's own mask, to hide further secrets. */
   mask?: Mask;
   /** Puts a Content-Length header before each message. */
   withHeaders?: boolean;
@@ -46,7 +46,7 @@ export class Session {
   hasOpened = false;
   isModern = false;
   stderrBytes = 0;
-  /** The log messages that the server sent, and the methods that it asked of us in vain, since the last call began. */
+  /** The server's log messages, and the last of its requests that we refused, since the last call began. */
   duringCall = { logged: [] as string[], refused: [] as string[] };
   /** The response with which a remote server refused us. */
   refusal: Response | undefined;
@@ -160,7 +160,7 @@ export class Session {
     return this.replies.get(request);
   }
 
-  /** A broken line gets a moment, since it may only quote a reply that is about to come. */
+  /** A broken line gets a grace period, since it may only quote a reply that is about to come. */
   isLost(request: TrackedRequest): boolean {
     const { history } = this;
     const unfinished = history.stdout.unfinished;

@@ -24,7 +24,7 @@ export async function stopWaitingOnceSettled(session: Session, launch: Launch, d
       .filter((one) => isOnThisMachine(one) && (looks.get(one.port) ?? 0) < LOOKS_AT_A_PORT)) {
       looks.set(port.port, (looks.get(port.port) ?? 0) + 1);
       const isMcp = await (await import('./remote/follow-up.js')).findOwnEndpoint(session, launch, port, done);
-      // A server of both transports gets some time to begin on stdio too.
+      // A server that speaks both HTTP and stdio gets some time to begin on stdio too.
       if (isMcp && (await pause(Math.max(CHECK.shortWait, session.now / 4))) && !history.exchange.lastServerMessage)
         return session.stopWaiting();
     }

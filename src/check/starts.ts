@@ -25,7 +25,7 @@ export class Starts {
     return this.left > 0 ? this.forCalls(launch, options) : undefined;
   }
 
-  /** A start for calls that the user asked for is outside the budget. */
+  /** A start for calls that the user asked for is granted even when the budget is spent. */
   forCalls(launch: Launch, options: SessionOptions): Session | undefined {
     // A few wrong passwords in a row lock an account.
     const mustStop = options.signal.aborted || this.made.some(showsRefusedCredential);

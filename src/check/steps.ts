@@ -7,7 +7,7 @@ import { isObject, type JsonObject, textAt, valueAt } from '../wire/message.js';
 import { CALL_TOOL } from '../wire/methods.js';
 import { sampleArguments } from './sample-arguments.js';
 
-/** One request that a check makes once it has listed. */
+/** One request that a check makes after the list requests. */
 export interface Step {
   method: string;
   params: JsonObject;
@@ -47,7 +47,7 @@ export function whyWrong(step: Step, { tools }: Offers): string | undefined {
   );
 }
 
-/** Only what declares that it changes nothing. A tool that was asked for has been called already. */
+/** The steps of --exercise. A tool is called only if it is marked read-only and the user did not call it already. */
 export function exerciseSteps(
   { tools = [], resources = [], resourceTemplates = [], prompts = [] }: Offers,
   asked: Step[],
@@ -79,7 +79,7 @@ function filledIn(template: string): string {
   return template.replace(/\{[?&#][^{}]*\}/g, '').replace(/\{([/.]?)[^{}]*\}/g, (_, lead) => `${lead}1`);
 }
 
-/** A few tools with which a key can be tried. One that does not say that it stays on this machine is likelier to use it. */
+/** A few tools that can test a key. Read-only tools come first, and closed-world ones last, as they may not use it. */
 export function trialTools(tools: JsonObject[]): TrialTool[] {
   const rank = (tool: JsonObject): number =>
     2 * Number(!onlyReads(tool, tools)) + Number(valueAt(tool, 'annotations', 'openWorldHint') === false);
@@ -91,7 +91,7 @@ export function trialTools(tools: JsonObject[]): TrialTool[] {
     .map((tool) => ({ name: String(tool.name), onlyReads: onlyReads(tool, tools) }));
 }
 
-/** A name that stands twice has to be read-only both times. */
+/** A tool that is listed twice has to be read-only both times. */
 function onlyReads(tool: JsonObject, all: JsonObject[]): boolean {
   return (
     all.every((other) => other.name !== tool.name || valueAt(other, 'annotations', 'readOnlyHint') === true) &&

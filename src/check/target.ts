@@ -10,7 +10,7 @@ export interface CheckTarget {
   name?: string;
   launch: Launch;
   timeout: number;
-  /** For a tool call, where a host gives that a time of its own. */
+  /** The timeout for a tool call, where the host has a separate one. */
   callTimeout?: number;
   /** The host that the check imitates, and the environment that the launch would have without it. */
   host?: Host;
@@ -22,19 +22,19 @@ export interface CheckTarget {
   plugin?: PluginAdvice;
   isEntryRepaired?: boolean;
   givenFix?: string;
-  /** Its host was seen to send no probe. */
+  /** The server's host was seen to send no probe. */
   opensWithInitialize?: boolean;
-  /** The parts of its launch that come from a run in its host, and how that run failed. */
+  /** The parts of the launch that come from a run in the host, and how that run failed. */
   seenParts?: string[];
   hostFailure?: HostFailure;
   hostRun?: LastRun;
-  /** What its config entry, or --env, sets. */
+  /** The variables that the config entry, or --env, sets. */
   entryEnv?: Environment;
   mistakes?: EntryMistake[];
-  /** Its entry is too broken to start. */
+  /** The entry is too broken to start. */
   isUnstartable?: boolean;
   typedSecrets?: string[];
-  /** Values that its entry got from secret-looking variables. */
+  /** Values that the entry got from secret-looking variables. */
   secrets?: Environment;
 }
 

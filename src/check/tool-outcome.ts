@@ -10,7 +10,7 @@ const MAX_RESULT_CHARACTERS = MIB;
 const MAX_DEPTH = 50;
 const BRIEF_CHARACTERS = 400;
 
-/** What to show of the reply to a step. One that the user asked for is kept whole, up to a limit. */
+/** What to show of the reply to a step. The reply to a call that the user asked for is kept whole, up to a limit. */
 export function toolOutcomeOf(
   reply: Message | undefined,
   isAsked: boolean,
@@ -30,7 +30,7 @@ export function toolOutcomeOf(
   };
 }
 
-/** A copy for a report, unless it is too large for one. */
+/** A masked copy of a list for a report, unless the list is too large. */
 export function maskedList(items: JsonObject[], mask: Mask): unknown[] | undefined {
   return isSmallEnough(items) ? items.map((item) => masked(item, mask, MAX_DEPTH)) : undefined;
 }

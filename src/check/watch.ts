@@ -60,7 +60,7 @@ export class SaveWatcher {
     this.watcher.add(added);
   }
 
-  /** Waits for a save, also one that came during the last check. Says whether only config files were saved. */
+  /** Waits for a save, counting any during the last check. Returns whether only config files were saved. */
   async next(signal: AbortSignal): Promise<{ isConfigOnly: boolean }> {
     while (this.saved.size === 0 && !signal.aborted) await sleep(POLL.screen);
     await sleep(CHECK.save);

@@ -5,7 +5,7 @@ import { ForgottenDashes } from '../text/usage-error.js';
 
 const MISSING_DASHES = "the server's command goes after --.";
 
-/** Words a wrong call, with the corrected command line where one can be told. */
+/** Explains a usage error, with the corrected command line where that can be inferred. */
 export function explainWrongCall(
   error: unknown,
   program: Command,

@@ -14,7 +14,7 @@ import type { RecordedRun } from '../record/files/log-reader.js';
 import { clip, localTime } from '../text/format.js';
 import { DISCOVER } from '../wire/methods.js';
 
-/** A failure's last lines, and what the hooks saw of it, follow it within this many milliseconds. */
+/** A failure's last lines and the hooks' reports arrive within this many milliseconds of the failure. */
 const SETTLE_MS = 600;
 
 /** Shows each run of an entry that starts from now on. Ends at the first failure, or on the signal with the newest run. */

@@ -22,7 +22,7 @@ export function collectVariable(text: string, variables: Environment = {}): Envi
   return { ...variables, [text.slice(0, at)]: text.slice(at + 1) };
 }
 
-/** Each --args belongs to the --call before it. One that comes before any belongs to the first. */
+/** Each --args belongs to the --call before it. An --args before any --call belongs to the first. */
 export class CallList {
   private readonly calls: { name: string; arguments?: JsonObject }[] = [];
   private early: JsonObject | undefined;

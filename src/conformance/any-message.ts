@@ -23,7 +23,7 @@ export function judgeRequest({ method, body: { id, params } }: Message): Objecti
 }
 
 export function judgeSurrogates({ body }: Message, bytes: Buffer): Objection | undefined {
-  // Only an escape can put one into UTF-8.
+  // Only a \u escape can put a lone surrogate into valid UTF-8.
   if (!bytes.includes('\\ud') && !bytes.includes('\\uD')) return undefined;
   const pending = Object.entries(body);
   for (const [path, value] of pending) {

@@ -12,7 +12,7 @@ export type Validate = (value: unknown, root: string) => string | undefined;
 const COMPILERS = { 'draft-07': 'ajv', '2019-09': 'ajv/dist/2019', '2020-12': 'ajv/dist/2020' };
 const instances = new Map<string, Ajv>();
 
-/** MCP takes a schema for 2020-12 unless it says otherwise. Drafts before the seventh are read as that one. */
+/** MCP reads a schema as 2020-12 unless it declares a draft. Drafts before 07 are read as draft-07. */
 export function draftOf(schema: JsonObject): Draft {
   const declared = textAt(schema, '$schema') ?? '';
   return declared.includes('draft-0') ? 'draft-07' : declared.includes('2019-09') ? '2019-09' : '2020-12';
@@ -48,7 +48,7 @@ export function whyInvalid(schema: JsonObject, draft: Draft): string | undefined
   try {
     if (ajv.validateSchema(bare)) return undefined;
   } catch {
-    // It is nested too deeply to tell.
+    // The schema is nested too deeply to validate.
     return undefined;
   }
   const [first] = ajv.errors ?? [];
@@ -77,7 +77,7 @@ function ajvFor(draft: Draft, options: Options): Ajv {
 function validator(validate: ValidateFunction, hasPattern: boolean): Validate {
   return (value, root) => {
     try {
-      // A server's pattern can take for ever, and only a script can be stopped.
+      // A server's regular expression can run for ever, and only a `vm` script can be given a timeout.
       if (
         hasPattern
           ? runInNewContext('run()', { run: () => validate(value) }, { timeout: PATIENCE.pattern })

@@ -4,9 +4,9 @@ import type { Oddity, Violation } from '../model/events.js';
 export interface Objection {
   violation: Violation;
   problem: string;
-  /** The ids of those that are known to fail on it. */
+  /** The ids of the clients, hosts and APIs that are known to fail on the message. */
   fails: string[];
-  /** MCP allows it, or does not clearly forbid it. */
+  /** MCP allows the message, or does not clearly forbid it. */
   isLegal?: boolean;
   oddity?: Oddity;
   /** The listed tool whose schema is at fault. */

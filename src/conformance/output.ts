@@ -7,7 +7,7 @@ const KNOWN_DRAFT = /json-schema\.org\/(?:draft\/20(?:20-12|19-09)|draft-0[67])\
 /** The keywords that clients read in different ways, formats aside. */
 const DISPUTED =
   /^(?:prefixItems|unevaluated\w+|dependent(?:Required|Schemas)|m(?:in|ax)Contains|nullable|dependencies)$/;
-/** Ajv's and V8's words for what no validator could compile. */
+/** Ajv's and V8's messages for a schema that no validator could compile. */
 const BEYOND_ALL = /can't resolve reference|Unterminated|Unmatched|out of order|expression: \/\*/;
 /** A Unicode class, or a named group without Python's P. */
 const JAVASCRIPT_PATTERN = /(?<!\\)(?:\\[pP]\{|\(\?<\w)/;
@@ -44,7 +44,7 @@ export class OutputSchema {
     if (isError) return inTs1 ? refused(`${inTs1}, in a result that is marked as an error`, [TS1]) : undefined;
     if (!inTs1 && !this.isDisputed) return undefined;
     this.asTs2 ??= compile(this.schema, this.draft, { validateFormats: true });
-    // Python reads it as the specification does: a format only annotates.
+    // Python reads the schema as the specification does: a format only annotates.
     this.asPython ??= compile(withoutExtras(this.schema, this.draft), this.draft, { validateFormats: false });
     const [inTs2, inPython] = [this.asTs2, this.asPython].map(problemWith);
     const fails = [...(inTs1 ? [TS1] : []), ...(inTs2 ? [TS2] : []), ...(inPython ? PYTHON : [])];
@@ -84,7 +84,7 @@ function withoutExtras(schema: JsonObject, draft: Draft): JsonObject {
     }
     return copy;
   } catch {
-    // It is nested too deeply to copy.
+    // The schema is nested too deeply to copy.
     return schema;
   }
 }

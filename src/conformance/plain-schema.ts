@@ -24,7 +24,7 @@ const KEYWORDS: [string[], Test][] = [
 ];
 const TESTS = new Map(KEYWORDS.flatMap(([keywords, test]) => keywords.map((keyword) => [keyword, test])));
 
-/** Most schemas are valid at a glance, which spares a proxy the compiling of a meta-schema. */
+/** Most schemas pass this quick test, which saves a proxy from compiling a meta-schema. */
 export function isPlain(root: JsonObject): boolean {
   return subschemas(root).every(([, schema]) =>
     Object.entries(schema).every(([keyword, value]) => TESTS.get(keyword)?.(value)),

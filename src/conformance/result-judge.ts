@@ -17,7 +17,7 @@ const MAX_TOOLS_JUDGED = 1000;
 const INVALID_PARAMS = -32602;
 const UNPUBLISHED_VERSION = '2024-10-07';
 
-/** Holds the results of one connection to what real clients accept. */
+/** Checks the results of one connection against what real clients accept. */
 export class ResultJudge {
   private readonly outputs = new Map<string, { text: string; id: string | undefined; schema: OutputSchema }>();
   private names: string[] = [];
@@ -26,7 +26,7 @@ export class ResultJudge {
   /** Unknown until a handshake is answered. */
   private declaresTools: boolean | undefined;
 
-  /** `server` is its name in the config, which hosts put before a tool's. */
+  /** `server` is the server's name in the config, which hosts put before each tool's name. */
   constructor(
     private readonly server: string,
     private readonly isOverHttp = false,
@@ -105,7 +105,7 @@ export class ResultJudge {
     return [this.remember(name, outputSchema)?.objection ?? this.judgeSchemaId(name), ...limits];
   }
 
-  /** TypeScript clients keep compiled schemas by their $id, and hold a tool to the first that had its own. */
+  /** TypeScript clients cache schemas by $id, and so validate a tool against the first schema with the same $id. */
   private judgeSchemaId(name: string): Objection | undefined {
     const own = this.outputs.get(name);
     const rival = own?.id && this.names.find((other) => this.outputs.get(other)?.id === own.id);

@@ -17,13 +17,13 @@ export function judgeShape(method: string, result: JsonObject, isModern: boolean
   const issues = (shape && v.safeParse(shape, result, { abortPipeEarly: true }).issues) ?? [];
   const objections = issues.slice(0, MAX_ISSUES).map(objectionTo);
   if (method === CALL_TOOL && !('content' in result)) objections.push(illegal('result.content is missing', PYTHON));
-  // A check calls in one era only, and what a tool may legally return it returns in both.
+  // A check calls a tool in one era only, but the tool returns the same legal result in both.
   const isForAll = !isModern || (method === CALL_TOOL && objections.every(({ isLegal }) => isLegal));
-  // The Python SDK 2.x speaks the later era unasked, and the TypeScript one only when it is told to.
+  // The Python SDK 2.x speaks the modern era by default, and the TypeScript one only when it is told to.
   const clients = isForAll ? EVERY_SDK : [objections.some(({ fails }) => fails.includes(PY2)) ? PY2 : TS2];
   const heard = objections.filter(({ fails }) => fails.some((id) => clients.includes(id)));
   const first = heard.find(({ isLegal }) => !isLegal) ?? heard[0];
-  // One problem is told, but a client that trips over another fails on the reply all the same.
+  // Only one problem is reported, but a client that refuses another fails on the reply all the same.
   return first && { ...first, fails: clients.filter((id) => heard.some(({ fails }) => fails.includes(id))) };
 }
 

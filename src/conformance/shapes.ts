@@ -4,11 +4,11 @@ import { CALL_TOOL, DISCOVER, INITIALIZE, META_PREFIX } from '../wire/methods.js
 import { illegal, type Objection, PY1, PY2, PYTHON, refused, TS1, TS2, TYPESCRIPT } from './objection.js';
 
 // The SDK's own schemas would add a third to the proxy's memory, and miss what only other clients refuse.
-// Tests hold these to the validators of all four clients.
+// Tests compare these shapes with the validators of all four clients.
 
 const ZONED_TIME = /^(\d{4}-\d\d-\d\d)T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)$/;
 
-/** The objection for each demand that only some clients make, by its test. */
+/** The objection for each requirement that only some clients have, keyed by the function that tests it. */
 export const QUIRKS = new Map<unknown, (problem: string) => Objection>();
 
 function only<Input>(fails: string[], kind: typeof illegal, expected: string, holds: (input: Input) => boolean) {
@@ -167,7 +167,7 @@ const LEGACY: Record<string, v.ObjectEntries> = {
   [CALL_TOOL]: { content: v.optional(v.array(block)), isError: flag, structuredContent: v.optional(record) },
 };
 
-/** The later era lets structured output be any JSON value, and wants to know how long a result stays true. */
+/** The modern era lets structured output be any JSON value, and adds a result's type and how long to cache it. */
 const typed = {
   resultType: v.pipe(
     v.string(),

@@ -8,7 +8,7 @@ import { subschemas } from './subschemas.js';
 export interface ListedTool {
   name: string;
   inputSchema: JsonObject;
-  /** How many came before it, on any page, and whether one of them has its name. */
+  /** How many tools came before this one, on any page, and whether one of them has the same name. */
   index: number;
   isRepeat: boolean;
   server: string;
@@ -21,7 +21,7 @@ interface ToolLimit {
   code: ToolLimitCode;
   meaning: string;
   remedy: string;
-  /** Each tool with it has a schema of its own to mend, and so gets a finding of its own. */
+  /** The fault is in a tool's own schema, so each such tool gets a finding of its own. */
   isInSchema?: boolean;
   /** The problem, and who fails. A host that quietly rewrites the tool is not among them. */
   find(tool: ListedTool): [problem: string, ...fails: string[]] | false;

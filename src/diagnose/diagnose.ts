@@ -11,15 +11,15 @@ import { summarise } from './summarise.js';
 import { type Worded, word } from './word.js';
 
 export interface DiagnoseOptions {
-  /** Given for a run that is still going. One that is not, and has no end, was cut off. */
+  /** The present time, for a run that is still going. Without `now`, a run that has no end was cut off. */
   now?: number;
   /** Further starts of the same server, by the same check. */
   further?: History[];
-  /** Without this no file is read. */
+  /** Without `source`, no file is read. */
   source?: { disk: Disk; mask: Mask; search: boolean };
 }
 
-/** Each kind of finding is sampled, so this is only reached by a server that does everything wrong. */
+/** Each kind of finding is sampled, so only a server that does everything wrong reaches this limit. */
 const MAX_CANDIDATES = 100;
 
 /** The one diagnosis, whichever command is running: detect, rank, locate, choose the fix, word it. */
@@ -33,7 +33,7 @@ export function diagnose(run: History, options: DiagnoseOptions = {}): Diagnosis
   );
 }
 
-/** The same, with the lines and edits that only syntax trees give. `more` finds what the run did not show. */
+/** Like `diagnose`, with the lines and edits that only syntax trees give. `more` finds what the run did not show. */
 export async function diagnoseWithSyntax(
   run: History,
   options: DiagnoseOptions,
@@ -49,7 +49,7 @@ export async function diagnoseWithSyntax(
   );
 }
 
-/** One detection in words, as if it were the cause. */
+/** Words one candidate as if it were the cause. */
 export function describe(candidate: Candidate, options: DiagnoseOptions): Worded {
   const located = locatorFor(candidate.run, options).locate(candidate, options.source?.search ?? false);
   return word({ ...located, count: candidate.count ?? 1, others: [] });

@@ -4,7 +4,7 @@ import type { Candidate, RuleGroup } from './rules/rule.js';
 
 export interface Merged extends Located {
   count: number;
-  /** The facts of those that were merged into it. */
+  /** The facts of the candidates that were merged into this one. */
   others: unknown[];
 }
 
@@ -39,7 +39,7 @@ function keyOf({ location, isAuthor, candidate: { rule, text, tool, key, verdict
   // Tools that fail on the same part of the set-up are one finding.
   if (verdict === 'tool-failed') return rule.code;
   const place = location && `${location.file}:${location.line}`;
-  // To a reader who cannot edit them, the lines of one package's output are all one.
+  // A package's lines of output make one finding, since the reader cannot edit them.
   return place && text !== undefined
     ? isAuthor
       ? place

@@ -56,7 +56,7 @@ export function rank(candidates: Candidate[], runs: History[]): Candidate[] {
   );
 }
 
-/** The best explanation of one incident. Where two tie we cannot tell, and only a fallback can stand. */
+/** The best explanation of one incident. If two causes tie, only a fallback can stand. */
 function bestOf(rivals: Candidate[]): Candidate | undefined {
   const explains = (one: Candidate, other: Candidate): boolean =>
     one.explains?.includes(other.rule.code) === true && (other.basis !== 'experiment' || one.basis === 'experiment');
@@ -77,7 +77,7 @@ function byStrength(a: Candidate, b: Candidate): number {
   );
 }
 
-/** Only the order of separate findings rests on this, and never the choice of a cause. */
+/** The code only orders separate findings, and never decides the choice of a cause. */
 function byCode(a: Candidate, b: Candidate): number {
   return a.rule.code.localeCompare(b.rule.code, 'en');
 }

@@ -60,7 +60,7 @@ export function summarise(run: History, worded: Worded[], further: History[]): O
   };
 }
 
-/** A pass says how much it covered. */
+/** Adds to a healthy headline how many of the tools were called. */
 export function withCoverage(diagnosis: Diagnosis): Diagnosis {
   const { verdict, headline, tools = [], outcomes, isDoubtful } = diagnosis;
   if (verdict !== 'healthy' || isDoubtful || tools.length === 0) return diagnosis;
@@ -98,7 +98,7 @@ function besideCause({ candidate, finding, headline }: Worded, cause: Worded | u
     const message = 'This text on stdout did not cause the failure. Most clients skip it, though it belongs on stderr.';
     return [{ ...finding, role: 'bystander', message }];
   }
-  // The headline of a doubt is the run's own, so its finding keeps the details.
+  // A warning that casts doubt supplies the run's headline, so its finding keeps the longer message.
   const isHeadline = !cause && candidate.rule.castsDoubt && !candidate.rule.liesInEntry;
   return [
     { ...finding, role: 'warning', message: headline && !isHeadline ? `${capitalize(headline)}.` : finding.message },

@@ -28,7 +28,7 @@ export class BuildOutput {
     }
   }
 
-  /** Only what has gone comes back, so no later work is overwritten. */
+  /** Restores only the files that are missing, so no later work is overwritten. */
   restoreMissing(): void {
     for (const [at, path] of this.paths.entries())
       cpSync(join(this.copy, String(at)), path, {

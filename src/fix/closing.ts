@@ -25,7 +25,7 @@ export interface Work {
   others?: DiagnosedRun[];
   /** Files that could not be read, and have no known fault. */
   problems?: string[];
-  /** The command that takes a server up again, where that is not the one that has just run. */
+  /** The command that resumes fixing a server, where that differs from the command that has just run. */
   retry?(result: FixResult): string | undefined;
 }
 

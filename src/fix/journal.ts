@@ -39,7 +39,7 @@ interface Stored {
 export interface AbandonedFix {
   file: string;
   paths: string[];
-  /** Gives the files that it had to leave. */
+  /** Restores the files, and returns those that could not be restored. */
   restore(): string[];
 }
 
@@ -65,7 +65,7 @@ export class Journal {
     return [...byPath.values()];
   }
 
-  /** Gives the reason why a file is not ours to change. A disk that refuses is an error. */
+  /** Makes the change, or returns why the file is not ours to change. A failed write throws. */
   apply(change: FileChange): string | undefined {
     const { path, before, after } = change;
     if (!isInState(path, before)) return `${path} changed while it was being fixed, so it was left alone`;
@@ -81,7 +81,7 @@ export class Journal {
     }
   }
 
-  /** Takes back all but the first `kept` changes. Gives the files that it had to leave, whose originals stay in the journal. */
+  /** Undoes all but the first `kept` changes. Returns the files not restored, whose originals stay in the journal. */
   undo(kept = 0): string[] {
     const left = this.changes
       .splice(kept)
@@ -159,7 +159,7 @@ function isInState(path: string, { bytes }: FileState): boolean {
 function write(path: string, { bytes, mode }: FileState): void {
   const { mtimeMs } = statSync(path);
   writeWholeFile(path, Buffer.from(bytes, 'latin1'), mode);
-  // Python takes a file of the same size and second for unchanged, and `stdout` is as long as `stderr`.
+  // Python reuses its .pyc if the size and mtime second are unchanged, and `stdout` is as long as `stderr`.
   const time = new Date(Math.max(Date.now(), mtimeMs + 1000));
   utimesSync(path, time, time);
 }

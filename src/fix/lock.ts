@@ -49,7 +49,7 @@ function claim(file: string, wanted: Claim): void {
     makeLogFolder(journalFolder());
     writeWholeFile(file, Buffer.from(JSON.stringify(wanted)));
   } catch {
-    // The journal cannot be written there either, so this run will change nothing.
+    // The journal cannot be written to that folder either, so this run will change nothing.
   }
 }
 
@@ -61,7 +61,7 @@ function otherClaims(): Claim[] {
   return files.flatMap((file) => {
     const other = parseJson(REAL_DISK.read(file) ?? '') as Claim | undefined;
     if (!other || other.pid === process.pid) return [];
-    // After a restart of the machine, its process id belongs to a stranger.
+    // After a reboot, the process id in a claim may belong to an unrelated process.
     if (isRunning(other.pid) && (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) > bootedAt)
       return [other];
     removeIfPossible(file);

@@ -46,7 +46,7 @@ export interface FixResult {
   /** The check that passed, or the furthest that the changes got. */
   after: DiagnosedRun;
   subject: FixSubject;
-  /** The changes that stay or, if it was declined, those that were offered. */
+  /** The changes that stay or, if the fix was declined, those that were offered. */
   files: FileChange[];
   steps: string[];
   notes: string[];
@@ -65,7 +65,7 @@ const MAX_ROUNDS = 12;
 /** Each wrong key is a failed sign-in. */
 const TRIES_OF_A_VALUE = 3;
 
-/** Ends with the server working, or with every file as it was but for what the user chose to keep. */
+/** Ends with the server working, or with every file as it was, except for what the user chose to keep. */
 export async function fixServer(subject: FixSubject, driver: FixDriver, checked?: DiagnosedRun): Promise<FixResult> {
   return new FixLoop(subject, checked ?? (await driver.check(subject.target, [])), driver).run();
 }
@@ -257,7 +257,7 @@ class FixLoop {
     return true;
   }
 
-  /** A value cannot show its worth while another is missing, or where only a call would refuse it. */
+  /** Whether a typed value stays without progress: another value is still missing, or only a call fails. */
   private needsMore(answers: Answer[], after: Diagnosis): boolean {
     const isOther = (field: Field): boolean => !answers.some(({ slot }) => isSameField(slot.field, field));
     return after.verdict === 'tool-failed' || wantedFields(after).some(isOther);

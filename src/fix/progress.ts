@@ -13,7 +13,7 @@ export function isProgress(before: Diagnosis, after: Diagnosis): boolean {
 export function persists(finding: Finding, { findings }: Diagnosis): boolean {
   const markOf = ({ code, evidence, count, fix }: Finding): string =>
     JSON.stringify([code, evidence.replace(/\d+/g, '0'), count, fix.changes.filter(({ kind }) => kind === 'value')]);
-  // The same text may come from a second print, which only a runtime's own word can show.
+  // The same text may come from a second print, which only an exact location from the runtime can show.
   const isTwin = ({ location, fix }: Finding): boolean =>
     location?.certainty === 'exact' &&
     fix.changes.length > 0 &&

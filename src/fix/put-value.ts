@@ -25,7 +25,7 @@ export interface Slot {
 export interface PutValue {
   /** Absent where the value cannot be put there. */
   subject?: FixSubject;
-  /** Why not, or what the user should know. */
+  /** Why the value was not put there, or what the user should know. */
   note?: string;
 }
 

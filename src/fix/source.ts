@@ -14,7 +14,7 @@ export async function mendFile(path: string, state: FileState, changes: FileFix[
   if (edited === undefined) return undefined;
   return {
     bytes: has('line-ends') ? edited.replaceAll('\r\n', '\n') : edited,
-    // Whoever may read it may run it.
+    // Whoever may read the file may run it.
     mode: has('executable') ? state.mode | ((state.mode & 0o444) >> 2) : state.mode,
   };
 }
@@ -38,7 +38,7 @@ async function editBytes(path: string, bytes: Buffer, edits: TextEdit[]): Promis
   return isBroken && !wasBroken ? undefined : Buffer.from(result, encoding).toString('latin1');
 }
 
-/** Offsets count in the text as UTF-8 read it, which may have taken several bytes of another encoding for one character. */
+/** Offsets refer to the text decoded as UTF-8, where several bytes of another encoding may be one character. */
 function byteOffset(latin1: string, offset: number): number {
   let at = offset;
   for (const { 0: run, index } of latin1.matchAll(/[\x80-\xff]+/g)) {

@@ -21,7 +21,7 @@ import { MASKED } from '../text/secrets.js';
 
 export type LaunchFix = Exclude<Change, { file: string } | SetUpStep | { kind: 'value' }>;
 
-/** How a server is started: by a config entry or by a typed command. A change gives a new one. */
+/** How a server is started: by a config entry or by a typed command. A change gives a new subject. */
 export interface FixSubject {
   target: CheckTarget;
   /** Source outside this folder is never edited. */
@@ -132,7 +132,7 @@ export function commandSubject(target: CheckTarget, variables: Environment = {},
   };
 }
 
-/** A check looks behind the proxy, so it takes this to see what the host will. */
+/** A check normally bypasses the proxy, so this target puts --repair back to see what the host will see. */
 export function behindRepair({ launch, ...target }: CheckTarget): CheckTarget {
   return {
     ...target,

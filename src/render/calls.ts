@@ -11,7 +11,7 @@ import type { DiagnosedRun } from './report.js';
 const SUBJECTS: Record<string, string> = { 'resources/read': 'resource', 'prompts/get': 'prompt' };
 const RESULT_LINES = 40;
 
-/** A line for each call. Made-up calls that ended in the same error are one, and a result that was asked for keeps its lines. */
+/** A line for each call. Made-up calls with the same error share a line, and a requested result keeps its lines. */
 export function outcomeLabels({ outcomes, verdict }: Diagnosis): string[] {
   const groups = new Map<unknown, ToolOutcome[]>();
   for (const outcome of outcomes) {

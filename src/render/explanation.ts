@@ -16,7 +16,7 @@ export interface KnownServer {
   host: string;
   problem: string;
   fix: string | null;
-  /** When its last run began, if the problem is from that and not from its entry. */
+  /** When the server's last run began, if the problem comes from that run and not from the entry. */
   startedAt?: string;
   next: string;
 }

@@ -58,7 +58,7 @@ class MarkdownWriter {
     ];
   }
 
-  /** Escapes what Markdown would act on, and what a forge would turn into a link or a mention. */
+  /** Escapes what Markdown would act on, and what a site such as GitHub would turn into a link or a mention. */
   prose(text: string): string {
     return visible(shortenHome(text, this.home))
       .replace(/[\\`*_[\]<>|~&#$!]|:(?=\/\/)|(?<=www)\.|^[-+=]/g, '\\$&')

@@ -15,7 +15,7 @@ export function titleOf(run: DiagnosedRun): string {
   return `${name}: ${headline}${earlierFailure ? `, but an earlier run failed (${earlierFailure.verdict})` : ''}`;
 }
 
-/** For the formats that have no place of their own for it. */
+/** Describes an earlier failure, for the formats that have no place of their own for one. */
 export function earlierRunOf({ earlierFailure: earlier }: DiagnosedRun): string | undefined {
   return earlier && `An earlier run failed (${earlier.verdict}). ${earlier.summary} See it with: ${earlier.command}`;
 }
@@ -69,14 +69,14 @@ function hostLabel({ host, run, answer }: NonNullable<DiagnosedRun['inHost']>): 
     : undefined;
 }
 
-/** For a failure that came in the host, after calls that worked. */
+/** Says when a failure came in the host, if calls came before it. */
 export function whenLabel({ failure }: Diagnosis): string | undefined {
   if (!failure?.isInHost || failure.calls === 0) return undefined;
   const last = `The last ${failure.lastCalls.length > 1 ? 'were' : 'was'} ${failure.lastCalls.join(', ')}.`;
   return `At ${localTime(failure.at)}, after ${formatDuration(failure.after)} and ${plural(failure.calls, 'call')}. ${last}`;
 }
 
-/** A check that passes has not seen the host's own run. */
+/** Suggests `record`, since a check that passes has not seen the host's own run. */
 export function recordCommand(run: DiagnosedRun): string | undefined {
   const canRecord = run.entryWords && !run.isReadOnly && run.diagnosis.verdict === 'healthy' && !run.isRemote;
   return canRecord && run.inHost?.answer !== 'fails-in-host'

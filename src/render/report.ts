@@ -13,14 +13,14 @@ export interface DiagnosedRun {
   checkFlags?: string[];
   /** The entry that the server came from, for a check of config files. */
   config?: { file: string; host: string };
-  /** The words with which a command finds that entry, and whether its file is the host's to replace. */
+  /** The arguments that select that entry in a command, and whether the host may replace its file. */
   entryWords?: string[];
   isReadOnly?: boolean;
   isRemote?: boolean;
   earlierFailure?: EarlierFailure;
-  /** For a check of an entry: its last run in its host, what the check took from that, and the answer from both. */
+  /** For a check of an entry: its last run in the host, the launch parts taken from that run, and the joint answer. */
   inHost?: { host: string; run?: LastRun; seenParts?: string[]; answer: ServerAnswer };
-  /** The host's own log that it was read from. */
+  /** The host's own log that the run was read from. */
   hostLog?: { host: string; file: string; startedAt: string; blindSpots: string };
   /** --exercise was given. */
   isExercised?: boolean;
@@ -38,7 +38,7 @@ export interface EarlierFailure {
   summary: string;
   endedAt: string;
   file: string;
-  /** The command that shows it. */
+  /** The command that shows the failed run. */
   command: string;
 }
 
@@ -58,13 +58,13 @@ export interface Report {
   missesNamed?: boolean;
   /** Each server's line has been shown already, as it came. */
   wasListed?: boolean;
-  /** The folder that a code host's paths start from. */
+  /** The repository's root, to which SARIF paths are relative. */
   repository?: string;
 }
 
 /** Where the report will be read. */
 export interface View {
-  /** Columns. */
+  /** The width in columns. */
   width: number;
   isTerminal: boolean;
   home: string;

@@ -14,14 +14,14 @@ export interface LastRun {
   fix: string | null;
   startedAt: string;
   failedAt: string | null;
-  /** It failed before the entry or its source last changed. */
+  /** The run failed before the entry or the server's source last changed. */
   isOutdated: boolean;
   /** The proxy's log or the host's. */
   file: string;
 }
 
 export interface LastCheck extends Pick<LastRun, 'verdict' | 'headline' | 'fix'> {
-  /** `mcp-doctor fix` has a change for it. */
+  /** `mcp-doctor fix` has a change for the fault. */
   canFix: boolean;
   checkedAt: string;
 }
@@ -30,18 +30,18 @@ export interface ServerStatus {
   name: string;
   host: string;
   scope: string;
-  /** The plugin or extension that it comes from. */
+  /** The plugin or extension that the server comes from. */
   plugin: string | null;
   file: string;
   line: number;
   isWrapped: boolean;
-  /** Why the host does not start it as things stand, which is no failure. */
+  /** Why the host does not start the server as things stand, which is no failure. */
   idle: string | null;
-  /** The same in a word or two. */
+  /** The reason in `idle`, in a word or two. */
   idleKind: string | null;
-  /** The host's setting, outside the entry, that switches it off. */
+  /** The host's setting, outside the entry, that switches the server off. */
   offBy: string | null;
-  /** It is idle until the user approves it or trusts its folder. */
+  /** The server is idle until the user approves it or trusts its folder. */
   isWaiting: boolean;
   mistakes: {
     code: string;
@@ -56,7 +56,7 @@ export interface ServerStatus {
   lastRun: LastRun | null;
   /** The last check of this entry as it stands, unless a run has come after it. */
   lastCheck: LastCheck | null;
-  /** The words with which a command finds it. */
+  /** The arguments that select this server in a command. */
   words: string[];
 }
 

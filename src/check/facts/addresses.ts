@@ -8,7 +8,7 @@ import { CHECK } from '../../model/timing.js';
 
 const ADDRESSES_TRIED = 4;
 
-/** Opens and closes a connection to each address that the entry names, and sends nothing. For a server that no hook watches. */
+/** Opens and closes a connection to each address in the entry, for a server that no hook watches. It sends nothing. */
 export function tryEntryAddresses(settings: Setting[]): Promise<Attempt[]> {
   // A bare --host or HOST is where the server itself would listen.
   const isOwn = ({ field }: Setting): boolean =>

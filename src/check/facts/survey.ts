@@ -125,7 +125,7 @@ export function projectAround(file: string | undefined): Installation['project']
   return folder ? { folder, ...projectCommands?.(folder, disk) } : undefined;
 }
 
-/** A server that names the path in full has expanded it itself. */
+/** A server whose stderr names the full path has expanded the ~ itself. */
 function isExpandedIn(run: History, { why, meant }: BadPath): boolean {
   const path = why === 'tilde' && meant?.replace(/^--?[\w-]+=/, '');
   return Boolean(path && !disk.realPath(path) && run.stderr.lines().some(({ text }) => text.includes(path)));

@@ -24,7 +24,7 @@ export class Trace {
   private readonly folder = mkdtempSync(join(tmpdir(), 'mcp-doctor-'));
   private offset = 0;
 
-  /** Only a check and `record` ask the hooks anything, so only there do they listen. */
+  /** The hooks listen for signals only if `canAsk` is set, since only a check and `record` ask them anything. */
   constructor(private readonly canAsk: boolean) {}
 
   /** Variables pass through launchers such as npx, uv and sh, which a flag would not. */
@@ -42,7 +42,7 @@ export class Trace {
     );
   }
 
-  /** Makes the hooks' next signal a request for stacks. Until then it tells them to note exceptions. */
+  /** Makes the next signal ask the hooks for stacks. Until this is called, the signal tells them to note exceptions. */
   askForStacks(): void {
     // Python has dumped its threads on the earlier signal too.
     for (const name of REAL_DISK.list(this.folder).filter((one) => one.startsWith('stacks'))) {
@@ -59,7 +59,7 @@ export class Trace {
     return pids.filter((pid) => isRunning(pid) && process.kill(pid, 'SIGURG')).length > 0;
   }
 
-  /** The texts of the files that hooks have written under names that start like this. */
+  /** The texts of the hooks' files whose names start with `prefix`. */
   answers(prefix: 'stacks' | 'listening' | 'watching'): string[] {
     const names = REAL_DISK.list(this.folder).filter((name) => name.startsWith(prefix));
     return names.map((name) => this.read(name, 0).toString()).filter((text) => text !== '');

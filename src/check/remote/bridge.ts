@@ -43,13 +43,13 @@ export function bridgeIn({ command, env }: Launch): Bridge | undefined {
   };
 }
 
-/** The same finding, in terms of the bridge's arguments. */
+/** Restates a retrial in terms of the bridge's arguments. */
 export function inArguments(retrial: Retrial, { headerAt, remote }: Bridge, command: string[]): Retrial {
   const { bearer, address } = retrial;
   const name = bearer && fieldName(bearer.field);
   const at = name ? headerAt[name] : undefined;
   const lead = /^[^:]*: */.exec(command[at ?? 0] ?? '')?.[0] ?? '';
-  // A bridge that tries both transports needs no word about them.
+  // A bridge that tries both transports needs no advice about the transport.
   const transport = remote.fallsBack || address?.transport === remote.transport ? undefined : address?.transport;
   return {
     ...retrial,

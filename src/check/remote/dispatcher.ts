@@ -5,7 +5,7 @@ import type { Remote } from '../../platform/child.js';
 import { REAL_DISK } from '../../platform/disk.js';
 import type { Environment } from '../../text/secrets.js';
 
-/** Where Linux and macOS keep the system's authorities, for a Node that cannot ask for them. */
+/** Where Linux and macOS keep the system's CA certificates, for a Node that cannot ask for them. */
 const SYSTEM_BUNDLES = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt', '/etc/ssl/cert.pem'];
 
 /** Connects as the host would: through the proxies of its environment, and trusting the authorities that it trusts. */
@@ -29,7 +29,7 @@ export function dispatcherFor({ trustsSystem }: Remote, env: Environment): EnvHt
   });
 }
 
-/** The variable that puts a proxy before this address. It has no `proxy` if we cannot use its value. */
+/** The proxy variable that applies to this address. The result has no `proxy` if we cannot use the value. */
 export function proxyFor({ protocol, hostname }: URL, env: Environment): Pick<HttpFault, 'proxy' | 'proxyVariable'> {
   const isExempt = variable(env, 'no_proxy')
     ?.value.split(/[\s,]+/)

@@ -9,7 +9,7 @@ import { bridgeIn, inArguments } from './bridge.js';
 import { readDiscovery } from './discovery.js';
 import { findEndpoint, retry, tryOpening } from './retrials.js';
 
-/** Follows a failed request up: with the discovery documents after a 401, or with one thing changed. */
+/** Investigates a failed request: reads the discovery documents after a 401, or retries with one thing changed. */
 export async function followUpRemote(
   session: Session,
   { launch, host, timeout }: CheckTarget,
@@ -44,7 +44,7 @@ export async function checkBridgedAddress(
   if (!behind.hasOpened) recordRetrial(session, inArguments(await retry(fault, trial), bridge, launch.command));
 }
 
-/** The endpoint of a local server that listens on a port, if it speaks MCP there. */
+/** Records the endpoint at which a local server speaks MCP on this port. Returns whether there is one. */
 export async function findOwnEndpoint(
   session: Session,
   launch: Launch,

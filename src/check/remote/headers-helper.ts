@@ -4,7 +4,7 @@ import { parseHeader } from '../../model/addresses.js';
 import { CHECK } from '../../model/timing.js';
 import { entriesIn, isObject, parseJson } from '../../wire/message.js';
 import type { CheckTarget } from '../target.js';
-// A check's clock must not run while the HTTP code loads.
+// The HTTP code is imported early, so that loading it does not count towards a check's timeout.
 import './connect.js';
 
 /** Runs the entry's own command for its headers, once for the whole check, as its host does for each connection. */
@@ -13,7 +13,7 @@ export async function withHelpersHeaders(target: CheckTarget): Promise<CheckTarg
   const { remote, cwd } = launch;
   if (!remote?.headersHelper || target.isUnstartable) return target;
   const env = { ...launch.env, CLAUDE_CODE_MCP_SERVER_NAME: name, CLAUDE_CODE_MCP_SERVER_URL: remote.url };
-  // Its output may hold a token, so none of that is quoted.
+  // The helper's output may hold a token, so it is never quoted.
   const { printed, failure = 'printed no headers' }: { printed?: unknown; failure?: string } = await promisify(exec)(
     remote.headersHelper,
     { cwd, env, timeout: CHECK.helper, windowsHide: true },

@@ -26,9 +26,9 @@ export class HttpFailure extends Error {
 
 /** Makes requests as a host does, within limits. The entry's headers go to the entry's origin, and to no other. */
 export class HttpClient {
-  /** A connection was made, and took a request. */
+  /** Whether a request was sent to the entry's origin, which shows that a connection was made. */
   hasSent = false;
-  /** Where a redirect that was followed last led. */
+  /** The target of the last redirect that was followed. */
   redirectedTo: string | undefined;
   private readonly dispatcher: EnvHttpProxyAgent;
   private readonly stop = new AbortController();
@@ -42,7 +42,7 @@ export class HttpClient {
     subscribe(SENT, this.onSent);
   }
 
-  /** For the SDK's transports. A refusal is thrown, so that its details reach the caller. */
+  /** The `fetch` for the SDK's transports. It throws on an error status, so that the details reach the caller. */
   readonly fetchEntry = async (url: string | URL, init: RequestInit = {}): Promise<Response> => {
     const response = await this.send(new URL(url), init, this.remote.headers);
     if (response.ok) return response;
@@ -59,7 +59,7 @@ export class HttpClient {
     );
   };
 
-  /** For discovery documents, which may be on another server, and so get none of the entry's headers. */
+  /** The `fetch` for discovery documents, which may be on another server and so get none of the entry's headers. */
   readonly fetchDocument = (url: string | URL, init: RequestInit = {}): Promise<Response> =>
     this.send(new URL(url), { ...init, signal: AbortSignal.timeout(CHECK.longestTrial) }, {});
 
@@ -136,7 +136,7 @@ async function startOf({ body }: Response): Promise<string> {
   return Buffer.concat(chunks).toString('utf8', 0, MAX_REFUSAL_BYTES);
 }
 
-/** A failed fetch says only that. Its cause, or the first of several, has the reason. */
+/** A failed fetch says only "fetch failed". Its cause, or the first of several, has the reason. */
 function deepest(error: NodeJS.ErrnoException & { errors?: Error[] }): { errno?: string; quote: string } {
   const inner = error.errors?.[0] ?? error.cause;
   return inner instanceof Error

@@ -89,7 +89,7 @@ export class RemoteServer implements Server {
         if (kind === 'sse' || init?.method === 'POST') this.lastType = response.headers.get('content-type') ?? '';
         return response;
       } catch (error) {
-        // A server need not offer a stream of its own, and the SDK passes that over.
+        // A server need not offer a GET stream, and a 405 makes the SDK go on without one.
         if (kind === 'http' && init?.method !== 'POST') return new Response(null, { status: 405 });
         this.lastFailure = error instanceof HttpFailure ? error : undefined;
         throw error;
@@ -104,7 +104,7 @@ export class RemoteServer implements Server {
     return transport;
   }
 
-  /** An error in a plain reply also rejects its request, which knows whether it was only the probe. */
+  /** Only a stream needs `onerror`: a bad plain reply also rejects in `send`, which can excuse the probe. */
   private get isInStream(): boolean {
     return this.lastType.includes('event-stream');
   }
@@ -144,7 +144,7 @@ export class RemoteServer implements Server {
     return isModernCall ? mirroredHeaders(this.schemas.get(valueAt(params, 'name')), valueAt(params, 'arguments')) : {};
   }
 
-  /** Takes up a refusal that is the server's own reply, or that is about the session. Returns whether it was either. */
+  /** Handles an HTTP error that holds the server's own reply or reports a lost session. Returns whether it did. */
   private async settles({ fault }: HttpFailure, message: JSONRPCMessage): Promise<boolean> {
     const { step, status, quote = '' } = fault;
     if (step !== 'status' || (status !== 400 && status !== 404)) return false;
@@ -163,7 +163,7 @@ export class RemoteServer implements Server {
     return isLost;
   }
 
-  /** Where workers take turns, one of the next few requests reaches the one that has the session. */
+  /** Behind round-robin workers, one of the next few requests reaches the worker that has the session. */
   private async isPingTaken(): Promise<boolean> {
     this.transport.onmessage = undefined;
     for (let tries = 0; tries < PINGS; tries++) {

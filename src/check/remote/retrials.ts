@@ -14,7 +14,7 @@ import { Session } from '../session.js';
 const GENERIC_PATH = /^(?:\/(?:api|v\d+|rpc|mcp\w?|mpc|see|stream|events?|docs?|index\.html))*\/?$/i;
 const WRONG_PLACE_STATUSES = [400, 404, 405, 406, 410, 415];
 const OTHER_FAMILY: Record<string, string> = { '127.0.0.1': '[::1]', '0.0.0.0': '[::1]', '[::1]': '127.0.0.1' };
-/** Each costs the user a wait. */
+/** Each unanswered path costs the user a wait. */
 const MAX_UNANSWERED = 2;
 
 export interface RemoteTrial {

@@ -74,7 +74,7 @@ function filesRead({ events }: DiagnosedRun): string[] {
   return events.flatMap((event) => (event.type === 'attempt' && event.kind === 'read' ? [event.subject] : []));
 }
 
-/** An entry that appears later was never agreed to. */
+/** Drops entries that appeared after the watch began, since the user never agreed to start them. */
 function onlyThoseOf(first: Selection, next: Selection): Selection {
   const isAgreed = (entry: Entry): boolean =>
     first.entries?.some(({ name, file }) => name === entry.name && file.document.path === entry.file.document.path) ===

@@ -55,7 +55,7 @@ function isConfigured(name: string): boolean {
 
 async function textOf(given: string): Promise<string> {
   if (given === '' || given === '-') return readStdin();
-  // A file may be named like a code, which has no dot or slash.
+  // A code has no dot or slash, so a file that happens to have a code's name is not read.
   const isFile = /[./\\]/.test(given) && existsSync(given);
   return isFile ? decodeText(readInput(given, 'paste', MAX_INPUT_BYTES)) : given;
 }

@@ -67,7 +67,7 @@ function pairedWithEntries(runs: DiagnosedRun[], { entries = [], targets }: Sele
   });
 }
 
-/** Many servers open with any key, so a tick says nothing of it. */
+/** Many servers open with any key, so a passed check does not show that the key works. */
 async function offerKeyTrial(servers: Checked[]): Promise<void> {
   const trials = servers.flatMap((server) => {
     const tool = server.run.diagnosis.trialTools.find(({ onlyReads }) => onlyReads)?.name;
@@ -109,7 +109,7 @@ async function offerFixes(servers: Checked[]): Promise<Map<Checked, FixResult>> 
   return new Map(results.map((result, at) => [sorted[at] as Checked, result]));
 }
 
-/** Only the host's own run can show a fault that no check meets. Gives the status of the recording. */
+/** Only the host's own run can show a fault that no check reproduces. Returns the recording's exit status. */
 async function offerRecording(servers: Checked[], wasAnythingFound: boolean): Promise<number> {
   const passing = servers.filter(({ run }) => !hasFailed(run) && run.entryWords && !run.isReadOnly && !run.isRemote);
   const labelOf = ({ entry }: Checked): string => `${entry.name}, in ${entry.file.host.label}`;

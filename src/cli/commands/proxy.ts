@@ -4,7 +4,7 @@ import { signalNumber } from '../../platform/signals.js';
 import { type ProxyOptions, serversEnvironment } from '../../proxy/options.js';
 import { Relay } from '../../proxy/relay.js';
 
-/** Stands between our client and this server, then ends as the server did. */
+/** Relays between the client and the server, then exits as the server did. */
 export async function proxy(command: string[], options: ProxyOptions): Promise<never> {
   const launch = { command, cwd: currentFolder(), env: serversEnvironment(platform.mergeEnvironments(process.env)) };
   const isTraced = options.locate || options.record;
@@ -19,7 +19,7 @@ export async function proxy(command: string[], options: ProxyOptions): Promise<n
   process.exit(128 + number);
 }
 
-/** A host's folder may have been deleted, which a server that is named by its full path does not mind. */
+/** The working folder may have been deleted, which does not stop a server that is named by its full path. */
 function currentFolder(): string {
   try {
     return process.cwd();

@@ -87,7 +87,7 @@ function chooseEntry(name: string, { config, host }: RecordOptions): Entry {
   return state.entry;
 }
 
-/** Gives the step that puts the entry back. That reads the file anew, so whatever the host wrote meanwhile stays. */
+/** Returns a function that restores the entry. It rereads the file, so whatever the host wrote meanwhile stays. */
 function wrapForRecording(entry: Entry, say: (text: string) => void): () => void {
   const words = wordsOf(entry);
   const original = Array.isArray(words) ? words.slice(0, wrapperOf(entry)?.length ?? 0) : [];

@@ -16,7 +16,7 @@ import { visible } from '../../text/visible.js';
 import { isObject } from '../../wire/message.js';
 import type { CheckFlags } from './selection.js';
 
-/** The check opens and lists by itself. */
+/** Only these requests are sent again, since the check makes its own handshake and list requests. */
 const REPEATED = /^(?:tools\/call|resources\/read|prompts\/get|completion\/complete)$/;
 const LISTED_STEPS = 30;
 

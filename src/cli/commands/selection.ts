@@ -89,7 +89,7 @@ export async function chooseEntries(
   return { entries, states: selected.filter(({ reason }) => !reason), skipped, problems: found.problems };
 }
 
-/** A check with other variables, in another folder or on another clock than the host's says nothing of the entry. */
+/** A check with other variables, another folder or another timeout than the host's says nothing of the entry. */
 export function rememberCheck(
   entry: Entry,
   { diagnosis, events }: DiagnosedRun,

@@ -8,7 +8,7 @@ const INSTRUCTIONS =
   'Diagnoses MCP servers that fail with "Connection closed", a timeout or a parse error. ' +
   'Start with status. Then check_server gives the cause, the line and the fix. It changes no file.';
 
-/** `allowed` names the project's entries that the user lets it start. */
+/** `allowed` names the project's entries that the user lets this MCP server start. */
 export async function serve(allowed: string[]): Promise<void> {
   const server = new McpServer({ name: 'mcp-doctor', version: ownVersion() }, { instructions: INSTRUCTIONS });
   addReadingTools(server);

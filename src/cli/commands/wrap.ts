@@ -97,7 +97,7 @@ function change(names: string[], { config, host, dryRun }: UnwrapOptions, choose
   return outcome;
 }
 
-/** User-wide files and other projects' entries are only changed on request, and that must not pass in silence. */
+/** User-wide files and other projects' entries are changed only on request, so the user is told what was left. */
 function leftOut(
   verb: 'wrap' | 'unwrap',
   names: string[],

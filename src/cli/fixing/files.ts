@@ -20,7 +20,7 @@ import { outputOf, printPatches } from './servers.js';
 
 const GIVEN_UNDER = ['env', 'environment', 'headers', 'http_headers'];
 
-/** Shows the edit for each fault that has one, and makes it if the user agrees. Its proof is that the new text parses. */
+/** Shows the edit for each fault that has one, and makes it if the user agrees. The only proof is that it parses. */
 export async function mendFiles(faults: FileFault[], options: FixOptions): Promise<FileResult[]> {
   const { yes, dryRun, format } = options;
   const out = outputOf(options);

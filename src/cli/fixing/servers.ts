@@ -30,7 +30,7 @@ import { visible, visibleLines } from '../../text/visible.js';
 import type { FixOptions } from '../commands/fix.js';
 import { rememberCheck } from '../commands/selection.js';
 
-/** A server to fix. Its subject is made anew each time, as an earlier fix may have changed its file. */
+/** A server to fix. `subject` is rebuilt on each call, as an earlier fix may have changed the config file. */
 export interface FixJob {
   subject(): FixSubject;
   steps: Step[];
@@ -111,7 +111,7 @@ async function withProgress<Result>(work: (show: (text: string) => undefined) =>
   }
 }
 
-/** Mending the entry that stops a host may be all that its others need. */
+/** Blocked entries go last, since mending the entry that stops their host may be all that they need. */
 export function blockedLast(a: Entry, b: Entry): number {
   return Number(a.blocker !== undefined) - Number(b.blocker !== undefined);
 }
@@ -123,7 +123,7 @@ export function subjectOfEntry(chosen: Entry, options: FixOptions): FixSubject {
   const namesakes = entries.filter(
     ({ name, file }) => name === chosen.name && file.document.path === chosen.file.document.path,
   );
-  // That fix may have renamed the key above it.
+  // An earlier fix may have renamed the key above the entry.
   const entry = namesakes.find(({ path }) => isDeepStrictEqual(path, chosen.path)) ?? namesakes[0] ?? chosen;
   return entrySubject(entry, (edited, env) =>
     targetAsSeen(amongFiles(edited, files, place), { ...place, env: { ...place.env, ...env } }, options, entry),
@@ -171,7 +171,7 @@ async function offerToRestore(subject: FixSubject, { yes }: FixOptions): Promise
   }
 }
 
-/** Only a check of the entry as it is saved counts, so none that had a value which is saved nowhere. */
+/** Only a check of the saved entry is remembered, so not one that used a value which the user has yet to set. */
 function rememberResult({ outcome, subject, before, after }: FixResult, saved: FixSubject, options: FixOptions): void {
   if (!saved.entry || outcome === 'interrupted' || outcome === 'partial') return;
   if (outcome !== 'fixed') rememberCheck(saved.entry, outcome === 'works' ? after : before, options);

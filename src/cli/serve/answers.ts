@@ -66,7 +66,7 @@ export function diagnosisAnswer(
   return { answer: `${answer} ${more}`.trim(), verdict, findings: shown, notice: QUOTE_NOTICE };
 }
 
-/** Some hosts show a model only the text, so that holds everything too. */
+/** Some hosts show a model only the text content, so the text repeats the structured content. */
 export function result({ answer, ...rest }: { answer: string } & Record<string, unknown>): CallToolResult {
   return {
     content: [{ type: 'text', text: `${answer}\n${JSON.stringify(rest)}` }],

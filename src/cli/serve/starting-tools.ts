@@ -23,7 +23,7 @@ import { rememberCheck } from '../commands/selection.js';
 import { DIAGNOSIS_SHAPE, diagnosisAnswer, result } from './answers.js';
 import { startableEntry } from './permission.js';
 
-/** Starting a server runs its code. So these are not read-only, and a check of this very server never calls them. */
+/** Starting a server runs its code, so these tools are not read-only, and --exercise never calls them. */
 const STARTS_A_SERVER = { readOnlyHint: false, destructiveHint: false, openWorldHint: true };
 /** Two checks at once could meet each other's lock or port. */
 const inTurn = pLimit(1);
@@ -98,7 +98,7 @@ export function addStartingTools(server: McpServer, allowed: string[]): void {
     async ({ name, host, exercise, scan, call }, extra) => {
       const steps = stepsOf(name, call);
       const subject = entrySubject(startableEntry(name, host, allowed, currentPlace()), targetOf);
-      // The agent does its own building, and no change is approved, so this one never runs.
+      // The agent does its own building. No change is approved, so this `build` never runs.
       const driver = {
         check: (target: CheckTarget) => check(target, { steps, exercise, scan }, extra),
         isScanning: scan,

@@ -21,7 +21,7 @@ export function explainHere(text: string, place: Place): { explanation: Explaine
         explanation.error.about,
       ));
   if (!isOpen) return { explanation };
-  // A host sets a server's name off from its own words.
+  // A host marks a server's name with quotes, brackets or a prefix such as "MCP server".
   const isNamed = (name: string): boolean =>
     name === explanation.server ||
     new RegExp(`(?:^|["'\`[(=]|MCP (?:server )?|mcp__)${literally(name)}(?:["'\`\\]):]|$| -| \\w+=|__)`, 'm').test(

@@ -6,7 +6,7 @@ import { callTool, listTools } from './tools.js';
 
 export const SERVER_INFO = { name: 'notes', version: '1.0.0' };
 export const CAPABILITIES = { tools: {}, resources: { subscribe: true, listChanged: true }, prompts: {} };
-/** Nothing that this server does differs between these. */
+/** This server behaves the same in each of these protocol versions. */
 const VERSIONS: unknown[] = [LEGACY_VERSION, '2025-06-18', '2024-11-05'];
 
 /** The whole server: each method is a pure function. */

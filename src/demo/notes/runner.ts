@@ -2,7 +2,7 @@ import { CALL_TOOL, METHOD_NOT_FOUND } from '../../wire/methods.js';
 import { METHODS } from './methods.js';
 import { FIRST_STATE, type Handler, type Json, type Notification, RpcError } from './state.js';
 
-/** What a transport lends the runner. */
+/** The ways to send that a transport gives the runner. */
 export interface Outlet {
   notify(notification: Notification): void;
   ping(): void;

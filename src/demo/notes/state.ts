@@ -7,7 +7,7 @@ export interface Note {
   tags: string[];
 }
 
-/** All that the server knows. Handlers never change it: they return the next one. */
+/** All that the server knows. Handlers never change a state: they return the next one. */
 export interface State {
   notes: readonly Note[];
   nextId: number;

@@ -10,7 +10,7 @@ import type { Gets } from './scenarios.js';
 
 /** What the SDK's client went through, in its own words. */
 export interface ClientView {
-  /** The first error that it reported on the side, before it hung up. */
+  /** The first parse error that the client passed to `onerror`. */
   parseError: string | null;
   gets: Gets;
   words: string;
@@ -19,7 +19,7 @@ export interface ClientView {
 /** For a scenario that ends in a timeout: tells when the server is ready, so that the clock can be short. */
 export type IsReady = (stderr: string) => boolean;
 
-/** The SDK starts its transport as it connects. This one can be started earlier. */
+/** The SDK starts its transport as it connects. This transport can be started earlier. */
 class EarlyTransport extends StdioClientTransport {
   private starting: Promise<void> | undefined;
 

@@ -9,7 +9,7 @@ export interface Python {
   /** The interpreter itself, not a version manager's shim. */
   executable: string;
   version: string;
-  /** What `hello` will run on. */
+  /** The SDK, if any, that `hello.py` will run on. */
   runsOn: string;
 }
 

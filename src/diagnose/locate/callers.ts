@@ -69,7 +69,7 @@ export class Callers {
           (await this.isOtherProgram(mention, use.file))
         )
           return mention;
-        // A write with no words of its own says whatever its callers say.
+        // A write with no string literal prints whatever its callers pass, so those callers are followed too.
         if (mention.owner && use.literals.length === 0 && names.size < MAX_FILES_SEARCHED) names.add(mention.owner);
       }
     }
@@ -98,7 +98,7 @@ export class Callers {
     return this.isOtherMode({ ...scope, branches: scope.branches.filter(({ isByCommandLine }) => isByCommandLine) });
   }
 
-  /** Whether it is in a branch that never runs together with serving on stdio, whatever chooses that. */
+  /** Whether the mention is in a branch that never runs together with serving on stdio. */
   private async isOtherMode({ branches }: Mention): Promise<boolean> {
     for (const { body, isFinal, isForHttp, rivals } of branches) {
       const servesStdio = !isForHttp && (await this.serves(body));

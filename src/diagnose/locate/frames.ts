@@ -11,10 +11,10 @@ export interface SourcePlace extends Location {
   isOwn: boolean;
 }
 
-/** A thread on such a line is waiting for requests, as it should. */
+/** A thread on a line that matches is waiting for requests, as it should. */
 const SERVES =
   /stdin(?!=)|readline|\.Scan\(\)|(?<!subprocess|cmd)\.(?:run|Run|serve|Serve|join)\w*\(|^\s*(?:await )?main\(\)|\binput\(\)/;
-/** A background job spends its life on such a line. */
+/** A background job is normally found on a line that matches, so such a line is less likely to be the hang. */
 const RESTS = /sleep ?\(|\btick/i;
 
 /** The user's own innermost line, or failing that a package's. `server` is the package that is the server. */

@@ -12,10 +12,10 @@ export interface SourceFile {
 const OTHER_SOURCE = /\.(?:fs|rb|swift|c|cc|cpp|h|hpp|ps1|cmd|bat|lua|pl|ex|dart|zig)$/;
 const SKIPPED_FOLDER = /^(?:\.|(?:node_modules|site-packages|venv|__pycache__|target|vendor|obj|tests?|__tests__)$)/;
 const BUILD_FOLDER = /^(?:dist|build|out|bin|classes)$/;
-/** These hold many programs, and so are no one's project. */
+/** These folders hold many programs, and so are no one's project. */
 const SHARED_FOLDER =
   /^(?:[A-Z]:)?[/\\]?$|^\/(?:usr|s?bin|nix|snap)(?:\/|$)|^(?:\/opt|\/tmp|\/root|(?:[A-Z]:)?[/\\](?:home|Users)(?:[/\\][^/\\]+)?)$/;
-/** npm links these into the package. pnpm, and npm on Windows, write a script instead. */
+/** npm makes each file in .bin a link into its package. pnpm, and npm on Windows, write a script instead. */
 const SHIM = /[/\\]node_modules[/\\]\.bin[/\\]/;
 const MANIFESTS = RUNTIMES.flatMap(({ language }) => language?.manifests ?? []);
 const FOLDERS_UP = 4;
@@ -49,7 +49,7 @@ export class Project {
     this.named = pathsIn(words.includes('-m') ? words.slice(0, words.indexOf('-m')) : words);
   }
 
-  /** Its code is in a package, a launcher's cache, a bundle, or a binary with no source beside it. */
+  /** Whether the server's code is in a package, a launcher's cache, a bundle, or a binary with no source beside it. */
   get isForeign(): boolean {
     if (this.isFetched || (this.script && this.isInstalled(this.script))) return true;
     if (this.script) return this.files().every(({ text }) => isMinified(text));
@@ -70,7 +70,7 @@ export class Project {
     return owners.find((owner) => typeof owner === 'object')?.package;
   }
 
-  /** The likeliest first: the script, then the folders around it, with what a build wrote last. */
+  /** The source files, likeliest first: the script, then the folders around it, and build output last. */
   files(): SourceFile[] {
     if (this.found) return this.found;
     const paths = this.walk(this.roots()).sort((a, b) => Number(isBuilt(a)) - Number(isBuilt(b)));

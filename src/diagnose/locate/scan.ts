@@ -36,7 +36,7 @@ export async function scan(run: History, { callers, uses }: Locator): Promise<Ca
   return found.sort((a, b) => b.users - a.users).map(({ candidate }) => candidate);
 }
 
-/** The hooks saw which lines wrote the messages. Only without them do a line's looks count. */
+/** The hooks show which lines wrote the messages. Only without the hooks is a line judged by its source. */
 function isTransport({ file, line, endLine, looksLikeTransport }: FileUse, source: string, run: History): boolean {
   const writers = run.all('origin').filter(({ via }) => via === 'message');
   if (writers.length === 0) return looksLikeTransport;
@@ -54,9 +54,9 @@ function stemOf(file: string): string {
 }
 
 function isHazard(use: FileUse, file: SourceFile, isEntry: boolean): boolean {
-  // Whether a library prints its banner depends on its version, and one that did was seen.
+  // Whether a library prints its banner depends on its version, and the run would have shown a banner.
   if (use.isDefault || use.kind === 'banner' || (use.isForScript && !isEntry)) return false;
-  // Any command of a launcher could write, and one that did was seen.
+  // Any command in a launcher script could write, and the run would have shown the output of one that did.
   return languageOfSource(file)?.id === 'shell'
     ? use.literals.length > 0
     : use.kind !== 'child' || use.edits['to-stderr'] !== undefined;

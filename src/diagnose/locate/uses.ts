@@ -52,7 +52,7 @@ export class Uses {
     return this.withText(site.clue ?? '', others) ?? logger ?? this.withVariable(source, kin);
   }
 
-  /** The writes and children that have no words of their own, or only words of this text. */
+  /** The child processes, and the writes whose string literals, if any, all occur in this text. */
   async couldWrite(text: string): Promise<FileUse[]> {
     return (await this.all()).filter(
       ({ kind, looksLikeTransport, literals, edits }) =>
@@ -122,13 +122,13 @@ export class Uses {
     return fits.sort((a, b) => size(b) - size(a))[0] ?? (another ? undefined : shaped);
   }
 
-  /** A write of a variable shares no text with its output. Its name may stand where the text does. */
+  /** A write of a variable shares no text with its output, but the line with the text may name the variable. */
   private withVariable(source: string, uses: FileUse[]): FileUse | undefined {
     const name = /(\w+)\s*(?::[^=]{0,40})?=/.exec(source)?.[1];
     const writes = uses.filter(({ kind }) => kind !== 'logger');
     const naming = writes.filter((use) => name && this.sourceOf(use).split(/\W+/).includes(name));
     const wordless = writes.filter(({ literals }) => literals.join('').length < 6);
-    // Nor does a child's output stand in the source. One that has stdin too may be the server itself.
+    // A child's output is not in the source either. A child that shares stdin too may be the server itself.
     const children = writes.filter(({ kind, edits }) => kind === 'child' && !edits['own-stdin']);
     const [only, another] = [naming, wordless, children].find(({ length }) => length > 0) ?? [];
     return another ? undefined : only;

@@ -52,7 +52,7 @@ export const acceptance: RuleGroup = {
       const rule = RULES.find(({ code }) => code === seen.violation);
       const key = seen.violation === 'refused-by-some' ? seen.problem : undefined;
       const isToolLimit = TOOL_LIMITS.some(({ code }) => code === seen.violation);
-      // Every SDK takes such a list. It is the host or its model that then refuses the tool.
+      // Every SDK accepts a list that breaks a tool limit. The host or its model then refuses the tool.
       const ofTool: Details = isToolLimit ? { effect: 'none', site: { definesTool: seen.tool } } : {};
       return rule
         ? raise(rule, run, seen, seen, { ...outcomeFor(run, seen), ...ofTool, at: seen.t, tool: seen.tool, count, key })
@@ -74,7 +74,7 @@ export function affected(fails: string[] | undefined): Candidate['clients'] {
 
 function outcomeFor(run: History, { fails = [], request }: Refusal): Details {
   const details = { clients: affected(fails), request };
-  // Both lines of the Python SDK go by one name, so a proxied run does not show which of them it had.
+  // Python SDK 1.x and 2.x send the same client name, so a proxied run does not show which it had.
   const isCertain =
     failsHere(run, fails) && (clientOf(run)?.id !== PY1 || fails.some((id) => id.startsWith(`${PY1}-`)));
   return isCertain ? { ...details, verdict: 'protocol-error', effect: 'rejected', stops: true } : details;

@@ -19,13 +19,13 @@ export function brokenLines(run: History, now: number): { broken: Broken; count:
   if (isStalled && (run.life.hangUp || now - unfinished.t >= PATIENCE.newline))
     kinds.push({ broken: unfinished, count: 1 });
   const header = kinds.find(({ broken }) => broken.breakage === 'content-length-framing')?.broken;
-  // A process that ends in the middle of a write leaves half a message. The end is the story, not the half.
+  // A process that exits in the middle of a write leaves half a message. The exit is the fault to report.
   const isCutByEnd = ({ breakage, lost }: Broken): boolean =>
     breakage === 'truncated-message' && lost.length === 0 && run.life.exit !== undefined;
   return kinds
     .filter(({ broken }) => !isCutByEnd(broken))
     .map(({ broken, count }) => {
-      // Headers are why such a server leaves out the newline.
+      // A server that sends Content-Length headers leaves out the newline because of that framing.
       const isHeaderFramed = header && broken.recoverable && broken.breakage !== 'merged-line';
       return {
         broken: isHeaderFramed ? { ...broken, breakage: header.breakage, excerpt: header.excerpt } : broken,

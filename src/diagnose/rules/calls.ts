@@ -56,7 +56,7 @@ export const calls: RuleGroup = {
     run.start.remote ? [] : [...suspectCalls(run).flatMap((call) => causesOf(call, run)), ...failingAlike(run)],
 };
 
-/** The last call of each tool, since one that worked later has got over what went wrong. */
+/** Only each tool's last call is examined, since a later success shows that an earlier failure has passed. */
 function suspectCalls(run: History): AnsweredCall[] {
   const last = new Map(run.exchange.calls.recent.map((call) => [call.request.tool ?? call.request.method, call]));
   const hasFailedRequests = run.all('attempt').some(({ kind }) => kind === 'http');
@@ -99,7 +99,7 @@ function errorIn(text: string): StreamError {
   };
 }
 
-/** A result that is no error only counts if its key was refused, and no request of that call got through. */
+/** A successful result hides a refusal only if the key was refused, and no request of that call got through. */
 function isHiddenRefusal({ rule }: Candidate, failure: Failure): boolean {
   const [refused] = refusedRequests(failure);
   if (!refused || rule.code !== 'refused-credentials' || !carriesKey(refused, failure)) return false;
@@ -146,7 +146,7 @@ function isInEntry(address: Address, { settings }: Failure): boolean {
   return settingsHolding(address, settings).length > 0;
 }
 
-/** One tool may be refusing the same wrong arguments again and again, so it takes two. */
+/** Two tools have to fail alike, since one alone may be refusing the same wrong arguments again and again. */
 function failingAlike(run: History): Candidate[] {
   const { recent, succeeded, firstOfLastFailures: first } = run.exchange.calls;
   if (!first || succeeded === 0 || run.start.client === 'check') return [];

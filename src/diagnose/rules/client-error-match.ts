@@ -1,4 +1,4 @@
-// Finds which of a client's errors a text holds. That only says what its words mean: causes are ranked in rank.ts.
+// Finds which known client error a text holds. The match only explains the text: causes are ranked in rank.ts.
 
 import type { ErrorKind } from '../../hosts/client.js';
 import { CLIENTS } from '../../hosts/index.js';

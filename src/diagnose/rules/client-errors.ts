@@ -13,7 +13,7 @@ export interface ClientErrorFacts {
   doesNotMean: string;
   /** What the user would see, and the cause that it points to. */
   causes: string[];
-  /** The same, where the text shows when the error came. */
+  /** Replaces `causes` where the text shows whether the error came at the start or in a call. */
   causesAt?: Record<Moment, string[]>;
   /** A cause that only an entry which starts a container can have. */
   causeInDocker?: string;

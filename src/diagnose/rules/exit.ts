@@ -217,7 +217,7 @@ function endedWhileNeeded(run: History, exit: Exit): boolean {
   );
 }
 
-/** What the way in which it ended shows, whatever the server said. */
+/** The causes that the exit's status or signal shows, and the fallbacks. */
 function fromEnding(failure: Failure, exit: Exit): [Rule<Failure>, Evidence, Details][] {
   const { run, error } = failure;
   const { command } = run.start;

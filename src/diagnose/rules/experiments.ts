@@ -5,7 +5,7 @@ export function helped(run: History, name: Experiment): boolean {
   return trialOf(run, name, true) !== undefined;
 }
 
-/** The start that a change made work. It only proves something if a control without that change fails after it. */
+/** The experiment in which this change made the server answer, unless a control without the change answered too. */
 export function proofOf(run: History, name: Experiment): EventOf<'experiment'> | undefined {
   return helped(run, 'unchanged') ? undefined : trialOf(run, name, true);
 }

@@ -26,7 +26,7 @@ export function launcherBehind(run: History, text: string): Runtime | undefined 
   const writer = writerOf(run, text);
   const launcher = [
     ...runtimesOf(run.start.command),
-    // A script may start it, and then only the hook shows which it is.
+    // A script may start the launcher, and then only the hook shows which launcher it is.
     ...RUNTIMES.filter(({ id }) => id === writer?.package),
     ...RUNTIMES.filter(({ launcher }) => launcher?.banner?.isUnmistakable),
   ].find((runtime) => runtime.launcher?.banner?.pattern.test(stripAnsi(text)));
@@ -39,7 +39,7 @@ export function isInstallerOutput(text: string): boolean {
   return INSTALLER.test(text) || /^> \S{1,200}@\d/.test(text);
 }
 
-/** How this reader gets this text off stdout. */
+/** The fix that gets this text off stdout, fitted to whether the reader can edit the code. */
 export function fixForText(text: string, code: Code, context: FindingContext<unknown>): Fix | string | undefined {
   const { run, use, language, location, isAuthor } = context;
   const launcher = launcherBehind(run, text);
@@ -90,7 +90,7 @@ function isEchoedBy(command: string[], text: string): boolean {
   return start !== undefined && /\b(?:echo|printf) /.test(script) && script.includes(start);
 }
 
-/** For a fault of framing in code that the reader cannot edit. */
+/** Offers --repair for a fault of framing in code that the reader cannot edit. */
 export function workaround(forAuthor: string, { run: { start } }: FindingContext<unknown>): Fix {
   if (start.options?.repair) return fixWith(forAuthor);
   const how =

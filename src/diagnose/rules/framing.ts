@@ -8,7 +8,7 @@ import { messageName } from './wording.js';
 
 interface Framing extends Pick<Rule, 'code' | 'meaning' | 'remedy'> {
   headline(message: string): string;
-  /** Stands under the part at fault. */
+  /** The caption under the part of the line that is at fault. */
   note?: string;
   effectNote?: string;
   goal?: Goal;

@@ -31,7 +31,7 @@ const secondCopy: Rule<string> = {
   }),
 };
 
-/** A check has the terminal's grants, so it cannot meet these faults. It warns from the entry's own paths and addresses. */
+/** A check has the terminal's macOS permissions, so it can only warn from the entry's own paths and addresses. */
 function macGrantWarnings(run: History): Candidate[] {
   const host = hostWithId(run.start.host);
   if (!isMac(run) || run.start.client !== 'check' || !host?.quirks?.includes('lacks-mac-grants')) return [];

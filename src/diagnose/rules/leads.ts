@@ -11,7 +11,7 @@ interface Lead {
   fix: string;
 }
 
-/** npm exits with 256 less the system's number for its error. */
+/** npm exits with 256 minus the errno, and EACCES is 13. */
 const NPM_EACCES = 243;
 
 export function leadOf({ run, exit }: Failure): Lead | undefined {

@@ -3,7 +3,7 @@ import type { Frame, Origin } from '../../model/events.js';
 import type { Site } from '../../model/finding.js';
 import type { History } from '../../record/history.js';
 
-// Questions to what the preload hooks recorded.
+// Queries over what the preload hooks recorded.
 
 const COMPARED_CHARACTERS = 60;
 const CUT_WRITE = 900;
@@ -83,7 +83,7 @@ export function siteOfOrigin(origin: Origin | undefined): Site {
   return { stacks: [setUp ? [setUp] : [...(inner ? [inner] : []), ...own]], runtime };
 }
 
-/** Moving such a write would take the protocol with it, so the fault is its caller's. */
+/** Whether this line also writes messages. Moving it would move the protocol too, so its caller is at fault. */
 function carriesMessages(run: History, { file, line, column, package: name }: Origin): boolean {
   const isThere = (other: Origin): boolean => other.file === file && other.line === line && other.column === column;
   return !name && run.all('origin').some((other) => other.via === 'message' && !other.package && isThere(other));

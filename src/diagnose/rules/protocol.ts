@@ -32,7 +32,7 @@ const VIOLATION_KINDS: ViolationKind[] = [
     meaning: 'A result lacks the shape that MCP gives it.',
     remedy: 'Correct that field or schema. Leave out a field that has no value, since null is not allowed.',
     headline: (message, problem) => `${message} has the wrong shape: ${problem}`,
-    // Converters that were written for zod 3 make this of a zod 4 schema, and a server gets whichever is newest.
+    // A converter for zod 3 turns a zod 4 schema into an empty one, and a server gets the newest zod.
     fix({ oddity }, context) {
       const pin =
         oddity === 'empty inputSchema' && context.language?.id === 'node' ? adding('zod@3', context) : undefined;
@@ -153,7 +153,7 @@ export function detectViolation(run: History, seen: Seen): Candidate {
   const tracked = run.exchange.requests.client.find(request?.id);
   // The check sends one id as a string that no major client would, only to see what becomes of it.
   const isOwnTest = violation === 'changed-id' && run.start.client === 'check' && request?.method === 'ping';
-  // Only a server's own request names who drops it, and the server then waits for its answer.
+  // With no `request`, `fails` marks a dropped request of the server's, whose answer the server awaits.
   const isAwaited = request !== undefined || seen.fails !== undefined;
   // What the run's host was seen to accept is only a warning.
   const isAccepted =

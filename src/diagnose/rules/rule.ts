@@ -24,12 +24,12 @@ export interface Rule<Facts = unknown> {
   meaning: string;
   /** The fix in general, for `explain`, the docs, and where nothing fits better. */
   remedy: string;
-  /** Only a change to the server's code cures it, so a reader who did not write that needs other advice. */
+  /** Only a change to the server's code cures the fault, so a reader who is not the author needs other advice. */
   needsAuthor?: boolean;
-  /** It lies with the machine, or in the entry's own text. That decides whether the user of a plugin can cure it. */
+  /** Whether the fault lies with the machine or in the entry, which decides whether a plugin's user can cure it. */
   liesWithMachine?: boolean;
   liesInEntry?: boolean;
-  /** As a warning, it keeps a server that passes from being called healthy. */
+  /** Even as a warning, this rule keeps a server that passes from being called healthy. */
   castsDoubt?: boolean;
   word?(facts: Facts, context: FindingContext<Facts>): Words;
   fix?(facts: Facts, context: FindingContext<Facts>): Fix | string | undefined;
@@ -52,7 +52,7 @@ export interface Candidate<Facts = unknown> {
   rule: Rule<Facts>;
   facts: Facts;
   run: History;
-  /** It follows from the evidence. */
+  /** The basis follows from the type of the evidence. */
   basis: Basis;
   /** The evidence is something that the server tried, and may have got over. */
   isAttempt: boolean;
@@ -61,13 +61,13 @@ export interface Candidate<Facts = unknown> {
   stage?: Stage;
   /** The rivals that are only symptoms of this one. */
   explains?: Code[];
-  /** It names no cause, and stands only where no rival does. */
+  /** A fallback names no cause, and stands only where no rival does. */
   isFallback?: boolean;
-  /** Its words stand near the error, and not in it. */
+  /** The matching text is near the error, and not in it. */
   isNearby?: boolean;
-  /** It holds only if its site turns out to be a line. */
+  /** The candidate holds only if its site can be resolved to a line. */
   needsLine?: boolean;
-  /** Nor does it hold if the source of that line looks like this. */
+  /** With `needsLine`, the candidate is also dropped if the source of that line matches this pattern. */
   unlessLine?: RegExp;
   site?: Site;
   /** Where the server was when it stopped answering, which is shown whatever the cause. */
@@ -81,9 +81,9 @@ export interface Candidate<Facts = unknown> {
   request?: Finding['request'];
   /** The tool that was called. A fault in another tool is another finding. */
   tool?: string;
-  /** The stray text that it is about. Text from one place is one finding, whatever its codes. */
+  /** The stray text that the candidate is about. Text from one place is one finding, whatever its codes. */
   text?: string;
-  /** Tells it from others of its code that have no site. */
+  /** Tells the candidate from others with the same code and no site. */
   key?: string;
   /** The facts are certain, and that they are the cause is inferred. A phrase is always only likely. */
   likely?: boolean;
@@ -91,22 +91,22 @@ export interface Candidate<Facts = unknown> {
   repairable?: boolean;
   repaired?: boolean;
   clients?: AffectedClient[];
-  /** It says why the cause came about, and its fix replaces that one's. */
+  /** The candidate says why the cause came about, and its fix replaces the cause's. */
   explainsCause?: boolean;
-  /** Nothing shows that it can happen, so it fails no gate. */
+  /** Nothing shows that the fault can happen, so it does not fail --strict. */
   isNote?: boolean;
-  /** It is worth knowing only where nothing stopped the client. */
+  /** The candidate is reported only where nothing stopped the client. */
   isLooseEnd?: boolean;
 }
 
-/** What is known once a detection has been located. */
+/** What is known once a candidate has been located. */
 export interface FindingContext<Facts = unknown> {
   run: History;
   command: string[];
   location: Location | undefined;
   /** The use of stdout on the located line, and the full path of its file. */
   use: (StdoutUse & { file: string }) | undefined;
-  /** Of the located file, or else of the error or the command. */
+  /** The language of the located file, or else of the error or the command. */
   language: Runtime | undefined;
   launcher: Runtime | undefined;
   installation: Installation;
@@ -114,7 +114,7 @@ export interface FindingContext<Facts = unknown> {
   isAuthor: boolean;
   isLikely: boolean;
   count: number;
-  /** The facts of the detections that turned out to have the same site. */
+  /** The facts of the other candidates that turned out to have the same site. */
   others: Facts[];
 }
 
@@ -125,13 +125,13 @@ export interface Words {
   message?: string;
   evidence?: string;
   exhibit?: Exhibit;
-  /** Replaces the usual words for its effect on a client. */
+  /** Replaces the usual words for the finding's effect on a client. */
   effectNote?: string;
 }
 
 export type Details = Partial<Omit<Candidate, 'rule' | 'facts' | 'run' | 'basis' | 'isAttempt'>>;
 
-/** With no details, it is a warning. */
+/** Makes a candidate, which is a warning unless `details` says otherwise. */
 export function raise<Facts>(
   rule: Rule<Facts>,
   run: History,
@@ -157,7 +157,7 @@ export function fixWith(text: string, ...changes: (Change | undefined)[]): Fix {
   return { text, changes: changes.filter((change) => change !== undefined) };
 }
 
-/** The edit to the located line that achieves this, if its language has one. */
+/** The edit to the located line that achieves `goal`, if the line's language has one. */
 export function editFor({ use }: FindingContext<unknown>, goal: Goal): Change | undefined {
   const edits = use?.edits[goal];
   return use && edits ? { kind: 'source', file: use.file, edits } : undefined;

@@ -26,7 +26,7 @@ function spawnRule<Kind extends SpawnProblem['kind'] & Code>(
 ): Rule<Problem<Kind>> {
   const word: Rule<Problem<Kind>>['word'] = (problem, context) => {
     const [headline, found] = rule.says(problem, context);
-    // A text is quoted as it was given.
+    // A log's or a paste's own error is quoted as it was given.
     const evidence = (!found.startsWith('PATH=') && context.run.latest('spawn-error')?.quote) || found;
     const effectNote = `spawn ${problem.program} ${problem.errno}, or -32000 Connection closed through a wrapper.`;
     return { headline, evidence, effectNote, summary: `The command could not be started: ${headline}.` };

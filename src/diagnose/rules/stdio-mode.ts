@@ -5,7 +5,7 @@ import { commandAfter } from './wording.js';
 const NETWORK_TRANSPORT =
   /^(--(?:transport|mode|protocol)(?:-type)?=)?(?:sse|https?|streamable[-_]?http|http[-_]?stream)$/i;
 const NETWORK_FLAG = /^--(?:sse|http|streamable-?http)$/i;
-/** An arbitrary subcommand might do anything, so these count only on a line that speaks of stdio. */
+/** An arbitrary subcommand might do anything, so these names count only on a line that mentions stdio. */
 const SERVING_WORD = /^\s+(?:[\w.-]+ )?(serve|server|mcp|start|run)\s{2,}.*\bstdio\b/im;
 
 /** A usage line gives only an option's short form, as in `-t {sse,stdio}`. */
@@ -34,7 +34,7 @@ export function askForStdio(context: FindingContext<unknown>): Fix | undefined {
     : undefined;
 }
 
-/** A run keeps only the names of its variables, so this is a guess until `fix` has tried it. */
+/** A run keeps only the names of its variables, so this change is a guess until `fix` has tried it. */
 export function changeTransportVariable({ run }: FindingContext<unknown>): Fix | undefined {
   const name = run.start.variables?.find((one) => /(?:^|_)TRANSPORT(?:_TYPE|_MODE)?$|^MCP_(?:SERVER_)?MODE$/.test(one));
   const text = `Set ${name}=stdio under "env" in the entry: that variable is set, and likely chooses the transport.`;

@@ -12,7 +12,7 @@ import { type Candidate, type FindingContext, type Rule, type RuleGroup, raise, 
 import { quoted } from './wording.js';
 
 type Stray = EventOf<'stray'>;
-/** Lines that start alike, with the rules and empty lines next to them. The first has the words. */
+/** Lines that start alike, with the divider lines and empty lines next to them. The first line has the words. */
 interface Lines {
   lines: Stray[];
   count: number;
@@ -22,7 +22,7 @@ type StrayRule = Rule<Lines> & { matches(line: Stray, text: string, run: History
 const LINES_QUOTED = 4;
 const LEVEL = /^.{0,60}\b(?:TRACE|DEBUG|INFO|WARN(?:ING)?|ERROR)\b|^(?:\S*\d\S* ){0,2}\[?(?:info|debug|warn)[:\] ]/;
 
-/** The kinds of text that a more telling kind also looks like. */
+/** For each kind of stray text, the less specific kinds that it also matches and wins over. */
 const LOOKS_LIKE: Partial<Record<Code, Code[]>> = {
   'stray-not-utf8': [
     'terminal-escape',
@@ -131,7 +131,7 @@ function detect(run: History): Candidate[] {
     // A runtime's warning may name the line that it is about.
     const frames = banner ? framesIn([text], banner.pattern) : [];
     const site = banner ? { stacks: [frames] } : siteOfText(run, text);
-    // A prompt is no bystander: the failure that it causes tells of it.
+    // A prompt is no bystander: it is reported through the failure that it causes.
     const asks = isPrompt(site.writer);
     return { text, count, at: line?.t ?? 0, site, repairable: !asks, isLooseEnd: asks };
   };
@@ -214,7 +214,7 @@ function word(facts: Lines, context: FindingContext<Lines>): Words {
   };
 }
 
-/** A banner's first line is often only a rule, so the evidence goes on for a few lines. */
+/** A banner's first line is often only a divider, so the evidence goes on for a few lines. */
 function quote(facts: Lines, { others }: FindingContext<Lines>): Words {
   const lines = [facts, ...others].flatMap((group) => group.lines).sort((a, b) => a.line - b.line);
   const shown = lines.filter(({ text }) => text.trim() !== '').slice(0, LINES_QUOTED);

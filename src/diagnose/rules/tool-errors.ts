@@ -10,7 +10,7 @@ import type { Candidate, Rule } from './rule.js';
 import { raise } from './rule.js';
 import { authorOf, requestOf } from './wording.js';
 
-/** A value that is not there gives these, so with made-up arguments they are a refusal. */
+/** A missing value raises these errors, so with made-up arguments they count as a refusal and not as a bug. */
 const LOOKUP_ERROR = /^(?:Key|Index|Lookup|Assertion|Range|ZeroDivision|Syntax)Error$/;
 /** Node's own functions throw a TypeError for a bad value and for a failed fetch. */
 const BAD_VALUE = /^fetch failed|^Invalid URL|^Failed to parse URL/;
@@ -53,7 +53,7 @@ export function failedCalls(run: History): Candidate[] {
     if (run.all('tool-outcome').some(({ tool, needsClient }) => needsClient && tool === request.tool)) return [];
     const madeUp = run.all('tool-outcome').find(({ tool, isMadeUp }) => isMadeUp && tool === request.tool);
     if (!madeUp) return raise(toolError, run, call, request, details);
-    // A line that raises by its own words is the tool's refusal.
+    // An explicit raise, throw or assert is the tool's refusal, and not a bug.
     return origin && isMistake(origin, madeUp)
       ? raise(toolBug, run, { call, origin }, request, { ...details, needsLine: true, unlessLine: RAISES })
       : [];

@@ -25,5 +25,5 @@ export const unreachedWrite: Rule<{ use: StdoutUse; isReached: boolean }> = {
   },
 };
 
-/** No run shows these, so `locate/scan.ts` raises them. */
+/** No run shows an unreached write, so `locate/scan.ts` raises these candidates. */
 export const unreached: RuleGroup = { title: 'Source scan', rules: [unreachedWrite], detect: () => [] };

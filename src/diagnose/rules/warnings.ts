@@ -9,7 +9,7 @@ import { isOwedReply } from './silence/waits.js';
 import { failedCalls, toolBug, toolError } from './tool-errors.js';
 import { requestName, requestOf } from './wording.js';
 
-/** Its one fact is its evidence. */
+/** Makes a warning rule whose only fact is the text of its evidence. */
 function warning(code: Code, meaning: string, remedy: string, needsAuthor = false): Rule<string | undefined> {
   return { code, meaning, remedy, needsAuthor, word: (evidence) => ({ evidence }) };
 }

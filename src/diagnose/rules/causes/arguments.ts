@@ -59,7 +59,7 @@ export const ARGUMENT_CAUSES: Cause[] = [
           insert: [keyFlag],
         });
       const change = flags[0] ? context.launcher?.launcher?.addOption?.(context.command, flags[0]) : undefined;
-      // It widens what the server may do, so `fix` leaves it to the user.
+      // The option widens what the server may do, so `fix` leaves it to the user.
       if (change) return `If you trust it with that, add ${flags[0]}: ${commandAfter(context, change)}`;
       const isChoice = flags.length > 1 && /\bor\b/.test(failure.error.line);
       return flags.length === 0
@@ -127,12 +127,12 @@ function rejectedWord({ error, run }: Failure): string | undefined {
   );
 }
 
-/** If the entry has no arguments, none was refused. Only a check has seen which word is the script. */
 /** A database refuses an unknown command too, and its client then throws that reply. */
 function mayBeServicesReply({ error }: Failure): boolean {
   return error.type !== undefined && error.message.includes('unknown command');
 }
 
+/** If the entry has no arguments, none was refused. Only a check has seen which word is the script. */
 function mayHaveArguments({ run: { start }, installation }: Failure): boolean {
   return (
     start.client !== 'check' || start.command.slice(1).some((word) => !installation.script?.endsWith(baseName(word)))

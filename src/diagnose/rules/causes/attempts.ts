@@ -13,17 +13,17 @@ export interface Connection {
   isOurs?: boolean;
 }
 
-/** What a check saw the server try. Where `isWatched`, what is absent here did not happen. */
+/** What a check saw the server try. If `isWatched` is set, an attempt that is absent here did not happen. */
 export class Attempts {
   readonly isWatched: boolean;
-  /** The variables that it read and found unset. */
+  /** The variables that the server read and found unset. */
   readonly unset: EventOf<'attempt'>[];
   readonly missingFiles: string[];
-  /** Those of them that it meant to create. */
+  /** The missing files that the server meant to create. */
   readonly unwritten: string[];
   readonly ports: Address[];
   readonly connections: Connection[];
-  /** It read the whole environment, so any variable may have been looked for. */
+  /** The server read the whole environment, so it may have looked for any variable. */
   readonly readsAllVariables: boolean;
 
   /** For a failed call, `during` leaves out the connections and files that the server tried at other times. */

@@ -21,7 +21,7 @@ export type StreamError = LastWords & { stream: 'stderr' | 'stdout' };
 /** An exit or an unanswered request, with all that is known about it. */
 export interface Failure {
   run: History;
-  /** Its `line` is empty where the server said nothing. */
+  /** The error's `line` is empty where the server said nothing. */
   error: StreamError;
   installation: Installation;
   attempts: Attempts;
@@ -33,18 +33,18 @@ export interface Failure {
   call?: AnsweredCall;
 }
 
-/** A reason for a failure. No cause knows of another's test. The kinds of exception and the known messages with its code show it too. */
+/** A reason for a failure, tested on its own. Exception kinds and known messages with its code also show it. */
 export interface Cause extends Rule<Failure> {
   stage: Stage;
   explains?: Code[];
 
-  /** The observation that shows it. */
+  /** Returns the observation that shows this cause as a fact. */
   shownBy?(failure: Failure): Observation | false | undefined;
-  /** A program's own words pick it, among things that a fact has put forward. */
+  /** Whether the wording of the error suggests this cause, which counts only as a phrase. */
   suggestedBy?(failure: Failure): boolean;
-  /** Neither a runtime's sign nor any words count unless the facts allow it. */
+  /** A condition without which neither the kind of error nor its wording counts. It does not limit `shownBy`. */
   requires?(failure: Failure): boolean;
-  /** The facts that show it leave room for another explanation. */
+  /** Whether the facts that show this cause leave room for another explanation. */
   isInferred?(failure: Failure): boolean;
   /** The cause in a few words, where that says more than the error does. */
   reason?(failure: Failure): string | undefined;
@@ -108,7 +108,7 @@ export function onDisk({ run }: Failure): Observation | undefined {
   return run.latest('installation');
 }
 
-/** The error and the lines around it, less those in which the server says that it goes on. */
+/** The error and the lines around it, except those in which the server says that it goes on. */
 export function nearbyText({ error }: Failure): string {
   return error.quote.filter((line) => line.trim() === error.line || !isAside(line)).join('\n');
 }
@@ -125,7 +125,7 @@ export function mentions(text: string, word: string): boolean {
   );
 }
 
-/** `clause` follows the status in the headline, in place of the words for having no reason. */
+/** `clause` follows the status in the headline, in place of "and gave no reason". */
 export function wordFailure(
   { run, error, exit, pending, wait, call }: Failure,
   message: string,

@@ -10,7 +10,7 @@ import { mentions, nearbyText } from './cause.js';
 
 // What the causes share in blaming, and asking for, a value of the entry.
 
-/** A fix for which `fix` asks the user, as only they know the values. */
+/** A fix that asks the user for values, since only the user knows them. */
 export function askFor(text: string, settings: Pick<Setting, 'field'>[]): Fix {
   return fixWith(text, ...settings.map(({ field }): Change => ({ kind: 'value', field })));
 }

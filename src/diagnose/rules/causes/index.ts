@@ -70,7 +70,7 @@ function nearbyWords(rule: Cause, failure: Failure): string | undefined {
   return isSuggested && (rule.requires?.(nearby) ?? true) ? nearby.error.message : undefined;
 }
 
-/** A host meets refused connections, locks and missing paths too, so only the server's own words count for those. */
+/** A host's own log lines mention refused connections, locks and paths too, so only the server's lines count. */
 function mayBeServers({ stage, code }: Cause, { start }: History): boolean {
   return !start.isSpeakerUnknown || stage !== 'resources' || code === 'address-in-use';
 }

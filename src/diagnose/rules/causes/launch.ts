@@ -15,13 +15,13 @@ import { askFor } from './entry-values.js';
 
 // The server's own code never ran: its command or its launcher is at fault.
 
-/** The runtime has joined it to the working folder. */
+/** Matches a ~, variable or quote inside a path, where the runtime has joined it to the working folder. */
 const UNEXPANDED = /[/\\](?:~|\$\{?[A-Za-z_:]+\}?|%\w+%|["'][/~]?\w*)[/\\]/;
 /** An option beside another word, or a word such as `run`, a package or a script before one. */
 const JOINED = /^--?[a-z][\w-]* \S|^\S+(?: \S+){0,20}? --?[a-z]|^(?:run|exec|@[\w.-]+\/\S+|\S+\.(?:[cm]?[jt]s|py)) \S/i;
 const TAKES_CODE = /^(?:-[a-z]{0,3}[ce]|\/[ck]|-Command|--eval|--call)$/i;
 const IS_ABSENT = /cannot find|can't open|exist|not found|such file|access|\bopen\b/i;
-/** A shell exits with this for a program that it cannot find. */
+/** A shell exits with this status for a program that it cannot find. */
 const NOT_FOUND_STATUS = 127;
 const NO_SCRIPT = /\bMissing script: |\bCommand "[^"]{1,100}" not found/;
 const NPX_CACHE = /(?:\/|[A-Z]:\\)[^\s'"(]*[/\\]_npx[/\\][\da-f]{8,}/;
@@ -101,7 +101,7 @@ export const LAUNCH_CAUSES: Cause[] = [
     stage: 'command',
     meaning: 'The command insists on a terminal, and a client gives it a pipe.',
     remedy: 'Turn off whatever asks for a terminal. For docker run, use -i without -t.',
-    // A check gives the server a pipe, which is the fact that these words pick.
+    // A check always gives the server a pipe, so a demand for a terminal is evidence enough.
     suggestedBy: ({ error }) =>
       /\b(?:not an?|requires an?|must be an?|needs an?) (?:interactive )?(?:tty|terminal)\b|Raw mode is not supported/i.test(
         error.message,
@@ -239,7 +239,7 @@ function cacheFolder({ error }: Failure): string | undefined {
   return NPX_CACHE.exec([error.message, ...error.quote, ...error.frames.map(({ file }) => file)].join('\n'))?.[0];
 }
 
-/** A value may hold spaces by right, so the program has to have refused this very word, or an option in it. */
+/** A value may rightly hold spaces, so the program has to have refused this very word, or an option in it. */
 function splitting({ error, run }: Failure): Change | undefined {
   const { command } = run.start;
   const said = [error.message, ...error.quote].join('\n');

@@ -93,7 +93,7 @@ export function isMac({ start }: History): boolean {
   return start.versions.platform.startsWith('darwin');
 }
 
-/** A log does not name its system, and most of those who have this host use a Mac. */
+/** A log does not name its operating system, and most users of a host with this quirk are on a Mac. */
 function mayBeMac(run: History): boolean {
   const isUnknown =
     run.start.versions.platform === '' && !run.stderr.lines().some(({ text }) => /[A-Z]:\\|\/home\//.test(text));

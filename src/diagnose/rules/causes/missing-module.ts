@@ -27,7 +27,7 @@ const PYPI_NAMES = new Map(
 );
 const ONE_SYSTEMS_MODULE = /^No module named '(?:winreg|msvcrt|winsound|fcntl|termios|pwd|grp|resource)'/;
 
-/** The words that add a package to the server's environment, in its launcher's syntax. */
+/** The fix that adds a package to the server's environment, in its launcher's syntax where it has one. */
 export function adding(requirement: string, context: FindingContext<unknown>): Fix {
   const { launcher, language, command, installation } = context;
   const change: Change | undefined = launcher?.launcher?.addPackage?.(command, requirement, programOf(context));
@@ -105,7 +105,7 @@ export function fixMissingModule(
   return `Add the package that provides ${module}: ${text}.${otherwise}${forAuthor}`;
 }
 
-/** No installation brings a module that is the project's own, or another system's. */
+/** Installing cannot supply a module that is the project's own, or that belongs to another operating system. */
 function fixOwnImport(
   { message }: ServerError,
   { installation, run }: FindingContext<unknown>,

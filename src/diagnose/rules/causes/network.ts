@@ -88,7 +88,7 @@ const noNetwork = cause({
 
 export const NETWORK_CAUSES = [connectionFailed, noNetwork];
 
-/** The connections that failed and that bear on this failure, the likeliest first. Many servers also call home, and get over that. */
+/** The failed connections that bear on this failure, likeliest first. Many servers survive a failed telemetry call. */
 export function failedConnections(failure: Failure): Connection[] {
   const { connections } = failure.attempts;
   const isReached = ({ address }: Connection): boolean =>
@@ -105,7 +105,7 @@ export function failedConnections(failure: Failure): Connection[] {
     .sort((a, b) => weight(b) - weight(a));
 }
 
-/** A hook sees each connection, but for those that a library's native code makes. */
+/** A hook sees every connection except those that a library's native code makes. */
 function mayHaveConnected({ attempts, error }: Failure): boolean {
   const wasSeenToConnect = attempts.connections.length > 0;
   const namesWhereItFailed = errnoOf(error) !== undefined || ADDRESS.test(error.message) || isMissingSocket(error);
@@ -121,7 +121,7 @@ function bearsOn(connection: Connection, failure: Failure): boolean {
     return wait !== undefined && (isNamed || nothingElseShows);
   }
   if (isBug(error)) return false;
-  // A program's own words may hide any error, and a runtime's say what went wrong.
+  // A program's own message may hide a failed connection, but a runtime's error says what went wrong.
   const mayBeHidden = isNamed && !error.runtime;
   if (error.isError) return isQuoted(connection, failure) || ABOUT_NETWORK.test(error.message) || mayBeHidden;
   const wasRetried = connection.failures > 1;

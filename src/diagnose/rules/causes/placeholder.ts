@@ -37,7 +37,7 @@ export const placeholder = cause({
   fix: (failure) => fillIn(placeholdersIn(failure), failure.installation),
 });
 
-/** The same where the server opens all the same, or fails for another reason. */
+/** The rule for a placeholder in a server that opens anyway, or that fails for another reason. */
 export const unfilledValues: Rule<Setting[]> = {
   code: placeholder.code,
   castsDoubt: true,

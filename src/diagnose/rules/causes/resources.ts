@@ -12,7 +12,7 @@ import { variableOffered } from './variables.js';
 
 // The server ran, and could not get something that it needs from this machine.
 
-/** Each of these names a lock, its file or its owner's process. */
+/** Each of these phrases names a lock, its file or its owner's process. */
 const LOCKED =
   /(?:EEXIST|File exists).{0,200}\.(?:lock|pid)\b|\b(?:could not|cannot|failed to|unable to) (?:set|acquire|obtain|get|take) .{0,40}\block\b|\block(?:file)?\b.{0,60}(?:is held|already held|already exists|being held)|\banother (?:instance|copy)\b|\balready running\W{1,4}(?:with |as )?pid/i;
 
@@ -90,7 +90,7 @@ export const RESOURCE_CAUSES: Cause[] = [
       blamedPath(failure)
         ? failure.run.latest('settings')
         : quotedFiles(failure).length > 0 && failure.attempts.of('file')[0],
-    // The files that a server tried are facts, and its words may pick one that no hook could see.
+    // Without a hook to show which files the server tried, only its error can name a missing path.
     suggestedBy: ({ error, attempts }) =>
       !attempts.isWatched &&
       /\b(?:file|directory|folder|path)\b.{0,100}[/\\.].{0,100}(?:does not exist|not found)/i.test(error.message),

@@ -14,7 +14,7 @@ import { askFor, packageSays, speaksOf, VALUE_NAME } from './entry-values.js';
 
 /** Capitals with an underscore, which are neither part of a path or a file's name nor an error's code. */
 const VARIABLE = /(?<![\w/\\.-])(?!ERR_|E[A-Z]+\b)[A-Z][A-Z\d]{0,40}(?:_[A-Z\d]{1,40}){1,8}(?![\w/\\-]|\.\w)/g;
-/** One word only counts where the text calls it a variable. */
+/** A name with no underscore counts only where the text calls it a variable. */
 const CALLED_VARIABLE =
   /(?:[Vv]ar(?:iable)?s?:? ['"`$]?|^'|environ(?:\[|\.get\()['"]|: )([A-Z][A-Z\d]{2,40})(?=['"`]|$|: unbound| is\b)|\b([A-Z][A-Z\d]{2,40})['"`]? env(?:ironment)? var/gm;
 const NEEDS =
@@ -91,7 +91,7 @@ const withheldVariable = cause({
   remedy: 'Add -e NAME to docker run, before the image. It passes on no variable unless it is named.',
   requires: (failure) => unsetIn(failure).length === 0 && passing(failure) !== undefined,
   suggestedBy: ({ error }) => NEEDS.test(error.message),
-  // It may be a secret from the user's shell, so only they hand it to an image.
+  // The variable may be a secret from the user's shell, so `fix` leaves passing it to the user.
   fix: (failure, context) =>
     `Name ${listed(namedIn(failure))} before the image, which gets no variable otherwise: ${commandAfter(context, passing(failure))}`,
 });
@@ -146,7 +146,7 @@ export function suspectedVariables(failure: Failure): string[] {
   return [...new Set(names)].filter((name) => !failure.run.start.variables?.includes(name));
 }
 
-/** The variables that it found unset, and that its error names or that the failing line read. */
+/** The variables that the server found unset, and that its error names or that the failing line read. */
 function readAndBlamed(failure: Failure): string[] {
   const { error, attempts } = failure;
   const said = isBug(error) ? error.message : nearbyText(failure);
@@ -169,7 +169,7 @@ function readAndBlamed(failure: Failure): string[] {
     .map(({ subject }) => subject);
 }
 
-/** The values that it found unset on the line where it then gave up, or just above. */
+/** The variables that the server found unset on the line where it then gave up, or just above. */
 function readJustBefore({ attempts, error, run, exit }: Failure): string[] {
   const end = isBug(error) ? undefined : (error.frames[0] ?? run.all('attempt').find(({ kind }) => kind === 'exit'));
   const isClose = ({ file, line = 0 }: Attempt): boolean =>

@@ -1,4 +1,4 @@
-// The address answers, and not as an MCP server.
+// The address answers, but not as an MCP server.
 
 import type { HttpFault } from '../../../model/http.js';
 import { listed } from '../../../text/format.js';

@@ -44,7 +44,7 @@ export function withQuote(text: string, { quote }: HttpFault): string {
   return quote ? `${text}: ${quote}` : text;
 }
 
-/** The second request, if it got further with this part of the address changed. */
+/** The retrial, if it got further with this part of the address changed. */
 export function helpedBy(part: keyof AddressChange, { run, retrial }: RemoteFacts): Evidence | undefined {
   return retrial.address?.[part] === undefined ? undefined : run.latest('retrial');
 }

@@ -96,7 +96,7 @@ export const awaitsDebugger: Detector = (silence) => {
   const line = said.find(({ text }) => text.startsWith('Debugger listening on ws:'));
   const values = [...run.start.command, ...(run.latest('settings')?.settings ?? []).map(({ value }) => value)];
   const isTold = values.some((value) => WAITS_FOR_DEBUGGER.test(value));
-  // A log seldom shows the option, and there a server that says nothing more has likely not begun.
+  // A log seldom shows --inspect-brk, so there a server that says nothing more is likely waiting.
   const isLikely = run.start.client === 'text' && said.length <= 2;
   return line && (isTold || isLikely)
     ? because(waitingForDebugger, silence, { line }, isTold ? run.start : line.text, { stage: 'command' })

@@ -27,7 +27,7 @@ import {
 } from './transport.js';
 import { findWait } from './waits.js';
 
-/** A reply with no id or an old one, while this one got none, was likely meant for this one. */
+/** A reply with no id or an old id, while this request got no reply, was likely meant for this request. */
 const repeatedId: Detector = ({ run, request, until }) => {
   const repeat = run.stdout.violations
     .all()

@@ -67,7 +67,7 @@ export const stalledByProbe: Detector = (silence) => {
   return proof && because(stallsOnProbe, silence, {}, proof, { effect: 'none' });
 };
 
-/** For a run that opened, though its probe went unanswered. */
+/** Explains an unanswered probe in a run that opened all the same. */
 export function detectLostProbe(run: History): Candidate[] {
   const probe = run.exchange.opening(DISCOVER);
   const wasIgnored = probe && probe.answeredAt === undefined && probe.outcome !== 'lost';

@@ -48,7 +48,7 @@ export const answeredByLuck: Detector = (silence) => {
 };
 
 export const settingUp: Detector = (silence) => {
-  // A server that announces itself after some set-up may have announced itself too late.
+  // In a host's log the last four lines count, as a server may announce itself after its set-up, but too late.
   const line = silence.said
     .slice(silence.run.start.client === 'text' ? -4 : -1)
     .findLast(({ text }) => STARTING.test(text));
@@ -59,7 +59,7 @@ export const settingUp: Detector = (silence) => {
   return isStarting ? because(stillStarting, silence, { line }, line.text) : undefined;
 };
 
-/** A launcher says nothing while it downloads, but it shows in that no server is there to read yet. */
+/** A launcher downloads in silence. The sign is that only the launcher is running, with no server yet. */
 export const downloading: Detector = (silence) => {
   const { run } = silence;
   const { command } = run.start;

@@ -143,7 +143,7 @@ export const flushedAtExit: Detector = (silence) => {
   const closedAt = run.latest('stacks')?.t ?? hangUp?.t;
   if (closedAt === undefined || !exit || answeredAt === undefined || answeredAt < closedAt) return undefined;
   if (Math.max(answeredAt - closedAt, exit.t - answeredAt) >= TOGETHER.flushAndExit) return undefined;
-  // A child that reads stdin is set free at the same moment.
+  // Closing stdin also unblocks a child that reads it, which gives the same timing.
   const child = isHandshake(request.method) ? undefined : sharedStdin(silence);
   return child
     ? { ...child, ...HELD_BACK }
