@@ -65,6 +65,8 @@ export function collectHeader(text: string, earlier: Record<string, string> = {}
 
 export function collectCode(code: string, earlier: string[] = []): string[] {
   if (!(CODES as readonly string[]).includes(code))
-    throw new InvalidArgumentError('It is none of the codes in docs/codes.md.');
+    throw new InvalidArgumentError(
+      'It takes the code of a warning, as docs/codes.md lists them. A verdict cannot be waived.',
+    );
   return [...earlier, code];
 }

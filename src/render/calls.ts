@@ -26,14 +26,15 @@ export function outcomeLabels({ outcomes, verdict }: Diagnosis): string[] {
 }
 
 function groupLabel(group: ToolOutcome[], verdict: Verdict): string | string[] {
-  const { isError, isLost, needsClient, isMadeUp, text, ms = 0 } = group[0] as ToolOutcome;
+  const { isError, isLost, needsClient, isMadeUp, hasArguments, text, ms = 0 } = group[0] as ToolOutcome;
   const names = group.map(({ tool, method = '' }) => (SUBJECTS[method] ? `the ${SUBJECTS[method]} ${tool}` : tool));
   const who = names.length > 3 ? `${names.slice(0, 2).join(', ')} and ${names.length - 2} more` : listed(names);
   const time = group.length > 1 ? `${group.length} times` : formatDuration(ms);
   if (isLost) return `${who} got no readable reply (${time})`;
   if (needsClient) return `${who} needs elicitation or sampling, which a check does not offer: ${clip(text, 160)}`;
+  const failed = hasArguments ? 'refused made-up arguments, or failed' : 'failed';
   if (isMadeUp)
-    return `${who} ${isError ? `refused made-up arguments, or failed: ${endOf(group[0] as ToolOutcome)}` : `returned: ${clip(text.replace(/\s+/g, ' '), 80)}`} (${time})`;
+    return `${who} ${isError ? `${failed}: ${endOf(group[0] as ToolOutcome)}` : `returned: ${clip(text.replace(/\s+/g, ' '), 80)}`} (${time})`;
   const verb = isError
     ? `returned an error${verdict === 'healthy' ? ', which is no fault of the connection' : ''}`
     : 'returned';
@@ -64,7 +65,8 @@ export function exercisedOf({ tools, outcomes }: Diagnosis): { tools: string[]; 
 export function exercisedLabel({ diagnosis, isExercised }: DiagnosedRun): string | undefined {
   const { tools: called = [], toolsNotCalled: left = [] } = exercisedOf(diagnosis) ?? {};
   const { verdict, eras, outcomes, tools, isOutOfTime } = diagnosis;
-  if (verdict !== 'healthy' || !tools) return undefined;
+  const hasServed = verdict === 'healthy' || (verdict === 'tool-failed' && isExercised);
+  if (!hasServed || !tools) return undefined;
   const counts = [
     [called.length, 'tool'] as const,
     ...Object.entries(SUBJECTS).map(

@@ -11,7 +11,7 @@ import { type DiagnosedRun, hasFailed, type Report } from './report.js';
 export function titleOf(run: DiagnosedRun): string {
   const { diagnosis, earlierFailure } = run;
   const { name, headline, verdict } = diagnosis;
-  if (verdict === 'healthy' && hasFailed(run)) return `${name}: ${headline}, which --strict counts as a failure`;
+  if (verdict === 'healthy' && hasFailed(run)) return `${name}: ${headline}. --strict counts a warning as a failure`;
   return `${name}: ${headline}${earlierFailure ? `, but an earlier run failed (${earlierFailure.verdict})` : ''}`;
 }
 

@@ -151,11 +151,12 @@ test('an error page is quoted by its title', async () => {
 
 test.for([
   ['is used', {}, 'unreachable'],
+  ['is used where only another port is exempt', { NO_PROXY: '127.0.0.1:1' }, 'unreachable'],
   ['is passed by for an exempt host', { NO_PROXY: 'tides.example, 127.0.0.1' }, 'healthy'],
 ])('a proxy that the environment names %s', async ([, more, verdict]) => {
   const env = { HTTP_PROXY: new URL((await closedPort()).url).origin, ...more };
   const server = await json(['check', '--url', (await at(streamable())).url], { env });
-  expect(server.verdict).toBe(verdict);
+  expect([server.verdict, server.summary.includes('proxy')]).toEqual([verdict, verdict !== 'healthy']);
 });
 
 test('a bridge is tried with the header that its entry gives it', async () => {

@@ -53,3 +53,16 @@ test('fix edits no build output, and never scans its own proxy', async () => {
   expect([read(cwd, 'dist/index.cjs'), stdout]).toEqual([bundle, expect.stringContaining('build output')]);
   expect(stdout).not.toMatch(/src\/cli|chunk-/);
 });
+
+test.for([
+  ['nothing sets it up', '', ['server.py:3']],
+  ['another module sets it up', 'structlog.configure(logger_factory=factory)', []],
+])('the scan of a logger that writes to stdout by default, where %s', async ([, setUp, places]) => {
+  const run = closed(opened({ client: 'check', command: ['python', 'server.py'] }));
+  const files = {
+    'server.py': 'import structlog\nimport logs\nlog = structlog.get_logger()\nserve()\n',
+    'logs.py': `import structlog\n${setUp}\n`,
+  };
+  const { findings } = await withSource(run, files, (locator) => scan(run.history, locator));
+  expect(findings.map(placeOf)).toEqual(places);
+});

@@ -30,12 +30,19 @@ export function dispatcherFor({ trustsSystem }: Remote, env: Environment): EnvHt
 }
 
 /** The proxy variable that applies to this address. The result has no `proxy` if we cannot use the value. */
-export function proxyFor({ protocol, hostname }: URL, env: Environment): Pick<HttpFault, 'proxy' | 'proxyVariable'> {
+export function proxyFor(url: URL, env: Environment): Pick<HttpFault, 'proxy' | 'proxyVariable'> {
   const isExempt = variable(env, 'no_proxy')
     ?.value.split(/[\s,]+/)
-    .some((one) => one === '*' || (one !== '' && hostname.endsWith(one.replace(/^\*|:\d+$/g, ''))));
-  const found = (protocol === 'https:' && variable(env, 'https_proxy')) || variable(env, 'http_proxy');
+    .some((rule) => exempts(rule, url));
+  const found = (url.protocol === 'https:' && variable(env, 'https_proxy')) || variable(env, 'http_proxy');
   return isExempt || !found ? {} : { proxy: proxyIn(found.value)?.host, proxyVariable: found.name };
+}
+
+/** undici makes the request and does not say which way it went, so this reads a NO_PROXY rule as undici does. */
+function exempts(rule: string, { protocol, hostname, port }: URL): boolean {
+  const [, domain = '', onlyPort] = /^(?:\*?\.)?(.*?)(?::(\d+))?$/.exec(rule.toLowerCase()) ?? [];
+  const isPortExempt = onlyPort === undefined || onlyPort === (port || (protocol === 'https:' ? '443' : '80'));
+  return rule === '*' || (isPortExempt && `.${hostname}`.endsWith(`.${domain}`));
 }
 
 function variable(env: Environment, lowerCase: string): { name: string; value: string } | undefined {

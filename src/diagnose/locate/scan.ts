@@ -15,12 +15,14 @@ const IGNORE = 'mcp-doctor: ignore';
 /** The writes to stdout that can run while the server serves. */
 export async function scan(run: History, { callers, uses }: Locator): Promise<Candidate[]> {
   const files = await callers.serverFiles();
+  const configuresLogger = files.some(({ text }) => text.includes('configure('));
   const found: { candidate: Candidate; users: number }[] = [];
   for (const file of files) {
     const lines = file.text.split('\n');
     for (const use of await uses.in(file)) {
       const source = lines.slice(use.line - 1, use.endLine).join('\n');
       if (source.includes(IGNORE) || isTransport(use, source, run) || !isHazard(use, file, file === files[0])) continue;
+      if (use.isDefault && configuresLogger) continue;
       const reach = await callers.reachOf(use);
       const site: Site = { stacks: [[{ file: use.file, line: use.line }]], seeks: 'stray' };
       if (reach === 'elsewhere') continue;
@@ -55,7 +57,7 @@ function stemOf(file: string): string {
 
 function isHazard(use: FileUse, file: SourceFile, isEntry: boolean): boolean {
   // Whether a library prints its banner depends on its version, and the run would have shown a banner.
-  if (use.isDefault || use.kind === 'banner' || (use.isForScript && !isEntry)) return false;
+  if (use.kind === 'banner' || (use.isForScript && !isEntry)) return false;
   // Any command in a launcher script could write, and the run would have shown the output of one that did.
   return languageOfSource(file)?.id === 'shell'
     ? use.literals.length > 0

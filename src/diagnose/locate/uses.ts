@@ -42,7 +42,10 @@ export class Uses {
     const others = (await this.all()).filter(({ looksLikeTransport }) => !looksLikeTransport);
 
     const isLogged =
-      site.writer?.via === 'logging' || LOG_CALL.test(source) || (!place?.isOwn && LOG_LINE.test(site.clue ?? ''));
+      site.writer?.via === 'logging' ||
+      here !== undefined ||
+      LOG_CALL.test(source) ||
+      (!place?.isOwn && LOG_LINE.test(site.clue ?? ''));
     const logger = isLogged
       ? await this.loggerNear(place?.isOwn ? place.file : (this.project.script ?? ''), others)
       : undefined;

@@ -35,7 +35,7 @@ const SET_UP_CAUSES: Code[] = [
   'apple-stub',
   'session-lost',
 ];
-const CALLS_EXAMINED = 20;
+const CALLS_EXAMINED_AT_EACH_END = 10;
 const FAILURES_IN_A_ROW = 3;
 
 const stoppedWorking: Rule<AnsweredCall> = {
@@ -60,7 +60,9 @@ export const calls: RuleGroup = {
 function suspectCalls(run: History): AnsweredCall[] {
   const last = new Map(run.exchange.calls.recent.map((call) => [call.request.tool ?? call.request.method, call]));
   const hasFailedRequests = run.all('attempt').some(({ kind }) => kind === 'http');
-  return [...last.values()].filter(({ error }) => error !== undefined || hasFailedRequests).slice(-CALLS_EXAMINED);
+  const suspects = [...last.values()].filter(({ error }) => error !== undefined || hasFailedRequests);
+  // The hooks note only the first failures of one address, so the earliest calls have the best evidence.
+  return suspects.filter((_, at) => Math.min(at, suspects.length - 1 - at) < CALLS_EXAMINED_AT_EACH_END);
 }
 
 function causesOf(call: AnsweredCall, run: History): Candidate[] {

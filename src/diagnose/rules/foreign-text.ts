@@ -92,7 +92,7 @@ function isEchoedBy(command: string[], text: string): boolean {
 
 /** Offers --repair for a fault of framing in code that the reader cannot edit. */
 export function workaround(forAuthor: string, { run: { start } }: FindingContext<unknown>): Fix {
-  if (start.options?.repair) return fixWith(forAuthor);
+  if (start.repair) return fixWith(forAuthor);
   const how =
     start.host && start.isFromEntry
       ? `: \`${shellLine(['mcp-doctor', 'wrap', nameWord(start.name), '--repair'])}\` puts that in its entry`
