@@ -180,3 +180,21 @@ describe.concurrent('a server that fails just after the check has hung up', () =
     expect([server.verdict, codes(server)]).toEqual(['healthy', ['error-at-shutdown']]);
   });
 });
+
+test.concurrent.for([
+  ['TIDE_TABLE must be filled', 'fatal-error'],
+  ['TIDE_TABLE is not set', 'missing-variable'],
+  ['TIDE_KEY must be filled', 'missing-variable'],
+])('in a server that copies its whole environment, "%s" is %s', async ([message, code], context) => {
+  const cwd = scratch({ 'server.py': `import os\nsettings = dict(os.environ)\nraise ValueError("${message}")\n` });
+  expect(codes(await json(['check', '--', pythonOf(context), 'server.py'], { cwd }))[0]).toBe(code);
+});
+
+test('a server that hangs is not called too old for what its engines field says', async () => {
+  const cwd = scratch({
+    'package.json': '{"name":"tides","engines":{"node":">=99"}}',
+    'server.js': 'setInterval(() => {}, 1000);',
+  });
+  const server = await json(['check', '--timeout', '1s', '--', NODE, 'server.js'], { cwd });
+  expect([codes(server)[0], server.fix]).toEqual(['no-reply', expect.stringContaining('>=99')]);
+});

@@ -109,3 +109,29 @@ test('a key that the server refuses by itself is a likely cause', async () => {
   const { verdict, findings, fix } = await json(['check', 'desk', '--call', 'add'], { cwd });
   expect([verdict, findings[0].basis, fix]).toEqual(['tool-failed', 'phrase', expect.stringContaining('DESK_TOKEN')]);
 });
+
+test.concurrent.for([
+  ['admits it', 'Error: connection failed', 'tool-failed'],
+  ['may not have needed it', '[]', 'healthy'],
+])('a service that is down is named behind a result that %s', async ([, text, verdict]) => {
+  const { origin, stop } = await desk();
+  stop();
+  const call = `await fetch(process.env.DESK_URL).catch(() => {}); result = { content: [{ type: 'text', text: '${text}' }] };`;
+  const cwd = homeWith({ command: NODE, source: nodeServer({ call }) }, { DESK_URL: origin });
+  const server = await json(['check', 'desk', '--call', 'add'], { cwd });
+  expect([server.verdict, codes(server), server.findings[0].message]).toEqual([
+    verdict,
+    ['connection-failed'],
+    expect.stringContaining('DESK_URL'),
+  ]);
+});
+
+test('a refused key goes before the malformed reply that it led to', async () => {
+  const { origin } = await desk();
+  const call = `await fetch(process.env.DESK_URL, { headers: { authorization: process.env.DESK_TOKEN } }); result = { content: 'no' };`;
+  const cwd = homeWith({ command: NODE, source: nodeServer({ call }) }, { DESK_URL: origin, DESK_TOKEN: OLD });
+  expect(codes(await json(['check', 'desk', '--call', 'add'], { cwd }))).toEqual([
+    'refused-credentials',
+    'malformed-result',
+  ]);
+});

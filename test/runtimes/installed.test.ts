@@ -69,6 +69,15 @@ describe('a published Python server', () => {
     expect((await cause(head, { python, command: [SCRIPT] })).code).toBe(code);
   });
 
+  test("whose own error wraps that of its settings class gets the variable's whole name", async () => {
+    const files = { [`${SITE}/shop/main.py`]: 'config = Config(env_prefix="SHOP_")\n' };
+    const head = 'shop.ConfigError: 1 validation error for Settings\nurl\n  Field required [type=missing]';
+    const { fix } = await causeOf(surveyPython, pythonError(head, [`${SITE}/shop/main.py`, 1]), files, {
+      command: ['uvx', 'shop'],
+    });
+    expect(fix.text).toContain('Set SHOP_URL');
+  });
+
   test("is never placed in the installer's shim, and its reader is not told to edit it", async () => {
     const finding = await cause('RuntimeError: the till is shut', { command: [SCRIPT] });
     expect(placeOf(finding)).toBe(`${SITE}/shop/main.py:2`);

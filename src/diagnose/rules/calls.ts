@@ -16,7 +16,7 @@ import { failureOf, mentions } from './causes/cause.js';
 import { refusedRequests, secretsAmong } from './causes/credentials.js';
 import { VALUE_NAME } from './causes/entry-values.js';
 import { CAUSES, proposeCauses } from './causes/index.js';
-import { addressOf } from './causes/network.js';
+import { addressOf, connectionFailed, failedConnections } from './causes/network.js';
 import { suspectedVariables } from './causes/variables.js';
 import type { Candidate, Details, Rule, RuleGroup } from './rule.js';
 import { raise } from './rule.js';
@@ -59,14 +59,16 @@ export const calls: RuleGroup = {
 /** Only each tool's last call is examined, since a later success shows that an earlier failure has passed. */
 function suspectCalls(run: History): AnsweredCall[] {
   const last = new Map(run.exchange.calls.recent.map((call) => [call.request.tool ?? call.request.method, call]));
-  const hasFailedRequests = run.all('attempt').some(({ kind }) => kind === 'http');
+  const isFailure = ({ kind, outcome = '' }: Attempt): boolean =>
+    kind === 'http' || (kind === 'connection' && !['pending', 'ok'].includes(outcome));
+  const hasFailedRequests = run.all('attempt').some(isFailure);
   const suspects = [...last.values()].filter(({ error }) => error !== undefined || hasFailedRequests);
   // The hooks note only the first failures of one address, so the earliest calls have the best evidence.
   return suspects.filter((_, at) => Math.min(at, suspects.length - 1 - at) < CALLS_EXAMINED_AT_EACH_END);
 }
 
 function causesOf(call: AnsweredCall, run: History): Candidate[] {
-  const { request, t } = call;
+  const { request } = call;
   const outcome = run.all('tool-outcome').findLast(({ tool }) => tool === request.tool);
   const failure = failureOf(run, call.error === undefined ? undefined : errorIn(outcome?.text ?? call.error), { call });
   // A log has no arguments, so there any call that had some may be failing on them.
@@ -78,16 +80,24 @@ function causesOf(call: AnsweredCall, run: History): Candidate[] {
     incident: call,
     request: requestOf(request),
     tool: request.tool,
-    at: t,
+    // The set-up failed before the reply came, so it goes before any fault of that reply.
+    at: request.at,
     stops: true,
   };
-  return proposeCauses(
+  const candidates = proposeCauses(
     failure,
     details,
     CAUSES.filter(({ code }) => SET_UP_CAUSES.includes(code)),
-  ).filter((candidate) =>
-    call.error === undefined ? isHiddenRefusal(candidate, failure) : isAboutSetUp(candidate, failure, mayBeArguments),
   );
+  if (call.error !== undefined) return candidates.filter((one) => isAboutSetUp(one, failure, mayBeArguments));
+  // A server may do well without a service, such as a cache. Unless its result admits the failure, that is a warning.
+  const isAdmitted = connectionFailed.suggestedBy?.(failureOf(run, errorIn(outcome?.text ?? ''), { call }));
+  const weigh = (one: Candidate): Candidate =>
+    isAdmitted ? one : { ...one, verdict: 'healthy', stops: false, likely: true };
+  return [
+    ...candidates.filter((one) => isHiddenRefusal(one, failure)),
+    ...candidates.filter((one) => isHiddenOutage(one, failure)).map(weigh),
+  ];
 }
 
 function errorIn(text: string): StreamError {
@@ -109,6 +119,15 @@ function isHiddenRefusal({ rule }: Candidate, failure: Failure): boolean {
   return (
     (refused.sinceSuccess ?? Infinity) > sinceStart &&
     !failure.attempts.of('http').some(({ outcome }) => Number(outcome) < 400)
+  );
+}
+
+/** The call could not connect to an address of the entry, made no other connection, and gave a result all the same. */
+function isHiddenOutage({ rule }: Candidate, failure: Failure): boolean {
+  const [failed] = failedConnections(failure);
+  const hasConnected = failure.attempts.connections.some(({ outcome }) => outcome === 'ok');
+  return (
+    rule.code === 'connection-failed' && failed !== undefined && isInEntry(failed.address, failure) && !hasConnected
   );
 }
 

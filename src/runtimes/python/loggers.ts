@@ -59,7 +59,7 @@ function defaultLoggerUse(call: Call): StdoutUse | undefined {
   if (/^structlog\.(?:Print|Write)Logger(?:Factory)?$/.test(name) && values.length === 0)
     return logger('Give this structlog factory file=sys.stderr.', call.withSys(call.adding('file=sys.stderr')));
   const factory = 'logger_factory=structlog.PrintLoggerFactory(sys.stderr)';
-  if (/^structlog\.get_?[lL]ogger$/.test(name)) {
+  if (/^structlog\.get_?[lL]ogger$/.test(name) && !node.tree.rootNode.text.includes(factory)) {
     const top = partsOf(node.tree.rootNode).findLast(({ startIndex }) => startIndex <= node.startIndex) ?? node;
     const imports = ['sys', 'structlog'].flatMap((module) => call.module.importing(module, node));
     const setUp = `structlog.configure(${factory})`;

@@ -54,7 +54,7 @@ export function survey(input: SurveyInput): Installation {
     lacking: error && installed && findLacking(error, installed, disk),
     installer: site ? installerOf(site, disk) : undefined,
     ownInterpreter: ownInterpreterOf(input, site),
-    variablePrefix: error?.type === 'ValidationError' ? findPrefix(frames, disk) : undefined,
+    variablePrefix: error?.message.includes('Field required') ? findPrefix(frames, disk) : undefined,
   };
 }
 

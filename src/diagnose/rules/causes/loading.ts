@@ -24,15 +24,17 @@ const MAY_LACK_FEATURE = /^(?:Syntax|Reference|Name|Type|Attribute|Import|Module
 
 const runtimeTooOld = cause({
   code: 'runtime-too-old',
-  explains: ['syntax-error', 'missing-module', 'esm-commonjs', 'package-not-found', 'no-reply'],
+  explains: ['syntax-error', 'missing-module', 'esm-commonjs', 'package-not-found'],
   stage: 'loading',
   meaning: 'The code needs a newer runtime than the one that ran it.',
   remedy:
     "Put the full path of a newer runtime in the command. A client's PATH often finds an older one than your terminal's.",
-  // Many packages run on an older runtime than they declare, so the declared version counts only
-  // beside an error that a missing feature gives, or a silent hang.
+  // Many packages run on an older runtime than they declare, so that counts only beside the error of a missing feature.
   shownBy: (failure) =>
-    failure.installation.tooOld && !failure.installation.moved && mayLackFeature(failure) && onDisk(failure),
+    failure.installation.tooOld &&
+    !failure.installation.moved &&
+    MAY_LACK_FEATURE.test(failure.error.type ?? '') &&
+    onDisk(failure),
   isInferred: () => true,
   reason: ({ installation: { tooOld } }) =>
     tooOld && `${tooOld.by ?? 'its code'} needs ${tooOld.runtime} ${tooOld.needs}, and this is ${tooOld.has}`,
@@ -163,12 +165,6 @@ export const LOADING_CAUSES: Cause[] = [
     },
   }),
 ];
-
-function mayLackFeature({ error, run, wait }: Failure): boolean {
-  const hangsInSilence =
-    wait !== undefined && error.line === '' && !run.exchange.lastServerMessage && !run.latest('stacks')?.stacks.length;
-  return MAY_LACK_FEATURE.test(error.type ?? '') || hangsInSilence;
-}
 
 function isMovedInSdk({ installation, error }: Failure): Observation | undefined {
   const isParsed = error.runtime !== undefined && !installation.script && MOVED_IN_SDK.test(error.message);

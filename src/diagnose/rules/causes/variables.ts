@@ -45,7 +45,7 @@ const missingVariable = cause({
     // A word in capitals that the server never looked up is no variable.
     const couldBeRead =
       !attempts.isWatched ||
-      (attempts.readsAllVariables && !error.runtime?.bugs?.test(error.type ?? '')) ||
+      (attempts.readsAllVariables && !error.runtime?.bugs?.test(error.type ?? '') && soundsLikeSetting(failure)) ||
       OF_ENVIRONMENT.test(error.message) ||
       readAndSpokenOf(failure).length > 0;
     // A message often names every variable, set or not.
@@ -113,6 +113,14 @@ const refusedVariable = cause({
 });
 
 export const VARIABLE_CAUSES = [missingVariable, withheldVariable, refusedVariable];
+
+/** A constant is in capitals too, so where no look-up was seen, the name or the words have to suggest a setting. */
+function soundsLikeSetting(failure: Failure): boolean {
+  return (
+    namedIn(failure).some((name) => VALUE_NAME.test(name)) ||
+    /\b(?:set|required?|missing)\b/i.test(failure.error.message)
+  );
+}
 
 /** The entry may have the value already, under a name that is misspelt or lacks a word. */
 function nearName(names: string[], { settings }: Failure): string | undefined {

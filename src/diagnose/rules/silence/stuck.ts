@@ -40,6 +40,9 @@ export const noReply = silenceRule({
     if (placeholders.length > 0) return `${placeholderFix(placeholders)} Then check again.`;
     if (context.run.start.client === 'text' && !context.location)
       return 'Run mcp-doctor check, which shows what it waits for. A first start may only be slow, while it downloads.';
+    const { tooOld } = context.installation;
+    if (tooOld && !context.location)
+      return `Try a newer ${tooOld.runtime}, though nothing shows that this is why: ${tooOld.by ?? 'the package'} declares ${tooOld.needs}, and this is ${tooOld.has}.`;
     return !context.isAuthor
       ? `Check that each service in the entry can be reached, and look in the server's README for a stdio option. If both are right, send this report to ${authorOf(context)}.`
       : context.location && 'Find why this line never finishes, and give what it waits for a time limit.';
