@@ -99,6 +99,8 @@ export type Quirk =
   | 'defaults-when-empty'
   /** A number or a boolean among the arguments is passed on as text. */
   | 'takes-bare-arguments'
+  /** The host starts an entry whose variables are written as a list. */
+  | 'starts-with-env-list'
   /** The program and its arguments are one list. */
   | 'command-is-list'
   /** The host's user-wide file has further servers and switches under `projects`. */

@@ -78,7 +78,13 @@ export const gemini: Host = {
           : undefined,
     };
   },
-  quirks: ['empties-unset-in-env', 'defaults-when-empty', 'takes-bare-arguments', 'never-reads-stderr'],
+  quirks: [
+    'empties-unset-in-env',
+    'defaults-when-empty',
+    'takes-bare-arguments',
+    'starts-with-env-list',
+    'never-reads-stderr',
+  ],
   timeouts: (entry) => ({ start: ms(entry.timeout) }),
   says: {
     closed: 'Disconnected',

@@ -24,6 +24,7 @@ export const zed: Host = {
   ],
   fields: [],
   switches: ['enabled'],
+  quirks: ['starts-with-env-list'],
   measured: { 'unsupported-version': 'fails', 'no serverInfo': 'fails', 'null description': 'works' },
   timeouts: (entry) => ({ start: ms(entry.timeout, 1000) ?? 60_000 }),
   says: {

@@ -17,14 +17,19 @@ export function isFailure(verdict: Verdict | undefined): boolean {
   return verdict !== undefined && !['healthy', 'stray-output', 'inconclusive', 'needs-sign-in'].includes(verdict);
 }
 
+/** A host may log that a start failed, and nothing that gives a verdict. */
+export function failedInHost({ verdict, failedAt }: { verdict: Verdict; failedAt: string | null }): boolean {
+  return isFailure(verdict) || (verdict === 'inconclusive' && failedAt !== null);
+}
+
 /** `check` is the verdict of a check that came after `run`. A pass never clears a failure that only the host saw. */
 export function answerFor(
-  run: { verdict: Verdict; isOutdated: boolean } | null | undefined,
+  run: { verdict: Verdict; failedAt: string | null; isOutdated: boolean } | null | undefined,
   check: Verdict | undefined,
 ): ServerAnswer {
   if (isFailure(check)) return 'failing';
   const hasPassed = check === 'healthy' || check === 'stray-output';
-  if (!isFailure(run?.verdict)) return run?.verdict === 'healthy' ? 'healthy' : hasPassed ? 'works-here' : 'unknown';
+  if (!run || !failedInHost(run)) return run?.verdict === 'healthy' ? 'healthy' : hasPassed ? 'works-here' : 'unknown';
   if (!hasPassed) return 'failing';
-  return run?.isOutdated ? 'mended-here' : 'fails-in-host';
+  return run.isOutdated ? 'mended-here' : 'fails-in-host';
 }

@@ -80,8 +80,11 @@ function badVariables(entry: Entry): ConfigMistake | undefined {
   const { host } = entry.file;
   const key = envKeyOf(entry);
   const variables = memberOf(entry.launchNode, key);
-  if (variables && (variables.value.kind === 'array' || typeof plainValue(variables.value) !== 'object'))
-    return refusal(`"${key}" is not an object`, 'Write it as {"NAME": "value"}.', variables.start);
+  const isList = variables?.value.kind === 'array';
+  if (variables && (isList || typeof plainValue(variables.value) !== 'object')) {
+    const fatal = !(isList && host.quirks?.includes('starts-with-env-list'));
+    return { ...refusal(`"${key}" is not an object`, 'Write it as {"NAME": "value"}.', variables.start), fatal };
+  }
   const odd = membersOf(variables?.value).filter(({ value }) => typeof plainValue(value) !== 'string');
   if (!odd[0] || !host.refuses?.includes('non-text variable')) return undefined;
   const names = odd.map((member) => member.key).join(', ');

@@ -5,7 +5,7 @@ import { only } from '../../hosts/common.js';
 import type { Entry } from '../../hosts/config/entries.js';
 import type { Overrides } from '../../hosts/config/target.js';
 import { targetOfEntry } from '../../hosts/config/target.js';
-import { isFailure } from '../../model/answer.js';
+import { failedInHost } from '../../model/answer.js';
 import type { HostFailure } from '../../model/events.js';
 import { PATIENCE } from '../../model/timing.js';
 import type { Launch } from '../../platform/child.js';
@@ -34,7 +34,7 @@ export function targetAsSeen(entry: Entry, place: Place, overrides: Overrides, s
   const choosesFolder = overrides.cwd !== undefined || (entry.file.host.cwdField ?? 'cwd') in entry.fields;
   // A run that worked in another project says nothing of this one.
   const usesFolder =
-    cwd !== undefined && cwd !== launch.cwd && !choosesFolder && isFailure(hostRun.verdict) && existsSync(cwd);
+    cwd !== undefined && cwd !== launch.cwd && !choosesFolder && failedInHost(hostRun) && existsSync(cwd);
   const kept = variables ? only(launch.env, (name) => name in entryEnv || variables.includes(name)) : launch.env;
   const asSeen = { ...launch, cwd: usesFolder ? cwd : launch.cwd, env: usesPath ? { ...kept, PATH: path } : kept };
   const used = [
@@ -49,7 +49,7 @@ export function targetAsSeen(entry: Entry, place: Place, overrides: Overrides, s
     opensWithInitialize,
     hostRun,
     seenParts: used.filter((part) => typeof part === 'string'),
-    hostFailure: isFailure(hostRun.verdict) && !hostRun.isOutdated ? failureIn(hostRun, entry, asSeen) : undefined,
+    hostFailure: failedInHost(hostRun) && !hostRun.isOutdated ? failureIn(hostRun, entry, asSeen) : undefined,
   };
 }
 

@@ -5,7 +5,7 @@ import { targetMask } from '../../check/target.js';
 import { diagnose, diagnoseWithSyntax } from '../../diagnose/diagnose.js';
 import type { Place } from '../../hosts/client.js';
 import type { Entry } from '../../hosts/config/entries.js';
-import { isFailure } from '../../model/answer.js';
+import { failedInHost } from '../../model/answer.js';
 import type { RunStart } from '../../model/events.js';
 import type { Diagnosis } from '../../model/finding.js';
 import { REAL_DISK } from '../../platform/disk.js';
@@ -85,6 +85,11 @@ function summarise(found: FoundRun, entry: Entry, target: CheckTarget): HostRun 
     failure,
   } = diagnose(history, { now });
   const standing = cause?.repaired ? 'healthy' : verdict;
+  const hasComplaint = history.latest('log-outcome')?.complaint !== undefined;
+  const saysItFailed = hasComplaint && entry.file.host.log?.logsOnlyFailures === true;
+  const failedAt = (verdict === 'inconclusive' ? saysItFailed : failure)
+    ? new Date(Math.max(failure?.at ?? 0, found.startedAt)).toISOString()
+    : null;
   const opensWithInitialize = history.exchange.opening(INITIALIZE) !== undefined && !history.exchange.opening(DISCOVER);
   return {
     ...where,
@@ -93,8 +98,9 @@ function summarise(found: FoundRun, entry: Entry, target: CheckTarget): HostRun 
     fix,
     evidence: cause?.evidence ?? '',
     tool: cause?.tool,
-    failedAt: failure ? new Date(Math.max(failure.at, found.startedAt)).toISOString() : null,
-    isOutdated: isFailure(standing) && changedAt(entry, target.launch) > mtimeMs + SAME_MOMENT_MS,
+    failedAt,
+    isOutdated:
+      failedInHost({ verdict: standing, failedAt }) && changedAt(entry, target.launch) > mtimeMs + SAME_MOMENT_MS,
     seen: 'log' in found ? { ...seenIn(history.start), opensWithInitialize } : { path: pathIn(found.attempt) },
   };
 }

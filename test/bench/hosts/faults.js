@@ -65,9 +65,11 @@ export function faultTrials(host, build, keep) {
     trials.push({ host: host.id, scene, name, real: real ? 'works' : undefined, ours: ours ? 'works' : undefined });
   const doctor = (stage, ...args) =>
     JSON.parse(sandboxed([process.execPath, build, ...args, '--format', 'json'], stage).stdout || '{}').servers ?? [];
-  // With no log, or one that shows no outcome, a user is told of no failure.
-  const reportsNoFault = (stage, name) =>
-    [...WORKING, 'inconclusive', undefined].includes(doctor(stage, 'report', name)[0]?.verdict);
+  // With no log, or one that shows no error, a user is told of no failure.
+  const reportsNoFault = (stage, name) => {
+    const [{ verdict = 'healthy', findings } = {}] = doctor(stage, 'report', name);
+    return WORKING.includes(verdict) || (verdict === 'inconclusive' && !findings[0].evidence);
+  };
   const start = host.start(host.program, host.patience);
 
   const works = withStage(host, (stage) => {

@@ -106,7 +106,8 @@ export const HOSTS = [
     userFile: '.config/zed/settings.json',
     projectFile: '.zed/settings.json',
     key: 'context_servers',
-    trust: () => ({ '.config/zed/settings.json': { session: { trust_all_worktrees: true } } }),
+    // The trust has a file of its own, so that it outlasts a scene that breaks the user's settings.
+    trust: () => ({ '.config/zed/global_settings.json': { session: { trust_all_worktrees: true } } }),
     logs: '.local/share/zed/logs',
   },
 ].map((host) => ({ ...USUAL, ...host }));

@@ -24,7 +24,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   if (request.method === 'initialize')
     appendFileSync(
       join(import.meta.dirname, 'starts.jsonl'),
-      `${JSON.stringify({ id, args, cwd: process.cwd(), env })}\n`,
+      `${JSON.stringify({ id, args, cwd: process.cwd(), env, pid: process.pid })}\n`,
     );
   const result = RESULTS[request.method]?.(request.params);
   const reply = result ? { result } : { error: { code: -32601, message: 'Method not found' } };

@@ -63,7 +63,7 @@ export class Stage {
   starts() {
     const text = readFileSync(join(this.root, 'starts.jsonl'), 'utf8').replaceAll(this.root, 'ROOT');
     const starts = text.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
-    return new Map(starts.toReversed().map(({ id, ...start }) => [id, start]));
+    return new Map(starts.toReversed().map(({ id, pid: _, ...start }) => [id, start]));
   }
 
   git(...args) {

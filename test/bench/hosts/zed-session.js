@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -23,4 +23,10 @@ const env = {
 const zed = spawn(join(prefix, 'lib/zed/zed-editor'), [process.cwd()], { env, stdio: ['ignore', 'pipe', 'inherit'] });
 zed.stdout.on('data', (chunk) => appendFileSync(join(logs, 'Zed.log'), stripVTControlCharacters(String(chunk))));
 await sleep(1000 * seconds);
+
+// Zed starts the user's servers before it has read the project's settings, so only those that still run count.
+const starts = join(homedir(), '../starts.jsonl');
+const isRunning = ({ pid }) => pid === undefined || existsSync(`/proc/${pid}/cwd`);
+const lines = readFileSync(starts, 'utf8').split('\n');
+writeFileSync(starts, lines.filter((line) => line && isRunning(JSON.parse(line))).join('\n'));
 process.exit();
