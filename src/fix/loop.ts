@@ -99,6 +99,7 @@ class FixLoop {
       tried: new Set(),
       useless: new Set(),
       canBuild: driver.build !== undefined,
+      canAsk: driver.questions !== undefined,
       mayKeepPartial: driver.keepsPartial === true || driver.questions !== undefined,
       isScanning: driver.isScanning ?? false,
       onObstacle: (reason) => {

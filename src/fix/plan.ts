@@ -34,6 +34,7 @@ export interface Limits {
   /** The edits that were made beside others, and did not remove their own finding. */
   useless: Set<string>;
   canBuild: boolean;
+  canAsk: boolean;
   /** The user can be asked to keep an edit though another fault remains, or has agreed to that. */
   mayKeepPartial: boolean;
   /** Under --scan, a write that can run while serving is moved though the check does not need it. */
@@ -55,8 +56,9 @@ export async function planRound(diagnosis: Diagnosis, subject: FixSubject, limit
   const { verdict, isMendedByEntry } = diagnosis;
   const findings = diagnosis.findings.filter(({ fix }) => !limits.useless.has(JSON.stringify(fix.changes)));
   const repairWouldHelp = diagnosis.repairWouldHelp || isMendedByEntry;
-  // A value that is nearly right is mended though the server opens with it.
-  const isToMend = ({ role, fix }: Finding): boolean => role === 'cause' || fix.changes[0]?.kind === 'in-field';
+  // No check can prove the mending of a value with which the server opens, so only a person agrees to that.
+  const isToMend = ({ role, fix }: Finding): boolean =>
+    role === 'cause' || (limits.canAsk && fix.changes[0]?.kind === 'in-field');
   const cause = findings.findLast((finding) => isToMend(finding) && finding.fix.changes.some(isAutomatic));
   for (const { fix } of findings) if (fix.obstacle) limits.onObstacle(fix.obstacle);
   const isEdit = ({ fix }: Finding): boolean =>

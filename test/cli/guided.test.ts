@@ -117,3 +117,17 @@ test('a last check that release 1c3c785 stored is still read', async () => {
   const { format, entry, ...stored } = JSON.parse(read('test/fixtures/1c3c785/last-check.json'));
   expect([format, entry.length, (await json(['status'], { cwd })).lastCheck]).toEqual([1, 32, stored]);
 });
+
+test('brackets around a key with which the server opens are removed only by a person', async (context) => {
+  const entry = { ...node('server.js'), env: { TIDE_KEY: '<kq83hd02mx74bv19zp56>' } };
+  const cwd = scratch({ 'server.js': nodeServer(), 'home/.claude.json': configOf({ tides: entry }) });
+  const { stdout } = await cli(['fix', 'tides', '--yes'], { cwd });
+  expect([stdout, read(cwd, 'home/.claude.json')]).toEqual([
+    expect.stringContaining('left for you'),
+    configOf({ tides: entry }),
+  ]);
+  const run = startInTerminal(context, ['fix', 'tides'], { cwd });
+  await run.answer('Apply this change?', 'y');
+  await run.done;
+  expect(JSON.parse(read(cwd, 'home/.claude.json')).mcpServers.tides.env.TIDE_KEY).toBe('kq83hd02mx74bv19zp56');
+});
