@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
 import chalk from 'chalk';
-import stringWidth from 'string-width';
 import type { FileFault } from '../hosts/config/repair/faults.js';
-import { fit, pad, paragraphs, statusMark, wrapText } from '../render/layout.js';
+import { fit, pad, paragraphs, statusMark, widthOf, wrapText } from '../render/layout.js';
 import { resultOf } from '../render/overview.js';
 import type { DiagnosedRun, View } from '../render/report.js';
 import { failsAnywhere } from '../render/report.js';
@@ -99,7 +98,7 @@ function tasksOf(run: DiagnosedRun, command: string | undefined, obstacle?: stri
 
 function numbered(tasks: Task[], { width, home }: View): string[] {
   const labels = tasks.map(([name], at) => `  ${pad(String(at + 1), 3)}${fit(visible(name), 16)}`);
-  const indent = Math.max(...labels.map((label) => stringWidth(label))) + 2;
+  const indent = Math.max(...labels.map((label) => widthOf(label))) + 2;
   return tasks.flatMap(([, remedy], at) =>
     wrapText(visible(remedy.replaceAll(`${home}/`, '~/')), width - indent).map(
       (line, row) => pad(row === 0 ? (labels[at] ?? '') : '', indent) + line,

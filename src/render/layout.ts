@@ -8,14 +8,19 @@ import type { View } from './report.js';
 export const LABEL_COLUMNS = 15;
 const graphemes = new Intl.Segmenter();
 
+/** A terminal gives our marks one column, and string-width takes them for emoji. */
+export function widthOf(text: string): number {
+  return stringWidth(text.replace(/[✔✖]/g, ' '));
+}
+
 /** Cuts text to a number of columns. */
 export function fit(text: string, width: number, keep: 'start' | 'end' = 'start'): string {
-  if (stringWidth(text) <= width) return text;
+  if (widthOf(text) <= width) return text;
   const parts = [...graphemes.segment(text)].map(({ segment }) => segment);
   if (keep === 'end') parts.reverse();
   let room = width - 1;
   const count = parts.findIndex((part) => {
-    room -= stringWidth(part);
+    room -= widthOf(part);
     return room < 0;
   });
   const kept = parts.slice(0, count);
@@ -28,7 +33,7 @@ export function statusMark(isGood: boolean | undefined): string {
 }
 
 export function pad(text: string, width: number): string {
-  return text + ' '.repeat(Math.max(0, width - stringWidth(text)));
+  return text + ' '.repeat(Math.max(0, width - widthOf(text)));
 }
 
 /** Wraps between words only, so that a path can still be copied. */
@@ -60,13 +65,13 @@ export function markedLines(excerpt: Excerpt, note: string | undefined, width: n
   const [wholeBefore = '', wholeMarked = '', wholeAfter = ''] = [excerpt.before, excerpt.marked, excerpt.after].map(
     visible,
   );
-  const share = (text: string): number => Math.min(stringWidth(text), Math.floor(width / 4));
+  const share = (text: string): number => Math.min(widthOf(text), Math.floor(width / 4));
   const isLeadIn = wholeBefore === '' && wholeAfter !== '';
   const keep = wholeMarked.startsWith('…') || (isLeadIn && wholeMarked.length > 2 * width) ? 'end' : 'start';
   const marked = fit(wholeMarked, width - share(wholeBefore) - share(wholeAfter), keep);
-  const before = fit(wholeBefore, width - stringWidth(marked) - share(wholeAfter), 'end');
-  const after = fit(wholeAfter, width - stringWidth(before + marked));
-  const carets = ' '.repeat(stringWidth(before)) + '^'.repeat(Math.max(1, stringWidth(marked)));
+  const before = fit(wholeBefore, width - widthOf(marked) - share(wholeAfter), 'end');
+  const after = fit(wholeAfter, width - widthOf(before + marked));
+  const carets = ' '.repeat(widthOf(before)) + '^'.repeat(Math.max(1, widthOf(marked)));
   const fitsBeside = carets.length + 1 + (note?.length ?? 0) <= width;
   const notes = !note ? [carets] : fitsBeside ? [`${carets} ${note}`] : [carets, note.padStart(carets.length)];
   return [before + chalk.red(marked) + after, ...notes.map((line) => chalk.red(line))];
@@ -74,7 +79,7 @@ export function markedLines(excerpt: Excerpt, note: string | undefined, width: n
 
 /** Aligned columns under a heading row. The last column takes the room that is left. */
 export function table([heading = [], ...rows]: string[][], width: number): string[] {
-  const widths = heading.map((title, at) => Math.max(title.length, ...rows.map((row) => stringWidth(row[at] ?? ''))));
+  const widths = heading.map((title, at) => Math.max(title.length, ...rows.map((row) => widthOf(row[at] ?? ''))));
   const lastAt = heading.length - 1;
   const room = widths.slice(0, lastAt).reduce((left, column) => left - column - 2, width);
   const line = (row: string[]): string =>
@@ -93,7 +98,7 @@ export function paragraphs(...blocks: string[][]): string {
 
 /** One line of a diff. In a terminal a long one is folded between words, under its own start. */
 export function diffLine(sign: '+' | '-', code: string, { width, isTerminal }: View, gutter = ''): string[] {
-  const indent = stringWidth(gutter) + 2;
+  const indent = widthOf(gutter) + 2;
   const parts = isTerminal
     ? wrapAnsi(code, width - indent - 2, { trim: false })
         .split('\n')

@@ -1,9 +1,8 @@
 import chalk from 'chalk';
-import stringWidth from 'string-width';
 import { labelOf } from '../hosts/index.js';
 import { baseName, plural } from '../text/format.js';
 import { visible } from '../text/visible.js';
-import { fit, labelled, pad, paragraphs, statusMark, wrapQuote, wrapText } from './layout.js';
+import { fit, labelled, pad, paragraphs, statusMark, widthOf, wrapQuote, wrapText } from './layout.js';
 import { causeOf } from './phrases.js';
 import type { DiagnosedRun, Report, View } from './report.js';
 import { failsAnywhere, hasFailed } from './report.js';
@@ -58,8 +57,7 @@ export function rowLines(
   width: number,
 ): string[] {
   const shown = (text: string): string => fit(visible(text), NAME_COLUMNS);
-  const columnsFor = (key: 'name' | 'host'): number =>
-    Math.max(0, ...all.map((row) => stringWidth(shown(row[key])))) + 2;
+  const columnsFor = (key: 'name' | 'host'): number => Math.max(0, ...all.map((row) => widthOf(shown(row[key])))) + 2;
   const indent = 2 + columnsFor('name') + columnsFor('host');
   const [first = '', ...rest] = wrapQuote(fit(visible(result), 3 * (width - indent - 8)), width - indent, 4);
   return [

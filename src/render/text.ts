@@ -1,9 +1,18 @@
 import chalk from 'chalk';
-import stringWidth from 'string-width';
 import type { Finding, Location } from '../model/finding.js';
 import { shortenHome } from '../text/format.js';
 import { visible } from '../text/visible.js';
-import { fit, LABEL_COLUMNS, labelled, labelledLines, markedLines, paragraphs, wrapQuote, wrapText } from './layout.js';
+import {
+  fit,
+  LABEL_COLUMNS,
+  labelled,
+  labelledLines,
+  markedLines,
+  paragraphs,
+  widthOf,
+  wrapQuote,
+  wrapText,
+} from './layout.js';
 import { markOf, overview } from './overview.js';
 import { besideCause, causeOf, factsOf, placeOf, recordCommand, repairCommand, roleLabel, titleOf } from './phrases.js';
 import type { DiagnosedRun, Report, View } from './report.js';
@@ -55,8 +64,7 @@ export function titleLines(run: DiagnosedRun, { width, isTerminal }: View): stri
   const lines = isTerminal ? wrapText(title, width - 2).map((line, at) => (at === 0 ? line : `  ${line}`)) : [title];
   const last = lines.pop() ?? '';
   const column = width - verdict.length;
-  // A terminal gives the mark one column, and string-width takes it for an emoji.
-  const room = column - stringWidth(last.replace(/[✔✖]/, ' '));
+  const room = column - widthOf(last);
   const isCrowded = isTerminal && room < 2;
   const start = isCrowded ? ' '.repeat(column) : last + ' '.repeat(Math.max(2, room));
   return [...lines, ...(isCrowded ? [last] : []), start + chalk.dim(verdict)];

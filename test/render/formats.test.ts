@@ -2,6 +2,7 @@ import { Ajv } from 'ajv';
 import chalk from 'chalk';
 import stringWidth from 'string-width';
 import { beforeAll, expect, test } from 'vitest';
+import { table } from '../../src/render/layout.js';
 import { render } from '../../src/render/render.js';
 import { FORMATS } from '../../src/render/report.js';
 import { answer, listen } from '../support/http-servers.js';
@@ -110,4 +111,17 @@ test('real reports match the published schema', async () => {
     expect(validate(report), JSON.stringify(validate.errors)).toBe(true);
   }
   expect(validate({ schemaVersion: 1, servers: [{}] })).toBe(false);
+});
+
+test('the rows of a table line up, whatever their marks', () => {
+  expect(
+    table(
+      [
+        ['', 'Server'],
+        ['✔', 'tides'],
+        ['·', 'wind'],
+      ],
+      80,
+    ).slice(1),
+  ).toEqual(['✔  tides', '·  wind']);
 });
