@@ -137,3 +137,10 @@ test.for([
     changes,
   });
 });
+
+test('a copy that fails names the folder of its target too', () => {
+  const error = "Error: ENOENT: no such file or directory, copyfile '/shop/keys.json' -> '/home/me/.shop/keys.json'";
+  expect(causeOf(crashed(nodeError(error), { command: ['node', 'server.js'] })).fix.text).toContain(
+    'the folder /home/me/.shop.',
+  );
+});

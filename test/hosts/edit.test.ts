@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { ConfigDocument } from '../../src/hosts/config/document.js';
 import { editFile, UNWRAP, wrapWith } from '../../src/hosts/config/edit.js';
 import { entriesOf, whyNotLocal, wordsOf } from '../../src/hosts/config/entries.js';
+import { plainValue } from '../../src/hosts/config/tree.js';
 import { hostWithId } from '../../src/hosts/index.js';
 import { seeded } from '../support/pipeline.js';
 import { read } from '../support/run.js';
@@ -127,4 +128,11 @@ test.for([
 test('a command that is a block of YAML text is wrapped and unwrapped', () => {
   const text = 'mcpServers:\n  - name: tides\n    command: >-\n      node\n    args:\n      - server.js\n';
   expect(edited('continue', edited('continue', text, WRAP), UNWRAP)).toBe(text.replace('>-\n      node', '"node"'));
+});
+
+test.for([
+  ['config.YAML', 'extensions:\n  tides:\n    cmd: tides\n'],
+  ['config.yaml', '# Mine\rextensions:\r  tides:\r    cmd: tides\r'],
+])('%s is read as YAML: %j', ([path, text]) => {
+  expect(plainValue(new ConfigDocument(path, text).root)).toEqual({ extensions: { tides: { cmd: 'tides' } } });
 });

@@ -1,7 +1,7 @@
-import { cpSync } from 'node:fs';
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { json, NODE, scratch } from '../support/run.js';
+import { cli, json, NODE, scratch } from '../support/run.js';
 import { nodeServer } from '../support/servers.js';
 
 // code-server 4.114.0 and Zed 0.226.4 wrote these logs, of the servers in test/bench/hosts/faults.js.
@@ -42,4 +42,20 @@ test.skipIf(process.platform !== 'linux').for([
   expect(Object.fromEntries(servers.map(({ name, lastRun, answer }) => [name, [lastRun?.verdict, answer]]))).toEqual(
     expected,
   );
+});
+
+test.skipIf(process.platform !== 'linux')("Zed's log of a failure beats a record that shows none", async () => {
+  const entry = { command: NODE, args: ['server.js'] };
+  const cwd = scratch({
+    'server.js': nodeServer(),
+    '.zed/settings.json': JSON.stringify({ context_servers: { tides: entry } }),
+  });
+  await cli(['proxy', '--name', 'tides', '--', NODE, 'server.js'], { cwd });
+  const time = new Date(Date.now() + 5000).toISOString();
+  mkdirSync(join(cwd, 'home/.local/share/zed/logs'), { recursive: true });
+  writeFileSync(
+    join(cwd, 'home/.local/share/zed/logs/Zed.log'),
+    `${time} ERROR [project::context_server_store] tides context server failed to start: missing field \`serverInfo\`\n`,
+  );
+  expect((await json(['report', 'tides'], { cwd })).verdict).toBe('protocol-error');
 });

@@ -31,8 +31,8 @@ export class ConfigDocument {
     readonly path: string,
     readonly text: string,
   ) {
-    const isToml = path.endsWith('.toml') || (!/\.jsonc?$/.test(path) && !/^\s*(?:[{/]|$)/.test(text));
-    this.format = /\.ya?ml$/.test(path) ? 'yaml' : isToml ? 'toml' : 'json';
+    const isToml = /\.toml$/i.test(path) || (!/\.jsonc?$/i.test(path) && !/^\s*(?:[{/]|$)/.test(text));
+    this.format = /\.ya?ml$/i.test(path) ? 'yaml' : isToml ? 'toml' : 'json';
     if (text.startsWith('\ufeff')) this.oddities.push({ kind: 'byte order mark', start: 0, end: 1 });
     try {
       const bare = text.replace(/^\ufeff/, ' ');

@@ -5,7 +5,11 @@ import { type Member, type Node, SyntaxProblem } from './tree.js';
 /** Few users have a YAML config, so the parser loads on first use. */
 export function parseYaml(text: string): Node {
   const yaml: typeof import('yaml') = loadDependency('yaml');
-  const document: Document.Parsed = yaml.parseDocument(text, { prettyErrors: false, merge: true });
+  // YAML takes a lone CR for a line end, and the library does not.
+  const document: Document.Parsed = yaml.parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
+    prettyErrors: false,
+    merge: true,
+  });
   const [error] = document.errors;
   if (error) throw new SyntaxProblem(error.message.replace(/[:,].*/s, '').toLowerCase(), error.pos[0]);
   const convert = (node: ParsedNode | null): Node => {

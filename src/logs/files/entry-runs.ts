@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, resolve, sep } from 'node:path';
 import type { CheckTarget } from '../../check/target.js';
 import { targetMask } from '../../check/target.js';
+import { diagnose } from '../../diagnose/diagnose.js';
 import type { Host, Place } from '../../hosts/client.js';
 import { isWithin } from '../../hosts/common.js';
 import { findEntries } from '../../hosts/config/discover.js';
@@ -10,10 +11,12 @@ import { scopeOf } from '../../hosts/config/entries.js';
 import { targetOfEntry } from '../../hosts/config/target.js';
 import { wrapperOf } from '../../hosts/config/wrapper.js';
 import { HOSTS } from '../../hosts/index.js';
+import { isFailure } from '../../model/answer.js';
 import { CHECK } from '../../model/timing.js';
 import { logsNamed, startOfLog } from '../../record/files/find-log.js';
 import type { LogFile } from '../../record/files/log-folder.js';
 import { defaultLogFolder, slugOf } from '../../record/files/log-folder.js';
+import { RecordedRun } from '../../record/files/log-reader.js';
 import { serverNameOf } from '../../record/files/server-name.js';
 import { MASKED, maskCommand } from '../../text/secrets.js';
 import type { LoggedAttempt } from './host-logs.js';
@@ -70,9 +73,16 @@ export function logFolders(place: Place): string[] {
 /** The proxy's record beats the host's log of the same run. A host that logs only a failure does so a timeout later. */
 function newer(log: LogFile | undefined, attempt: LoggedAttempt | undefined, entry?: Entry): FoundRun | undefined {
   const logsOnlyFailure = log !== undefined && attempt?.host.log?.logsOnlyFailures === true;
-  const sameRunUntil = (log?.startedAt ?? -1) + (logsOnlyFailure ? CHECK.patientHostTimeout + SAME_START_MS : 0);
+  // A host that refuses a reply may kill the proxy before the proxy has recorded that reply.
+  const recordsThatFailure = logsOnlyFailure && attempt.startedAt > log.startedAt && showsFailure(log);
+  const sameRunUntil = (log?.startedAt ?? -1) + (recordsThatFailure ? CHECK.patientHostTimeout + SAME_START_MS : 0);
   if (attempt && attempt.startedAt > sameRunUntil) return { attempt, startedAt: attempt.startedAt, entry };
   return log && { log, startedAt: log.startedAt, entry };
+}
+
+function showsFailure({ path }: LogFile): boolean {
+  const { history, now } = new RecordedRun(path);
+  return isFailure(diagnose(history, { now }).verdict);
 }
 
 /** The entry here whose run a log records. */

@@ -1,4 +1,4 @@
-import { isAbsolute } from 'node:path';
+import { dirname, isAbsolute } from 'node:path';
 import type { Installation } from '../../../model/events.js';
 import { settingLabel } from '../../../model/fields.js';
 import { isBug } from '../../../runtimes/fatal-error.js';
@@ -105,6 +105,10 @@ export const RESOURCE_CAUSES: Cause[] = [
       if (setting) return fixMissingPath(setting, failure);
       const name = variableOffered(failure);
       if (name) return `Set ${name} under "env" in the entry, as its output asks. Give any path in full.`;
+      // An error of a copy or a move names both paths, and does not say which one is missing.
+      const [, source, target] = /'([^'\n]+)' -> '([^'\n]+)'/.exec(failure.error.message) ?? [];
+      if (source && target)
+        return `It needs both ${source} and the folder ${dirname(target)}. Create the one that is missing.`;
       const quoted = /(?:such file or directory|ENOENT)[^'"]*['"]([^'"\n]+)/i.exec(failure.error.message)?.[1];
       const places = quoted ? [quoted] : quotedFiles(failure);
       const cwd = failure.run.start.cwd || 'the folder that the host starts in';
