@@ -55,24 +55,22 @@ const sample = shuffled(files.sort().flatMap(mutantsOf), values.seed).slice(0, N
 
 // The mistakes go into a copy, so that an interrupted run leaves none behind.
 const copy = mkdtempSync(join(tmpdir(), 'mcp-doctor-mutants-'));
-for (const name of ['src', 'test', 'docs', 'scenarios', 'scripts', 'package.json', 'tsconfig.json', 'vitest.config.ts'])
+for (const name of readdirSync('.').filter((one) => !one.startsWith('.') && one !== 'node_modules'))
   cpSync(name, join(copy, name), { recursive: true });
 for (const name of ['node_modules', '.venv']) symlinkSync(resolve(name), join(copy, name));
 const passes = (...command) =>
   spawnSync(command[0], command.slice(1), { cwd: copy, stdio: 'ignore', env: { ...process.env, CI: '1' } }).status ===
   0;
 const vitest = (...args) => passes('npx', 'vitest', 'run', '--bail=1', ...args);
-if (!passes('npm', 'run', 'build') || !vitest(...Object.values(FOLDERS).flat()))
+if (!passes('npm', 'run', 'build') || !vitest('--project=main'))
   throw new Error('The tests fail with no mistake put in.');
 
 let killed = 0;
 for (const { file, line, start, end, was, text } of sample) {
   const source = readFileSync(join(copy, file), 'utf8');
   writeFileSync(join(copy, file), source.slice(0, start) + text + source.slice(end));
-  const survives =
-    passes('npm', 'run', 'build') &&
-    vitest('--project=main', ...FOLDERS[file.split('/')[1]]) &&
-    vitest('--project=main');
+  const near = FOLDERS[file.split('/')[1]];
+  const survives = passes('npm', 'run', 'build') && vitest('--project=main', ...near) && vitest('--project=main');
   writeFileSync(join(copy, file), source);
   if (!survives) killed++;
   console.log(
