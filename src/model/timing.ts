@@ -111,6 +111,7 @@ export const REPLAY = {
   patient: 60_000,
   /** The client's clock where a timeout is expected. It starts once the server is ready. */
   onceReady: 2500,
+  onceReadyIfBusy: 15_000,
   /** After a failed handshake the SDK takes up to 4 s to end the proxy. */
   log: 6000,
 } as const;

@@ -34,6 +34,7 @@ export async function callThrough(
   server: StdioServerParameters,
   call: CallToolRequest['params'],
   isReady: IsReady | undefined,
+  onceReadyMs: number,
 ): Promise<ClientView> {
   const transport = new EarlyTransport({ ...server, stderr: 'pipe' });
   const client = new Client({ name: 'mcp-doctor-replay', version: '1' });
@@ -47,7 +48,7 @@ export async function callThrough(
   };
   try {
     if (isReady) await untilReady(transport, () => isReady(stderr));
-    const options = { timeout: isReady ? REPLAY.onceReady : REPLAY.patient };
+    const options = { timeout: isReady ? onceReadyMs : REPLAY.patient };
     await client.connect(transport, options);
     const { content } = await client.callTool(call, undefined, options);
     const text = textAt(Array.isArray(content) && content[0], 'text') ?? '';

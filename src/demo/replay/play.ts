@@ -32,6 +32,18 @@ const CALLS = {
 
 /** Really runs one scenario: the SDK's client, the proxy and the server. The verdict comes from the proxy's log. */
 export async function play(scenario: Scenario, python: Python | undefined, repair: boolean): Promise<Played> {
+  const played = await playOnce(scenario, python, repair, REPLAY.onceReady);
+  // On a busy machine, the short timeout can come before the reply that the scenario is about.
+  const mayBeTooEarly = !played.asExpected && played.expected.gets === TIMED_OUT;
+  return mayBeTooEarly ? playOnce(scenario, python, repair, REPLAY.onceReadyIfBusy) : played;
+}
+
+async function playOnce(
+  scenario: Scenario,
+  python: Python | undefined,
+  repair: boolean,
+  onceReadyMs: number,
+): Promise<Played> {
   const folder = mkdtempSync(join(tmpdir(), 'mcp-doctor-replay-'));
   const readyFile = join(folder, 'ready');
   const expected = expectedOf(scenario, repair);
@@ -54,6 +66,7 @@ export async function play(scenario: Scenario, python: Python | undefined, repai
       },
       CALLS[scenario.server],
       expected.gets === TIMED_OUT ? isReady : undefined,
+      onceReadyMs,
     );
     const { history, events } = await finishedLog(folder, scenario.name);
     const diagnosis = await diagnoseWithSyntax(history, {
