@@ -33,6 +33,7 @@ export class Inspector {
 
   /** Noting exceptions slows imports, so it starts only before a call. */
   async watchExceptions(): Promise<void> {
+    this.trace.countCall();
     if (!platform.isPosix || this.trace.answers('watching').length > 0) return;
     this.server.signalGroup('SIGURG');
     const listeners = this.trace.answers('listening').length;

@@ -15,7 +15,7 @@ import {
 import type { Session } from './session.js';
 import { MAX_LINES_OF_A_CALL } from './session.js';
 import { type Offers, type Step, subjectOf, trialTools } from './steps.js';
-import { maskedList, quotesPartOf, toolOutcomeOf } from './tool-outcome.js';
+import { hostOrProgramOf, maskedList, toolOutcomeOf } from './tool-outcome.js';
 
 const MAX_PAGES = 1000;
 /** A server's SDK refuses elicitation and sampling if the client has not declared them. */
@@ -87,12 +87,14 @@ export class McpClient {
     const ms = Math.round(session.now - startedAt);
     const said = source === 'asked' && reply ? await this.saidSince(startedAt) : undefined;
     const values = Object.values(valueAt(params, 'arguments') ?? {}).flat();
+    const parts = values.flatMap((value) => (typeof value === 'string' ? [hostOrProgramOf(value)] : []));
     session.record({
       type: 'tool-outcome',
       tool: session.observer.quoter.text(subjectOf(step)),
       method,
       ...outcome,
-      quotesArgument: values.some((value) => typeof value === 'string' && quotesPartOf(outcome.text, value)),
+      quotesArgument: parts.some((part) => part.length > 2 && outcome.text.includes(part)),
+      argumentHosts: parts.map((part) => session.mask(part)),
       hasArguments: Object.keys(valueAt(params, 'arguments') ?? {}).length > 0,
       ms,
       said,

@@ -64,7 +64,6 @@ function textOf(reply: Message): string {
 }
 
 /** An error about an address or a command line quotes only its host or its program. */
-export function quotesPartOf(text: string, value: string): boolean {
-  const part = URL.parse(value)?.hostname || (value.split(' ', 1)[0] ?? '');
-  return part.length > 2 && text.includes(part);
+export function hostOrProgramOf(value: string): string {
+  return URL.parse(value)?.hostname || (value.split(' ', 1)[0] ?? '');
 }

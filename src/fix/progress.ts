@@ -12,7 +12,12 @@ export function isProgress(before: Diagnosis, after: Diagnosis): boolean {
 /** Line numbers move with an edit, so findings are compared by their words. */
 export function persists(finding: Finding, { findings }: Diagnosis): boolean {
   const markOf = ({ code, evidence, count, fix }: Finding): string =>
-    JSON.stringify([code, evidence.replace(/\d+/g, '0'), count, fix.changes.filter(({ kind }) => kind === 'value')]);
+    JSON.stringify([
+      code,
+      (evidence || (code === 'invalid-entry' ? fix.text : '')).replace(/\d+/g, '0'),
+      count,
+      fix.changes.filter(({ kind }) => kind === 'value'),
+    ]);
   // The same text may come from a second print, which only an exact location from the runtime can show.
   const isTwin = ({ location, fix }: Finding): boolean =>
     location?.certainty === 'exact' &&

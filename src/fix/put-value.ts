@@ -73,7 +73,9 @@ export function putValue(subject: FixSubject, given: Slot, answer: string): PutV
   }
   const name = variableFor(slot, entry.name);
   const reference = referenceTo(name, dialect);
-  if (reference) return { subject: withValue(reference, { [name]: value }) };
+  const encoding = `${name} stands inside an address, so give it that value URL-encoded, with %40 for @ and %23 for #.`;
+  if (reference)
+    return { subject: withValue(reference, { [name]: value }), note: value === typed ? undefined : encoding };
   return {
     note: `Git tracks ${document.path}, and ${host.label} has no way to refer to a variable there. Move the entry to your user-wide file, and run fix again.`,
   };

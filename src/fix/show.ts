@@ -54,7 +54,8 @@ export function showResult(result: FixResult, view: View): string {
   };
   const notes = result.notes.flatMap((note) => labelled('Note', maskOf(subject)(note), view.width));
   const left = after.diagnosis.findings.filter(
-    ({ code }) => result.isScanning || ['placeholder', 'key-in-brackets', 'sign-in-needed'].includes(code),
+    ({ code }) =>
+      result.isScanning || ['placeholder', 'duplicate-name', 'key-in-brackets', 'sign-in-needed'].includes(code),
   );
   if (left.length > 0 && (outcome === 'works' || outcome === 'fixed')) {
     const done =

@@ -3,8 +3,8 @@ import type { CheckTarget } from '../check/target.js';
 import { changedWords } from '../diagnose/rules/wording.js';
 import { withEdits, withWords } from '../hosts/config/change-entry.js';
 import { editFile, wrapWith } from '../hosts/config/edit.js';
-import { type Entry, isReadOnly, wordsOf } from '../hosts/config/entries.js';
-import { withField, wordIndex, writtenIn } from '../hosts/config/entry-fields.js';
+import { type Entry, isReadOnly } from '../hosts/config/entries.js';
+import { launchWordsOf, withField, wordIndex, writtenIn } from '../hosts/config/entry-fields.js';
 import { withEndpoint } from '../hosts/config/remote-entry.js';
 import { spellsOutReference, splitWritten, withReferences } from '../hosts/config/variables.js';
 import { hasRepair } from '../hosts/config/wrapper.js';
@@ -70,7 +70,7 @@ export function entrySubject(entry: Entry, targetOf: TargetOf, typed: Typed = { 
 }
 
 function changedEntry(entry: Entry, fix: LaunchFix, launch: Launch): Entry | undefined {
-  const words = wordsOf(entry);
+  const words = launchWordsOf(entry);
   if (fix.kind === 'entry-text') return withEdits(entry, fix.edits);
   if (fix.kind === 'endpoint' && fix.at === undefined) return withEndpoint(entry, fix);
   if (fix.kind === 'in-field' || fix.kind === 'endpoint') {

@@ -393,6 +393,8 @@ export interface ToolOutcome {
   hasArguments?: boolean;
   /** The result quotes one of the call's arguments, so an error is likely about that. */
   quotesArgument?: boolean;
+  /** The hosts that the call's arguments may name. A failure to reach one is no fault of the set-up. */
+  argumentHosts?: string[];
   /** The whole result of a call that the user asked for, with secrets masked. */
   result?: unknown;
   /** What the server wrote to stderr, and logged, during a call that the user asked for. */

@@ -65,7 +65,7 @@ export function serverLabel({ server, protocol }: Diagnosis): string | undefined
 function hostLabel({ host, run, answer }: NonNullable<DiagnosedRun['inHost']>): string | undefined {
   if (answer === 'healthy') return `It worked in ${host} at ${localTime(run?.startedAt ?? '')}.`;
   return answer === 'mended-here'
-    ? `Mended here, and not yet seen in ${host}. Before its last change: ${run?.headline}`
+    ? `Mended here, and not yet seen in ${host}. Before its config file or source last changed: ${run?.headline}`
     : undefined;
 }
 

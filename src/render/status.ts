@@ -162,7 +162,7 @@ function detailsOf(
       : []),
     ...(lastRun && lastRun.verdict !== 'healthy'
       ? [
-          `${lastCheck ? 'In its host, at' : 'At'} ${localTime(lastRun.failedAt ?? lastRun.startedAt)}${lastRun.isOutdated ? ', before its last change' : ''}: ${lastRun.headline}`,
+          `${lastCheck ? 'In its host, at' : 'At'} ${localTime(lastRun.failedAt ?? lastRun.startedAt)}${lastRun.isOutdated ? ', before its config file or source last changed' : ''}: ${lastRun.headline}`,
         ]
       : []),
   ];

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { answer, listen } from '../support/http-servers.js';
 import { codes, configOf, json, NODE, pythonOf, read, scratch } from '../support/run.js';
 import { nodeServer, pythonServer } from '../support/servers.js';
@@ -134,4 +134,44 @@ test('a refused key goes before the malformed reply that it led to', async () =>
     'refused-credentials',
     'malformed-result',
   ]);
+});
+
+describe.concurrent('a working server is not failed for', () => {
+  const FAILS = (text) => `result = { isError: true, content: [{ type: 'text', text: '${text}' }] };`;
+  const GET = (path) =>
+    `await fetch(process.env.DESK_URL + '${path}', { headers: { authorization: process.env.DESK_TOKEN } });`;
+
+  test.for([
+    ['an item that its key may not read', `${GET('/200')} ${GET('/403')} ${FAILS('It is private')}`, { id: 'plan' }],
+    ['a 403 that is its answer', GET('/403'), { id: 'plan' }],
+    ['a 404 from an address that has worked', `${GET('/200')} ${GET('/404')} ${FAILS('No timer')}`, undefined],
+    [
+      'a dead address in the arguments',
+      `await fetch('http://127.0.0.1:65001').catch(() => {}); ${FAILS('fetch failed')}`,
+      { url: 'http://127.0.0.1:65001' },
+    ],
+    ['a column in capitals', `({ ...process.env }); ${FAILS('USER_ID is required')}`, { sql: 'select 1' }],
+    [
+      'catching thousands of exceptions',
+      "for (let at = 0; at < 100_000; at++) try { JSON.parse('no'); } catch {}",
+      undefined,
+    ],
+    ['its own stack traces', 'Error.prepareStackTrace = () => process.env.SHORT_STACKS; new Error().stack;', undefined],
+  ])('%s', async ([, call, args]) => {
+    const { origin } = await listen((request, response) => answer(Number(request.url.slice(1)))(request, response));
+    const cwd = homeWith({ command: NODE, source: nodeServer({ call }) }, { DESK_URL: origin, DESK_TOKEN: GOOD });
+    const server = await json(['check', 'desk', '--call', 'add', ...(args ? ['--args', JSON.stringify(args)] : [])], {
+      cwd,
+    });
+    expect(server.verdict, server.summary).toBe('healthy');
+  });
+
+  test('a tool that makes millions of function calls, which Python then stops tracing', async (context) => {
+    const call = `[step() for _ in range(1_000_000)]; result = {"content": [{"type": "text", "text": str(sys.gettrace())}]}`;
+    const source = pythonServer({ top: 'step = lambda: 1', call });
+    const server = await json(['check', 'desk', '--call', 'add'], {
+      cwd: homeWith({ command: pythonOf(context), source }, {}),
+    });
+    expect(server.call.text).toBe('None');
+  });
 });

@@ -55,6 +55,14 @@ describe('record', () => {
     await host.end();
   });
 
+  test('puts back an entry that was renamed meanwhile', async () => {
+    const { cwd, before, record } = await recording(CRASHES);
+    writeFileSync(join(cwd, CONFIG), read(cwd, CONFIG).replace('"tides":', '"sea":'));
+    record.child.kill('SIGTERM');
+    await record.done;
+    expect(read(cwd, CONFIG)).toBe(before.replace('"tides":', '"sea":'));
+  });
+
   test('says what can keep a host from starting the server', async () => {
     const { cwd, before, record } = await recording(CRASHES);
     record.child.kill('SIGTERM');
@@ -88,4 +96,13 @@ test('a check that passes does not clear a failure in the host, and a change of 
   writeFileSync(join(cwd, 'server.js'), nodeServer());
   await cli(['check', 'tides'], { cwd });
   expect(await answer()).toBe('mended-here');
+});
+
+test("a change to the server's .env file outdates a failure in the host", async () => {
+  const { cwd, record } = await recording(CRASHES);
+  await useInHost(cwd);
+  await record.done;
+  writeFileSync(join(cwd, '.env'), 'TIDE=1');
+  utimesSync(join(cwd, '.env'), new Date(), new Date(Date.now() + 60_000));
+  expect((await json(['check', 'tides'], { cwd })).answer).toBe('mended-here');
 });

@@ -1,9 +1,12 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { claudeCode } from '../../src/hosts/claude-code.js';
+import { codex } from '../../src/hosts/codex.js';
 import { mendText } from '../../src/hosts/config/repair/faults.js';
+import { vscode } from '../../src/hosts/vscode.js';
 import { seeded } from '../support/pipeline.js';
 import { cli, configOf, NODE, read, scratch } from '../support/run.js';
 import { nodeServer } from '../support/servers.js';
@@ -129,4 +132,86 @@ test("a table under another host's key is renamed beside those under Codex's own
   const cwd = scratch({ 'server.js': nodeServer(), 'home/.codex/config.toml': config('mcpServers') });
   expect((await cli(['fix', 'clock', '--yes'], { cwd })).status).toBe(0);
   expect(read(cwd, 'home/.codex/config.toml')).toBe(config('mcp_servers'));
+});
+
+describe.concurrent('a repair loses and leaks nothing', () => {
+  const KEY = 'kq83hd02mx74bv19zp56';
+  const entry = { command: NODE, args: ['server.js'] };
+  const project = (files) => scratch({ 'server.js': nodeServer(), ...files });
+
+  test.for([
+    ['an argument', { args: ['server.js', '--api-key', KEY] }, true],
+    ['an address', { env: { DATABASE_URL: `postgresql://app:${KEY}@db/shop` } }, true],
+    ['a variable, to a file that Git would take', { env: { API_KEY: KEY } }, false],
+  ])('it moves no secret in %s', async ([, fields, isTracked]) => {
+    const cwd = project({
+      '.claude/settings.local.json': configOf({ tides: { ...entry, ...fields } }),
+      '.gitignore': '.claude\n',
+      '.mcp.json': '{}',
+    });
+    execFileSync('git', ['init', '--quiet'], { cwd });
+    if (isTracked) execFileSync('git', ['add', '.mcp.json'], { cwd });
+    const { stdout } = await cli(['fix', 'tides', '--yes'], { cwd });
+    expect([read(cwd, '.mcp.json'), stdout]).toEqual(['{}', expect.stringMatching(/hold\s+a\s+secret/)]);
+  });
+
+  test('a comment that has to go is masked, and the original is kept', async () => {
+    const text = `// "old": { "env": { "NOTION": "${KEY}" } }\n${configOf({ tides: entry })}`;
+    const cwd = project({ '.mcp.json': text });
+    const { stdout } = await cli(['fix', 'tides', '--yes'], { cwd });
+    const copy = /kept as ~\/(\S+)/.exec(stdout)?.[1];
+    expect([stdout.includes(KEY), read(cwd, 'home', copy)]).toEqual([false, text]);
+  });
+
+  test('a plain mcp.json is only copied', async () => {
+    const cwd = project({ 'mcp.json': configOf({ tides: entry }) });
+    await cli(['fix', 'tides', '--yes'], { cwd });
+    expect([read(cwd, 'mcp.json'), read(cwd, '.mcp.json')]).toEqual(Array(2).fill(configOf({ tides: entry })));
+  });
+
+  test('a name is no consent for the file of a longer name', async () => {
+    const broken = `${configOf({ github: entry })},`;
+    const cwd = project({ '.mcp.json': configOf({ git: entry }), '.cursor/mcp.json': broken });
+    await cli(['fix', 'git', '--yes'], { cwd });
+    expect(read(cwd, '.cursor/mcp.json')).toBe(broken);
+  });
+
+  test('an edit is kept beside another mistake of the same code', async () => {
+    const table = (port) =>
+      `[mcp_servers.a]\ncommand = '${NODE}'\nargs = ['server.js']\nenv = { PORT = ${port} }\ndisabled = true\n`;
+    const cwd = project({ 'home/.codex/config.toml': table('8080') });
+    await cli(['fix', 'a', '--yes'], { cwd });
+    expect(read(cwd, 'home/.codex/config.toml')).toBe(table('"8080"'));
+  });
+
+  test('a command that its host splits keeps its program', async () => {
+    const cwd = project({ '.cursor/mcp.json': configOf({ tides: { command: 'REGION=1 node', args: ['server.js'] } }) });
+    await cli(['fix', 'tides', '--yes'], { cwd });
+    expect(JSON.parse(read(cwd, '.cursor/mcp.json')).mcpServers.tides).toEqual({
+      command: 'node',
+      args: ['server.js'],
+      env: { REGION: '1' },
+    });
+  });
+
+  test('every Windows path of a file is mended, a network path too', () => {
+    const text = String.raw`{"mcpServers":{"a":{"command":"x","args":["\\nas\share","--dir=D:\temp","E:\\ok"],"env":{"D":"D:\notes"}}}}`;
+    expect(JSON.parse(mended(text)).mcpServers.a).toMatchObject({
+      args: ['\\\\nas\\share', '--dir=D:\\temp', 'E:\\ok'],
+      env: { D: 'D:\\notes' },
+    });
+  });
+
+  test('a long number keeps its digits in TOML', () => {
+    const text = '{"mcpServers":{"a":{"command":"x","env":{"ID":1234567890123456789}}}}';
+    expect(mendText('config.toml', text, codex).edits[0].after).toContain('"1234567890123456789"');
+  });
+
+  test('comments outlast a move', () => {
+    const text =
+      '{"servers": {\n  "mcpServers": {\n    // first\n    "a": {"command": "x"},\n    // second\n    "env": {"A": "1"}\n    // last\n  }\n}}';
+    const { after } = mendText('mcp.json', text, vscode).edits[0];
+    expect(after.match(/\/\/ \w+/g).sort()).toEqual(['// first', '// last', '// second']);
+    expect(JSON.parse(after.replace(/\/\/.*/g, ''))).toEqual({ servers: { a: { command: 'x', env: { A: '1' } } } });
+  });
 });

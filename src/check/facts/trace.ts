@@ -42,6 +42,11 @@ export class Trace {
     );
   }
 
+  /** The file's size tells the Python hook that a new call has begun, which renews its budget for tracing. */
+  countCall(): void {
+    if (REAL_DISK.realPath(this.folder)) writeFileSync(join(this.folder, 'calls'), '.', { flag: 'a' });
+  }
+
   /** Makes the next signal ask the hooks for stacks. Until this is called, the signal tells them to note exceptions. */
   askForStacks(): void {
     // Python has dumped its threads on the earlier signal too.

@@ -103,7 +103,12 @@ function wrapForRecording(entry: Entry, say: (text: string) => void): () => void
   return () => {
     try {
       const file = { ...entry.file, document: readDocument(entry.file.document.path) };
-      const entries = entriesOf(file).filter(({ path }) => isDeepStrictEqual(path, entry.path));
+      // The user may have renamed the entry meanwhile, and its proxy still has the old name.
+      const isRecorded = (one: Entry): boolean =>
+        wrapperOf(one)?.options.record === true &&
+        wrapperOf(one)?.options.name === entry.name &&
+        one.project === entry.project;
+      const entries = entriesOf(file).filter((one) => isDeepStrictEqual(one.path, entry.path) || isRecorded(one));
       // An entry that an earlier recording left behind is put back too.
       const keepsWrapper = original.length > 0 && !wrapperOf(entry)?.options.record;
       saveConfig(file.document, editFile(file, entries, keepsWrapper ? () => original : UNWRAP).text);

@@ -1,24 +1,24 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import chalk from 'chalk';
 import type { FileResult } from '../../fix/closing.js';
 import type { FileChange, FileState } from '../../fix/journal.js';
 import { patchOf } from '../../fix/patch.js';
 import { diffLines } from '../../fix/show.js';
 import { ConfigDocument } from '../../hosts/config/document.js';
+import { lostComments } from '../../hosts/config/repair/comments.js';
 import type { FileFault } from '../../hosts/config/repair/faults.js';
+import { givenValues, secretsOfConfig, valuesInComment } from '../../hosts/config/repair/secrets.js';
 import { saveConfig } from '../../hosts/config/save.js';
 import { plainValue } from '../../hosts/config/tree.js';
 import { ask, canAsk, currentView } from '../../platform/terminal.js';
+import { defaultLogFolder } from '../../record/files/log-folder.js';
 import { paragraphs, statusMark, wrapText } from '../../render/layout.js';
 import { literally, shortenHome } from '../../text/format.js';
-import { createMask, MASKED, secretsIn, secretsUnderKeys } from '../../text/secrets.js';
+import { createMask, MASKED } from '../../text/secrets.js';
 import { visible } from '../../text/visible.js';
-import { entriesIn } from '../../wire/message.js';
 import type { FixOptions } from '../commands/fix.js';
 import { outputOf, printPatches } from './servers.js';
-
-const GIVEN_UNDER = ['env', 'environment', 'headers', 'http_headers'];
 
 /** Shows the edit for each fault that has one, and makes it if the user agrees. The only proof is that it parses. */
 export async function mendFiles(faults: FileFault[], options: FixOptions): Promise<FileResult[]> {
@@ -28,8 +28,10 @@ export async function mendFiles(faults: FileFault[], options: FixOptions): Promi
   const results: FileResult[] = [];
   for (const fault of faults) {
     const values = fault.edits.map(({ path, after }) => plainValue(new ConfigDocument(path, after).root));
-    const changes = fault.edits.map((edit) => changeOf(edit, givenValues(values)));
-    const mask = createMask(process.env, [], [...secretsUnderKeys(values), ...secretsInArguments(values)]);
+    const comments = lostComments(fault.text, fault.edits.map(({ after }) => after).join('\n'));
+    const hidden = [...givenValues(values), ...comments.flatMap(valuesInComment)];
+    const changes = fault.edits.map((edit) => changeOf(edit, hidden));
+    const mask = createMask(process.env, [], secretsOfConfig(values));
 
     const title = `${statusMark(false)} ${chalk.bold(visible(`${fault.host.label}'s ${basename(fault.path)}: ${fault.what}`))}`;
     const details =
@@ -42,6 +44,8 @@ export async function mendFiles(faults: FileFault[], options: FixOptions): Promi
 
     const isMended =
       changes.length > 0 && !dryRun && (yes === true || (canAsk() && (await ask('  Apply this change?'))));
+    if (isMended && comments.length > 0)
+      out.write(`  The file with its comments is kept as ${visible(shortenHome(keepCopy(fault), view.home))}\n`);
     if (isMended) for (const edit of fault.edits) write(edit);
     if (isMended) out.write(`${statusMark(true)} ${chalk.bold(`${fault.host.label} can read it now.`)}\n\n`);
     results.push({ fault, isMended, diffs: patches.map(({ bytes }) => bytes.toString()) });
@@ -65,15 +69,12 @@ function changeOf({ path, before = '', after }: FileFault['edits'][number], hidd
   return { path, before: stateOf(before), after: stateOf(after) };
 }
 
-function givenValues(value: unknown, isGiven = false): string[] {
-  if (typeof value === 'string') return isGiven && value !== '' && !value.includes('\n') ? [value] : [];
-  const members = Array.isArray(value) ? [...value.entries()] : entriesIn(value);
-  return members.flatMap(([key, inner]) => givenValues(inner, isGiven || GIVEN_UNDER.includes(String(key))));
-}
-
-function secretsInArguments(value: unknown): string[] {
-  if (Array.isArray(value) && value.every((word) => typeof word === 'string')) return secretsIn({}, value);
-  return (Array.isArray(value) ? value : entriesIn(value).map(([, inner]) => inner)).flatMap(secretsInArguments);
+/** A comment may be the only record of a server that was switched off, and of its key. */
+function keepCopy({ path, text }: FileFault): string {
+  const copy = join(defaultLogFolder(), 'originals', `${Date.now()}-${basename(path)}`);
+  mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
+  writeFileSync(copy, text, { flag: 'wx', mode: 0o600 });
+  return copy;
 }
 
 function write({ path, before, after }: FileFault['edits'][number]): void {

@@ -3,21 +3,22 @@
 import type { Address } from '../../model/addresses.js';
 import { parseAddress, settingsHolding } from '../../model/addresses.js';
 import type { Code } from '../../model/codes.js';
-import type { Attempt } from '../../model/events.js';
+import type { Attempt, EventOf, ToolOutcome } from '../../model/events.js';
 import type { AnsweredCall } from '../../record/calls.js';
 import type { History } from '../../record/history.js';
 import { knownMessageOf } from '../../runtimes/error-kind.js';
 import { plainLines } from '../../runtimes/fatal-error.js';
 import { errorAt, QUOTED_LINES } from '../../runtimes/reading.js';
 import { clip, localTime, plural } from '../../text/format.js';
-import { settingsCarried } from './causes/attempts.js';
+import { isSecretUnder } from '../../text/secret-names.js';
+import { failedRequests, settingsCarried } from './causes/attempts.js';
 import type { Failure, StreamError } from './causes/cause.js';
 import { failureOf, mentions } from './causes/cause.js';
 import { refusedRequests, secretsAmong } from './causes/credentials.js';
 import { VALUE_NAME } from './causes/entry-values.js';
 import { CAUSES, proposeCauses } from './causes/index.js';
 import { addressOf, connectionFailed, failedConnections } from './causes/network.js';
-import { suspectedVariables } from './causes/variables.js';
+import { OF_ENVIRONMENT, suspectedVariables } from './causes/variables.js';
 import type { Candidate, Details, Rule, RuleGroup } from './rule.js';
 import { raise } from './rule.js';
 import { quoted, requestOf } from './wording.js';
@@ -73,7 +74,9 @@ function causesOf(call: AnsweredCall, run: History): Candidate[] {
   const failure = failureOf(run, call.error === undefined ? undefined : errorIn(outcome?.text ?? call.error), { call });
   // A log has no arguments, so there any call that had some may be failing on them.
   const mayBeArguments = outcome
-    ? outcome.quotesArgument === true || (outcome.isMadeUp === true && outcome.hasArguments === true)
+    ? outcome.quotesArgument === true ||
+      reachedForArgument(outcome, failure) ||
+      (outcome.isMadeUp === true && outcome.hasArguments === true)
     : !request.isBare;
   const details: Details = {
     verdict: 'tool-failed',
@@ -100,6 +103,11 @@ function causesOf(call: AnsweredCall, run: History): Candidate[] {
   ];
 }
 
+function reachedForArgument({ argumentHosts = [] }: ToolOutcome, { attempts }: Failure): boolean {
+  const tried = [...attempts.of('connection'), ...attempts.of('http')];
+  return tried.some(({ subject }) => argumentHosts.includes(parseAddress(subject).host));
+}
+
 function errorIn(text: string): StreamError {
   const lines = plainLines(text.split('\n')).filter(Boolean).slice(0, QUOTED_LINES);
   return {
@@ -115,6 +123,7 @@ function errorIn(text: string): StreamError {
 function isHiddenRefusal({ rule }: Candidate, failure: Failure): boolean {
   const [refused] = refusedRequests(failure);
   if (!refused || rule.code !== 'refused-credentials' || !carriesKey(refused, failure)) return false;
+  if (refused.outcome === '403' && !failure.call?.request.isBare) return false;
   const sinceStart = refused.t - (failure.call?.request.at ?? 0);
   return (
     (refused.sinceSuccess ?? Infinity) > sinceStart &&
@@ -137,6 +146,8 @@ function isAboutSetUp({ rule: { code }, basis }: Candidate, failure: Failure, ma
   const isBare = call?.request.isBare === true;
   if (code === 'refused-credentials') {
     const [refused] = refusedRequests(failure);
+    // A key that has worked may lack the right to only the item that this call names.
+    if (refused?.outcome === '403' && !isBare && followsSuccess(refused)) return false;
     if (refused)
       return carriesKey(refused, failure) || isInEntry(parseAddress(refused.subject), failure) || !mayBeArguments;
     return !mayBeArguments || secretsAmong(settings).length > 0;
@@ -151,12 +162,24 @@ function isAboutSetUp({ rule: { code }, basis }: Candidate, failure: Failure, ma
     );
   }
   // Any item that a call names may be missing from a service that is set up well.
-  if (code === 'wrong-address') return isBare;
+  if (code === 'wrong-address') return isBare && !failedRequests(failure.attempts).some(followsSuccess);
   if (code === 'missing-variable')
-    return suspectedVariables(failure).some((name) => VALUE_NAME.test(name) && mentions(error.message, name));
+    return suspectedVariables(failure).some(
+      (name) => VALUE_NAME.test(name) && mentions(error.message, name) && (isBare || isKnownAsVariable(name, failure)),
+    );
   if (code === 'inner-command-not-found')
     return !mayBeArguments || knownMessageOf(code, error, run.start.command)?.remedy !== undefined;
   return true;
+}
+
+/** A column or an argument may have a name in capitals too. */
+function isKnownAsVariable(name: string, { attempts, error }: Failure): boolean {
+  const wasLookedUp = attempts.unset.some(({ subject }) => subject === name);
+  return wasLookedUp || isSecretUnder(name, 'any value') || OF_ENVIRONMENT.test(error.message);
+}
+
+function followsSuccess({ sinceSuccess = Infinity, t }: EventOf<'attempt'>): boolean {
+  return sinceSuccess < t;
 }
 
 function carriesKey(request: Attempt, { settings }: Failure): boolean {

@@ -48,7 +48,7 @@ const MISTAKES = [
   mistake(
     'duplicate-name',
     'A name stands twice in one file, and only the last counts.',
-    'Rename or remove one of them.',
+    'If they are lists of servers, merge them into one. Otherwise rename or remove one of them.',
   ),
   mistake(
     'not-approved',

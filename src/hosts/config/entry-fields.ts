@@ -3,6 +3,7 @@
 import type { Field } from '../../model/events.js';
 import { valueOfWord, wordWith } from '../../model/fields.js';
 import { textAt } from '../../wire/message.js';
+import { isWholeCommandLine } from '../common.js';
 import { withEdits, withMember, withWords } from './change-entry.js';
 import type { Entry } from './entries.js';
 import { envKeyOf, URL_FIELDS, wordsOf } from './entries.js';
@@ -11,7 +12,7 @@ import { wrapperOf } from './wrapper.js';
 
 export function writtenIn(entry: Entry, field: Field): string {
   if ('at' in field) {
-    const words = wordsOf(entry);
+    const words = launchWordsOf(entry);
     return valueOfWord((Array.isArray(words) && words[wordIndex(entry, field.at)]) || '', field);
   }
   return (
@@ -24,7 +25,7 @@ export function writtenIn(entry: Entry, field: Field): string {
 /** Gives nothing where the host would not honour that field. */
 export function withField(entry: Entry, field: Field, text: string): Entry | undefined {
   if ('at' in field) {
-    const [words, at] = [wordsOf(entry), wordIndex(entry, field.at)];
+    const [words, at] = [launchWordsOf(entry), wordIndex(entry, field.at)];
     return Array.isArray(words) ? withWords(entry, words.with(at, wordWith(words[at] ?? '', field, text))) : undefined;
   }
   if (field.under === 'url') {
@@ -33,6 +34,14 @@ export function withField(entry: Entry, field: Field, text: string): Entry | und
   }
   const isDropped = !field.under && entry.file.host.drops?.test(field.name);
   return isDropped ? undefined : withMember(entry, keyOf(entry, field), field.name, text);
+}
+
+/** The words as a check counts them. Some hosts split a `command` that holds arguments. */
+export function launchWordsOf(entry: Entry): ReturnType<typeof wordsOf> {
+  const words = wordsOf(entry);
+  if (!Array.isArray(words) || !entry.file.host.quirks?.includes('splits-command')) return words;
+  const [program = '', ...args] = words;
+  return isWholeCommandLine(program) ? [...program.trim().split(/\s+/), ...args] : words;
 }
 
 /** A check starts the server without the proxy, so a check's indexes do not count the proxy's words. */

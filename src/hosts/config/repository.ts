@@ -11,9 +11,17 @@ export function isTrackedByGit(path: string): boolean {
   );
 }
 
+export function isIgnoredByGit(path: string): boolean {
+  return gitAgrees(['check-ignore', '--quiet'], path);
+}
+
 function isInIndex(path: string): boolean {
+  return gitAgrees(['ls-files', '--error-unmatch'], path);
+}
+
+function gitAgrees(question: string[], path: string): boolean {
   // A repository's own settings could name a program for git to run.
-  const args = ['-c', 'core.fsmonitor=false', 'ls-files', '--error-unmatch', '--', basename(path)];
+  const args = ['-c', 'core.fsmonitor=false', ...question, '--', basename(path)];
   return spawnSync('git', args, { cwd: dirname(path), stdio: 'ignore' }).status === 0;
 }
 

@@ -1,6 +1,6 @@
 // When an entry or its server's source last changed. A failure in the host stands until then.
 
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { Project, type SourceFile } from '../../diagnose/locate/project.js';
 import type { Entry } from '../../hosts/config/entries.js';
 import { wordsOf } from '../../hosts/config/entries.js';
@@ -24,8 +24,10 @@ export function rememberEntry(entry: Entry): void {
 }
 
 export function changedAt(entry: Entry, { command, cwd }: Launch): number {
-  const sources = sourcesOf(new Project(command, cwd, REAL_DISK)).map(({ path }) => statIfPossible(path)?.mtimeMs ?? 0);
-  return Math.max(entryChangedAt(entry), ...sources);
+  const project = new Project(command, cwd, REAL_DISK);
+  const envFiles = project.roots().map((folder) => join(folder, '.env'));
+  const paths = [...sourcesOf(project).map(({ path }) => path), ...envFiles];
+  return Math.max(entryChangedAt(entry), ...paths.map((path) => statIfPossible(path)?.mtimeMs ?? 0));
 }
 
 /** A script loads only the files that it names, directly or through another. Any file may be part of a compiled server. */

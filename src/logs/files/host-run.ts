@@ -25,6 +25,7 @@ import { rebuildForEntry } from './host-runs.js';
 const LARGE_LOG_BYTES = 100_000;
 /** A file's time is only so exact, and a host writes its last lines a moment after the failure. */
 const SAME_MOMENT_MS = 1000;
+const WRITE_DELAY_MS = 5000;
 
 /** An entry's last run in its host, from the proxy's record or else the host's own log. */
 export interface HostRun extends LastRun {
@@ -90,6 +91,9 @@ function summarise(found: FoundRun, entry: Entry, target: CheckTarget): HostRun 
   const failedAt = (verdict === 'inconclusive' ? saysItFailed : failure)
     ? new Date(Math.max(failure?.at ?? 0, found.startedAt)).toISOString()
     : null;
+  // A run can go on long after its failure. The times in a log that was copied or restored say nothing of this disk's.
+  const isWrittenHere = Math.abs(found.startedAt + history.lastEventAt - mtimeMs) < WRITE_DELAY_MS;
+  const failureTime = isWrittenHere && failedAt && 'log' in found ? Date.parse(failedAt) : mtimeMs;
   const opensWithInitialize = history.exchange.opening(INITIALIZE) !== undefined && !history.exchange.opening(DISCOVER);
   return {
     ...where,
@@ -100,7 +104,7 @@ function summarise(found: FoundRun, entry: Entry, target: CheckTarget): HostRun 
     tool: cause?.tool,
     failedAt,
     isOutdated:
-      failedInHost({ verdict: standing, failedAt }) && changedAt(entry, target.launch) > mtimeMs + SAME_MOMENT_MS,
+      failedInHost({ verdict: standing, failedAt }) && changedAt(entry, target.launch) > failureTime + SAME_MOMENT_MS,
     seen: 'log' in found ? { ...seenIn(history.start), opensWithInitialize } : { path: pathIn(found.attempt) },
   };
 }

@@ -14,6 +14,9 @@ type Handle = {
   listening?: boolean;
 };
 
+const PAUSES_BEFORE_A_REST = 500;
+const REST_MS = 10_000;
+
 /** A busy loop never gets to a signal's listener, so another thread has to stop it. */
 const WATCHER = `
 const { workerData: [ask, answer] } = require('worker_threads');
@@ -71,8 +74,15 @@ function describeIdle(stdin: NodeJS.ReadStream | undefined): string {
 function watchExceptions(onRaise: OnRaise): string {
   const { Session }: typeof import('node:inspector') = require('node:inspector');
   const session = new Session();
+  const pauseOn = (state: 'all' | 'none'): void => session.post('Debugger.setPauseOnExceptions', { state });
+  let pauses = 0;
   session.connect();
   session.on('Debugger.paused', ({ params }) => {
+    // Each pause takes milliseconds, which would time out a tool that catches thousands of exceptions.
+    if (++pauses % PAUSES_BEFORE_A_REST === 0) {
+      pauseOn('none');
+      setTimeout(() => pauseOn('all'), REST_MS).unref();
+    }
     const [head = '', ...places] = String((params.data as { description?: string } | undefined)?.description).split(
       '\n    at ',
     );
@@ -84,7 +94,7 @@ function watchExceptions(onRaise: OnRaise): string {
     session.post('Debugger.resume');
   });
   session.post('Debugger.enable');
-  session.post('Debugger.setPauseOnExceptions', { state: 'all' });
+  pauseOn('all');
   return 'node';
 }
 

@@ -16,7 +16,8 @@ function callSites(depth = 60): NodeJS.CallSite[] {
   Error.prepareStackTrace = (_error, sites) => sites;
   const sites = new Error().stack as unknown as NodeJS.CallSite[];
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  return sites;
+  // Inside the server's own prepareStackTrace, V8 does not call ours, and gives a text.
+  return Array.isArray(sites) ? sites : [];
 }
 
 /** A loader such as tsx keeps its source maps in memory, so only this process can apply them. */

@@ -28,6 +28,9 @@ export const refusedCredentials = cause({
     const mayHaveKey = secretsAmong(settings).length > 0 || !run.latest('settings');
     return speaksOfRefusal(error.message) && (mayHaveKey || /\b401\b/.test(error.message));
   },
+  // A 403 to a call with arguments may be about the item that they name.
+  isInferred: (failure) =>
+    refusedRequests(failure)[0]?.outcome === '403' && failure.call !== undefined && !failure.call.request.isBare,
   reason: describeRefusal,
   // A refusal needs a connection. A database's "for user" is exempt, since a native driver connects unseen by the hooks.
   // So is a call with no arguments, which has nothing but the entry's key to be refused.
@@ -71,7 +74,9 @@ function describeRefusal(failure: Failure): string | undefined {
   const [request] = refusedRequests(failure);
   if (!request) return undefined;
   const carried = secretsAmong(settingsCarried(request, failure.settings)).map(settingLabel);
-  return `${request.subject} answered ${request.outcome} to a request that carried ${listed(carried) || 'no key from the entry'}`;
+  const what =
+    carried.length > 0 ? `that carried ${listed(carried)}` : 'whose address and headers had no key from the entry';
+  return `${request.subject} answered ${request.outcome} to a request ${what}`;
 }
 
 /** Whether anything in a run hints at a refused key or password. A hint is enough not to send that key again. */

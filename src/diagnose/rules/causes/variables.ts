@@ -19,7 +19,7 @@ const CALLED_VARIABLE =
   /(?:[Vv]ar(?:iable)?s?:? ['"`$]?|^'|environ(?:\[|\.get\()['"]|: )([A-Z][A-Z\d]{2,40})(?=['"`]|$|: unbound| is\b)|\b([A-Z][A-Z\d]{2,40})['"`]? env(?:ironment)? var/gm;
 const NEEDS =
   /\b(?:not (?:set|defined|found|provided|configured|specified)|require[sd]?|missing|must be|unset|is empty|set|provide|configure|specify|supply|define|expected|export|no|needs?)\b/i;
-const OF_ENVIRONMENT = /\benv(?:ironment)?[ _-]?var|\benviron\b/i;
+export const OF_ENVIRONMENT = /\benv(?:ironment)?[ _-]?var|\benviron\b/i;
 const READS = /\b(?:(?:get)?env(?:iron)?(?:::var|\.get|\.fetch)?[([]['"]|env\.)(\w{2,80})\b(?!\()/gi;
 const NAMES_GIVEN = 6;
 /** A test of a variable, and the exit that it guards, take this many lines. */

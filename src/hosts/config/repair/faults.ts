@@ -1,16 +1,15 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { REAL_DISK, statIfPossible } from '../../../platform/disk.js';
-import { listed, MIB } from '../../../text/format.js';
-import { secretsUnderKeys } from '../../../text/secrets.js';
+import { listed, literally, MIB } from '../../../text/format.js';
 import { shellLine } from '../../../text/shell.js';
 import { messageOf } from '../../../text/usage-error.js';
 import { claudeCode } from '../../claude-code.js';
 import type { Host, Place } from '../../client.js';
 import { codex } from '../../codex.js';
 import { ConfigDocument } from '../document.js';
-import { isTrackedByGit } from '../repository.js';
+import { isIgnoredByGit, isTrackedByGit } from '../repository.js';
 import type { PossibleFile, Search } from '../search.js';
 import { existingFiles, namedFile } from '../search.js';
 import { applySplices } from '../splices.js';
@@ -19,6 +18,7 @@ import type { Reading } from './json-syntax.js';
 import { readingsOf } from './json-syntax.js';
 import { hasSoundShape, mendLayout, withBlockAsTables } from './layout.js';
 import { addingMembers, removingMember, sliceOfMembers } from './members.js';
+import { holdsSecret } from './secrets.js';
 
 /** A config file that its host cannot use as it is, with the edit that mends it if there is only one way. */
 export interface FileFault {
@@ -49,7 +49,7 @@ export function describeFault({ problem, edits }: FileFault, words: string[] = [
 }
 
 export function mentionsServer({ text }: FileFault, name: string): boolean {
-  return ['"', '“', '.'].some((mark) => text.includes(mark + name));
+  return new RegExp(`["“”.]${literally(name)}["“”.\\]]`).test(text);
 }
 
 export function faultOf({ path, host: known, belongsIn }: PossibleFile): FileFault | undefined {
@@ -158,26 +158,34 @@ function misplaced(document: ConfigDocument, host: Host, belongsIn: string): Fil
   const holder = memberOf(root, key);
   const servers = membersOf(holder?.value);
   if (!holder || deeper || servers.length === 0 || document.format !== 'json') return undefined;
+  const lead = `${path}: ${host.label} does not read servers from this file.`;
   const fault = {
     path,
     host,
     text,
     what: `servers in ${basename(path)}`,
-    problem: `${path}: ${host.label} does not read servers from this file. Move them to ${belongsIn}.`,
+    problem: `${lead} Move them to ${belongsIn}.`,
     edits: [],
   };
 
   const before = existsSync(belongsIn) ? readFileSync(belongsIn, 'utf8') : undefined;
   const target = parseOrProblem(belongsIn, before?.trim() ? before : '{}\n');
-  const wouldLeak = secretsUnderKeys(plainValue(holder.value)).length > 0 && isTrackedByGit(belongsIn);
-  if (typeof target === 'string' || wouldLeak) return fault;
+  const wouldBeCommitted = isTrackedByGit(belongsIn) || (isIgnoredByGit(path) && !isIgnoredByGit(belongsIn));
+  if (wouldBeCommitted && holdsSecret(plainValue(holder.value)))
+    return {
+      ...fault,
+      problem: `${lead} They hold a secret, and Git does not ignore ${belongsIn}, so move them to its user-wide file.`,
+    };
+  if (typeof target === 'string') return fault;
   const into = nodeAt(target.root, [key]);
   if (servers.some((server) => memberOf(into, server.key))) return fault;
   const adding = addingMembers(target.text, into ?? target.root, sliceOfMembers(text, into ? servers : [holder]));
   const isWholeFile = !before?.trim() && membersOf(root).length === 1;
+  // Other programs read a plain mcp.json too, so that file stays as it is.
+  const mayBeInUse = basename(path) === 'mcp.json' && dirname(path) === dirname(belongsIn);
   const edits = [
     { path: belongsIn, before, after: isWholeFile ? text : applySplices(target.text, [adding]) },
-    { path, before: text, after: applySplices(text, [removingMember(root, holder)]) },
+    ...(mayBeInUse ? [] : [{ path, before: text, after: applySplices(text, [removingMember(root, holder)]) }]),
   ];
   return edits.some((edit) => typeof parseOrProblem(edit.path, edit.after) === 'string') ? fault : { ...fault, edits };
 }

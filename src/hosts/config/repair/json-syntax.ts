@@ -20,6 +20,7 @@ interface Token {
   text: string;
 }
 
+const BACKSLASHES = 'single backslashes';
 const MAX_MISTAKES = 200;
 /** Every place is tried for a brace, which takes time by the square of the size. */
 const MAX_TOKENS_SEARCHED = 1500;
@@ -36,12 +37,32 @@ export function readingsOf(original: string, isSound: (value: unknown) => boolea
   if (reading.text !== original) reading.mended.push('a Markdown fence');
   for (let count = 0; count < MAX_MISTAKES; count++) {
     const error = firstError(reading.text);
-    if (!error) return [reading];
+    if (!error) return [withAllPathsDoubled(reading)];
     const [text, what] = mendAt(reading.text, error) ?? [];
     if (!text || !what) return byOneBrace(reading, isSound);
     reading = { text, mended: [...new Set([...reading.mended, what])] };
   }
   return [];
+}
+
+/** The two backslashes that begin a network path are both meant. */
+function doubling(path: string): string {
+  return path
+    .replace(/\\{1,2}/g, '\\\\')
+    .replace(/^"\\\\(?!\\)/, (start) => (path.startsWith(start) ? `${start}\\\\` : start));
+}
+
+/** Where one path had single backslashes, so has `D:\temp\notes`, though that happens to parse. */
+function withAllPathsDoubled({ text, mended }: Reading): Reading {
+  const tokens = mended.includes(BACKSLASHES) ? tokensOf(text) : [];
+  const paths = tokens.filter((token) => /^"(?:[^"\\]*=)?[A-Z]:\\/i.test(token.text) && !token.text.includes('\\"'));
+  return {
+    text: applySplices(
+      text,
+      paths.map((path) => ({ ...path, text: doubling(path.text) })),
+    ),
+    mended,
+  };
 }
 
 function jsonValue(text: string): unknown {
@@ -73,14 +94,14 @@ function mendAt(text: string, { error, offset, length }: ParseError): [text: str
   if (straight !== line && code !== 'CommaExpected')
     return [splice(lineStart, lineStart + line.length, straight), 'curly quotes'];
   const path = /^"[^"]*\\[^"]*"/.exec(token)?.[0];
-  const doubled = path?.replace(/\\{1,2}/g, '\\\\');
+  const doubled = path && doubling(path);
   if (
     path &&
     doubled &&
     doubled !== path &&
     /^(?:InvalidEscapeCharacter|InvalidUnicode|UnexpectedEndOfString)$/.test(code)
   )
-    return [splice(offset, offset + path.length, doubled), 'single backslashes'];
+    return [splice(offset, offset + path.length, doubled), BACKSLASHES];
 
   const before = tokensOf(text.slice(0, offset)).at(-1);
   if (token === ',' && /^[,{[]$/.test(before?.text ?? '')) return [splice(offset, offset + 1, ''), 'an extra comma'];

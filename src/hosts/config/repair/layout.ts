@@ -1,14 +1,15 @@
 // Mends config text that is valid in itself, but stands in the wrong place in its file.
 
-import { parseTree } from 'jsonc-parser';
+import { parseTree, visit } from 'jsonc-parser';
 import { entriesIn, isObject, parseJson, valueAt } from '../../../wire/message.js';
 import type { Dialect } from '../../client.js';
 import { listAt } from '../../common.js';
 import type { ConfigDocument } from '../document.js';
 import { URL_FIELDS } from '../entries.js';
-import { applySplices, lineBreakBefore } from '../splices.js';
+import { applySplices, lineBreakBefore, type Splice } from '../splices.js';
 import type { Member } from '../tree.js';
 import { memberOf, membersOf, nodeAt } from '../tree.js';
+import { withCommentsOf } from './comments.js';
 import { addingMembers, removingMember, sliceOfMembers } from './members.js';
 
 const ENTRY_FIELDS = ['command', 'args', 'env', 'url', 'type', 'cwd', 'headers', 'disabled', 'timeout'];
@@ -46,7 +47,10 @@ export function mendLayout(
   const inner = membersOf(nested?.value);
   if (nested && !inner.some(({ key }) => memberOf(servers, key)))
     return [
-      applySplices(text, [{ start: nested.start, end: nested.value.end, text: movedTo(text, inner, nested) }]),
+      withCommentsOf(
+        text,
+        applySplices(text, [{ start: nested.start, end: nested.value.end, text: movedTo(text, inner, nested) }]),
+      ),
       `"${nested.key}" inside itself`,
     ];
 
@@ -55,7 +59,7 @@ export function mendLayout(
   if (!owner || !stray || owner.value.kind !== 'object' || memberOf(owner.value, stray.key)) return undefined;
   const moved = movedTo(text, [stray], membersOf(owner.value).at(-1) ?? stray);
   return [
-    applySplices(text, [addingMembers(text, owner.value, moved), removingMember(servers, stray)]),
+    withCommentsOf(text, applySplices(text, [addingMembers(text, owner.value, moved), removingMember(servers, stray)])),
     `"${stray.key}" outside its entry`,
   ];
 }
@@ -75,12 +79,25 @@ function movedTo(text: string, members: Member[], beside: Member): string {
   return from && to ? slice.replaceAll(from, to) : slice;
 }
 
+/** An id of twenty digits does not survive as a JavaScript number. */
+function quotingLongNumbers(json: string): string {
+  const splices: Splice[] = [];
+  visit(json, {
+    onLiteralValue(value, start, length) {
+      const end = start + length;
+      if (Number.isInteger(value) && !Number.isSafeInteger(value))
+        splices.push({ start, end, text: `"${json.slice(start, end)}"` });
+    },
+  });
+  return applySplices(json, splices);
+}
+
 /** Writes a JSON block that was pasted into a TOML file as tables, at the end of that file. */
 export function withBlockAsTables(text: string, key: string): string | undefined {
   const start = text.search(/^[ \t]*\{/m);
   const tree = start === -1 ? undefined : parseTree(text.slice(start));
   const block = tree && text.slice(start, start + tree.offset + tree.length);
-  const config = parseJson(block || '');
+  const config = parseJson(quotingLongNumbers(block || ''));
   const [[name = '', servers] = [], another] = entriesIn(config);
   if (!block || another || !isServersKey(name)) return undefined;
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 RECORDS_PER_SITE = 20
 ATTEMPTS_IN_ALL = 20000
 MESSAGES_RECORDED = 12
+TRACE_BUDGET = 200_000
 TEXT_CHARACTERS = 1000
 MESSAGE_STARTS = ('{"jsonrpc"', '{"id"', '{"result"', '{"method"', '{"error"')
 MESSAGE_KEYS = ('"jsonrpc"', '"result"', '"params"')
@@ -226,7 +227,18 @@ def note_raise(error: Exception) -> None:
         record("raise", text=text[:TEXT_CHARACTERS], errorType=type(error).__name__)
 
 
+def stop_if_costly() -> None:
+    """Tracing makes code many times slower, so it ends for good if one call of a tool spends a whole budget."""
+    calls = os.path.getsize(os.path.join(TRACE_FOLDER, "calls"))
+    if counts.get("calls") == calls:
+        sys.settrace(None)
+        sys.modules["threading"].settrace(None)
+    counts["calls"] = calls
+
+
 def on_trace(frame: "FrameType", event: str, detail: "Any") -> "Any":
+    if counted("traced") % TRACE_BUDGET == 0:
+        quietly(stop_if_costly)
     if event == "call":
         frame.f_trace_lines = False
         return None if is_runtime(frame.f_code.co_filename) else on_trace
