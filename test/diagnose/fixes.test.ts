@@ -144,3 +144,8 @@ test('a copy that fails names the folder of its target too', () => {
     'the folder /home/me/.shop.',
   );
 });
+
+test('a key that was pasted over its option gets the option back', () => {
+  const run = crashed('Error: --api-key is required', { command: ['shop-server', '***'] });
+  expect(causeOf(run).fix.changes).toEqual([{ kind: 'words', at: 1, remove: 0, insert: ['--api-key'] }]);
+});
