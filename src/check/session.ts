@@ -72,7 +72,11 @@ export class Session {
   ) {
     this.mask = options.mask ?? launchMask(launch);
 
-    const start = startEvent(launch, { client: 'check', startedAt: Date.now(), ...options.start }, this.mask);
+    const start = startEvent(
+      launch,
+      { client: 'check', startedAt: Date.now() - this.now, ...options.start },
+      this.mask,
+    );
     this.observer = new Observer(start, {
       mask: this.mask,
       onEvent: (event) => this.keep(event),
@@ -309,10 +313,12 @@ export class Session {
 
   private write(json: string): void {
     if (!this.server?.stdin.writable && !this.hasExited) return;
+    // On a busy machine the server can act before the write returns, and what it tries then belongs to this request.
+    const sentAt = this.now;
     this.server?.stdin.write(
       this.options.withHeaders ? `Content-Length: ${Buffer.byteLength(json)}\r\n\r\n${json}` : `${json}\n`,
     );
-    this.observer.clientOutput(Buffer.from(`${json}\n`), this.now);
+    this.observer.clientOutput(Buffer.from(`${json}\n`), sentAt);
   }
 
   private keep(event: RunEvent): void {

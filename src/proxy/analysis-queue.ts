@@ -37,14 +37,14 @@ export class AnalysisQueue implements Clock {
   }
 
   /** A promise to wait for before reading on, if the queue has outgrown an analysis that is still loading. */
-  bytes(source: ByteSource, chunk: Buffer): Promise<void> | undefined {
+  bytes(source: ByteSource, chunk: Buffer, t = this.now()): Promise<void> | undefined {
     this.queuedBytes += chunk.length;
     this.hasUnsent ||= source === 'unsent';
     // A large reply is best inspected just after the next request, while the server is busy with that.
     const isDue = this.queuedBytes >= (source === 'client' ? BATCH_BYTES : MAX_QUEUED_BYTES);
     const followsLargeReply = source === 'client' && this.bytesSinceRequest >= BATCH_BYTES;
     this.bytesSinceRequest = source === 'client' ? 0 : this.bytesSinceRequest + chunk.length;
-    this.add({ source, chunk, t: this.now() }, isDue || followsLargeReply || this.hasUnsent);
+    this.add({ source, chunk, t }, isDue || followsLargeReply || this.hasUnsent);
     return this.queuedBytes >= MAX_QUEUED_BYTES ? this.load() : undefined;
   }
 

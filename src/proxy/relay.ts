@@ -62,9 +62,11 @@ export class Relay {
       );
     }
     process.stdin.on('data', (chunk: Buffer) => {
+      // The time is taken first, since the server can act before the write returns.
+      const sentAt = this.queue.now();
       if (server?.stdin.writable && !server.stdin.write(chunk)) valve.holdFor(server.stdin);
       this.router.noteClient(chunk);
-      valve.holdUntil(this.queue.bytes('client', chunk));
+      valve.holdUntil(this.queue.bytes('client', chunk, sentAt));
     });
     const onEnd = (): void => {
       server?.stdin.end();
