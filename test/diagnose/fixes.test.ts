@@ -149,3 +149,9 @@ test('a key that was pasted over its option gets the option back', () => {
   const run = crashed('Error: --api-key is required', { command: ['shop-server', '***'] });
   expect(causeOf(run).fix.changes).toEqual([{ kind: 'words', at: 1, remove: 0, insert: ['--api-key'] }]);
 });
+
+test('a placeholder inside an address is the cause where the error quotes it', () => {
+  const settings = [{ field: { name: 'SHOP_URL' }, value: 'postgresql://app@<host>/shop', isPlaceholder: true }];
+  const error = 'ERROR:shop:could not translate host name "<host>" to address: Name or service not known';
+  expect(causeOf(crashed(error).event({ type: 'settings', settings, isOffline: true })).code).toBe('placeholder');
+});

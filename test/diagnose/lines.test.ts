@@ -290,3 +290,24 @@ test.for(['a();', 'a=e=>e,'])('a write in a bundle of %s is no place to send the
   const [{ location, fix }] = await strays(NODE, files, 'doors are open\n');
   expect([location, fix.changes]).toEqual([undefined, [{ kind: 'repair' }]]);
 });
+
+describe('no line is better than a wrong one', () => {
+  test.for([
+    ["Error: name 'till' is not defined", 'text = "a name that it does not define"\n'],
+    ["ERROR:shop:Server failed: No module named 'till'", 'log.error(f"Server failed: {error}")\n'],
+  ])('for %s', async ([stderr, source]) => {
+    const { findings } = await withSource(crashed(stderr, { command: PYTHON }), { 'server.py': source });
+    expect(findings[0].location).toBeUndefined();
+  });
+
+  test("a task that is blocked in a call is placed on its thread's innermost line", async () => {
+    const at = (line) => ({ file: '/project/server.py', line });
+    const run = asked({ command: PYTHON }).event({
+      type: 'stacks',
+      runtime: 'python',
+      stacks: [[at(2)], [at(1), at(2)]],
+    });
+    const { findings } = await withSource(gaveUp(run), { 'server.py': 'lock.acquire()\nopen_shop()\n' });
+    expect(findings[0].location).toMatchObject({ line: 1, certainty: 'exact' });
+  });
+});

@@ -131,6 +131,7 @@ describe('a published Node server', () => {
   test.for([
     ['>=18', 'TypeError: util.styleText is not a function', 'fatal-error'],
     ['>=22', 'Error: SHOP_KEY is not set', 'missing-variable'],
+    ['>=22', 'TypeError [ERR_INVALID_ARG_TYPE]: The "size" argument must be a number', 'fatal-error'],
   ])('is not called too old with engines %s and %s', async ([node, head, code]) => {
     expect((await cause(head, { node })).code).toBe(code);
   });

@@ -21,7 +21,8 @@ const RESTS = /sleep ?\(|\btick/i;
 export function placeOfStacks(site: Site, project: Project, server: string | undefined): SourcePlace | undefined {
   const placesOf = (stacks: Frame[][]): SourcePlace[] =>
     stacks.flatMap((stack) => placeOfStack(stack, site, project, server) ?? []);
-  const { stacks = [], tool } = site;
+  const { tool } = site;
+  const stacks = site.isHang ? withoutCallers(site.stacks ?? []) : (site.stacks ?? []);
   const places = placesOf(stacks);
   if (!site.isHang) return places.find(({ isOwn }) => isOwn) ?? places[0];
   const inTool = placesOf(stacks.filter((stack) => stack.some(({ name }) => isNamed(name, tool))));
@@ -33,6 +34,14 @@ export function placeOfStacks(site: Site, project: Project, server: string | und
   if (!first) return stuck.find((place) => isSame(place.package, server));
   const hasRival = own.some(({ file, line }) => file !== first.file || line !== first.line);
   return hasRival ? { ...first, certainty: 'likely' } : first;
+}
+
+/** A task that is blocked in a plain call shows only that call, and its thread's stack goes on from there. */
+function withoutCallers(stacks: Frame[][]): Frame[][] {
+  const isCaller = ([top]: Frame[]): boolean =>
+    stacks.some((other) => other.findIndex(({ file, line }) => file === top?.file && line === top.line) > 0);
+  const deepest = stacks.filter((stack) => !isCaller(stack));
+  return deepest.length > 0 ? deepest : stacks;
 }
 
 /** Whether this is the tool's function, as `main.addNote` is for add_note. */

@@ -17,6 +17,7 @@ const WRITE_BONUS = 4;
 const WHOLE_STRING_BONUS = 6;
 const BEST_BONUS = WRITE_BONUS + WHOLE_STRING_BONUS;
 const WRITES = /print|puts|echo|write|log|console|throw|raise|exit|fatal|panic|error|cout/i;
+const LETTER = /\p{L}/u;
 const COMMENT = /^\s*(?:#|\/\/|\/?\*)/;
 
 /** The source line that shares the longest literal text with some output. Values in the output need not match. */
@@ -62,7 +63,10 @@ function sharedLength(clue: string, anchor: number, text: string, offset: number
   let after = 0;
   while (before < anchor && clue[anchor - before - 1] === text[offset - before - 1]) before++;
   while (anchor + after < clue.length && clue[anchor + after] === text[offset + after]) after++;
-  return before + after;
+  // The end that two different words share, as "is" and "does" do, is chance.
+  const startsInWord = [clue[anchor - before - 1], text[offset - before - 1]].every((one) => LETTER.test(one ?? ''));
+  const chance = startsInWord ? clue.slice(anchor - before, anchor + after).search(/\P{L}|$/u) : 0;
+  return before + after - chance;
 }
 
 /** Comments, minified code and lines without a string print nothing that a person could fix. */

@@ -87,11 +87,13 @@ export function siteOfFailure({ run, error, exit }: Failure): Site {
   // Neither a launcher's error nor that of a missing script is written in the server's source.
   const isLaunchers =
     (error.runtime?.launcher && !error.runtime.language) || error.message.startsWith("Cannot find module '/");
+  // A line that logs a failed import is not the line that imports.
+  const isPassedOn = error.message.includes('No module named');
   return {
     stacks: [error.frames],
     runtime: error.runtime?.id,
     ...printed,
-    clue: name ?? file ?? (isLaunchers ? undefined : error.line),
+    clue: name ?? file ?? (isLaunchers || isPassedOn ? undefined : error.line),
     isThrown: !name && !file,
   };
 }

@@ -34,6 +34,8 @@ const runtimeTooOld = cause({
     failure.installation.tooOld &&
     !failure.installation.moved &&
     MAY_LACK_FEATURE.test(failure.error.type ?? '') &&
+    // An error with a code is one that the runtime raises on purpose.
+    !failure.error.code &&
     onDisk(failure),
   isInferred: () => true,
   reason: ({ installation: { tooOld } }) =>

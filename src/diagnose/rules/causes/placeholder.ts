@@ -2,6 +2,7 @@ import { settingsHolding } from '../../../model/addresses.js';
 import type { Installation, Setting } from '../../../model/events.js';
 import { fieldName, placeholderFix, placeholderProblem } from '../../../model/fields.js';
 import type { Fix } from '../../../model/finding.js';
+import { placeholderSpan } from '../../../text/placeholders.js';
 import { isSecretUnder } from '../../../text/secret-names.js';
 import type { Rule } from '../rule.js';
 import type { Failure } from './cause.js';
@@ -78,7 +79,7 @@ function shown(failure: Failure): Setting[] {
   return placeholdersIn(failure).filter((one) => {
     const [value, name] = [one.value.toLowerCase(), 'name' in one.field ? one.field.name.toLowerCase() : ''];
     return (
-      mentions(said, value) ||
+      mentions(said, value.slice(...placeholderSpan(value))) ||
       mentions(error.message.toLowerCase(), name) ||
       tried.includes(one) ||
       hosts.includes(value)
