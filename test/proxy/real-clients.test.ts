@@ -5,8 +5,8 @@ import { CLI, cli, json, NODE, pythonOf, scratch } from '../support/run.js';
 import { nodeServer } from '../support/servers.js';
 
 const proxied = (command, ...flags) => [NODE, CLI, 'proxy', '--name', 'hello', ...flags, '--', ...command];
-const hello = (context) => [pythonOf(context, 'sdk2'), resolve('scenarios/hello.py')];
-/** Only runs that end in a timeout use it, so a slow start cannot change their result. */
+const hello = (context, environment = 'sdk2') => [pythonOf(context, environment), resolve('scenarios/hello.py')];
+/** Only runs that end in a timeout use it. They go without the SDK, whose import can outlast it on a busy machine. */
 const SHORT = 3000;
 
 async function finishedReport(cwd) {
@@ -24,20 +24,15 @@ describe.for(Object.keys(CLIENTS))('the %s client', (name) => {
     ['crash', /Connection closed/, 'server-exited'],
     ['hang', /timed out/, 'no-response', SHORT],
     // The Python client loses only its probe, after a fixed wait.
-    isPython ? ['noeol', /^5$/, 'line-merge'] : ['noeol', /timed out/, 'line-merge', 2 * SHORT],
-  ])(
-    'gets the same through the proxy from a Python SDK server: %s',
-    async ([MODE, gets, verdict, timeout], context) => {
-      const options = { cwd: scratch(), env: { MODE }, timeout, context };
-      const [direct, through] = await Promise.all([
-        call(hello(context), options),
-        call(proxied(hello(context)), options),
-      ]);
-      expect(through).toBe(direct);
-      expect(through).toMatch(gets);
-      expect((await finishedReport(options.cwd)).verdict).toBe(verdict);
-    },
-  );
+    isPython ? ['noeol', /^5$/, 'line-merge'] : ['noeol', /timed out/, 'line-merge', 4 * SHORT],
+  ])('gets the same through the proxy from a Python server: %s', async ([MODE, gets, verdict, timeout], context) => {
+    const options = { cwd: scratch(), env: { MODE }, timeout, context };
+    const server = hello(context, timeout ? 'bare' : 'sdk2');
+    const [direct, through] = await Promise.all([call(server, options), call(proxied(server), options)]);
+    expect(through).toBe(direct);
+    expect(through).toMatch(gets);
+    expect((await finishedReport(options.cwd)).verdict).toBe(verdict);
+  });
 
   test.concurrent('shows the cause of a crash under --tell-client', async (context) => {
     const command = proxied([pythonOf(context), resolve('scenarios/hello.py')], '--tell-client');

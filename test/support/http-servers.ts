@@ -49,7 +49,9 @@ export function olderSse() {
   return async (request, response, origin) => {
     const { pathname, searchParams } = new URL(request.url, origin);
     const session = sessions.get(searchParams.get('sessionId'));
-    if (session) return session.handlePostMessage(request, response, JSON.parse(await text(request)));
+    // A post can come after its stream has closed. The SDK then answers 500, and throws as well.
+    const post = async () => session.handlePostMessage(request, response, JSON.parse(await text(request)));
+    if (session) return post().catch(() => response.end());
     if (pathname !== '/sse' || request.method !== 'GET') return answer(404)(request, response);
     const transport = new SSEServerTransport('/messages', response);
     sessions.set(transport.sessionId, transport);
