@@ -13,7 +13,7 @@ export async function suspectsOf({ verdict, findings }: Diagnosis, { command, cw
   if (!STRAY.test(verdict) || unplaced.length === 0) return [];
   const project = new Project(command, cwd, REAL_DISK);
   const callers = new Callers(project);
-  const uses = await new Uses(project).couldWrite(unplaced.map(({ evidence }) => evidence).join('\n'));
+  const uses = await new Uses(project, callers).couldWrite(unplaced.map(({ evidence }) => evidence).join('\n'));
   const others = await Promise.all(uses.map((use) => callers.otherUseOf(use)));
   return uses.filter((_, at) => !others[at]);
 }

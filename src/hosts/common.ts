@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, join, relative, sep } from 'node:path';
 import type { Environment } from '../text/secrets.js';
 import { type JsonObject, parseJson, valueAt } from '../wire/message.js';
-import type { Dialect, EntryObjection, Place } from './client.js';
+import type { Dialect, EntryObjection, Host, Place } from './client.js';
 
 // What several hosts have in common, most of it through the TypeScript SDK.
 
@@ -69,6 +69,12 @@ export function listAt(value: unknown, ...path: string[]): unknown[] {
 export function isWholeCommandLine(command: string): boolean {
   const text = command.replace(/\$?\{[^{}]*\}/g, '/').trim();
   return /^[^\s/\\]+\s|\s-{1,2}\w|^\S*[/\\](?:python[\d.]*|node|npx|uvx?|bun|deno|java|docker)(?:\.exe)?\s/.test(text);
+}
+
+/** Some hosts split a `command` that holds arguments, so there it is no proof of a fault. */
+export function splitAsHost({ quirks }: Host, [program = '', ...args]: string[]): string[] {
+  const isSplit = quirks?.includes('splits-command') && isWholeCommandLine(program);
+  return [...(isSplit ? program.trim().split(/\s+/) : [program]), ...args];
 }
 
 /** A folder and those above it, the nearest first. */

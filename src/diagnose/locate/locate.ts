@@ -45,8 +45,8 @@ export class Locator {
         : new Project(command, cwd, disk, this.surveyed?.script);
 
     const started = run.all('origin').flatMap(({ via, file }) => (via === 'start' && file) || []);
-    this.uses = new Uses(this.project, started);
     this.callers = new Callers(this.project, started);
+    this.uses = new Uses(this.project, this.callers);
   }
 
   /** Finds the line from the stacks and, if `search` is on, by searching the source text. */

@@ -42,11 +42,14 @@ export class Project {
     const words = this.isFetched ? [] : [program ?? command[0] ?? '', ...command.slice(1)];
     const isRuntime = (word: string): boolean =>
       runtimesOf([word]).some(({ programs }) => programs.test(basename(word)));
-    const pathsIn = (some: string[]): string[] =>
-      some.flatMap((word, at) => (at === 0 && isRuntime(word) ? [] : (disk.realPath(resolve(cwd, word)) ?? [])));
-    this.script = pathsIn(words).find((path) => this.read(path) !== undefined);
+    const paths = words.map((word, at) =>
+      at === 0 && isRuntime(word) ? undefined : disk.realPath(resolve(cwd, word)),
+    );
+    this.script = paths.find((path) => path !== undefined && this.read(path) !== undefined);
     // A folder that follows `python -m MODULE` is that module's input, and holds none of its source.
-    this.named = pathsIn(words.includes('-m') ? words.slice(0, words.indexOf('-m')) : words);
+    this.named = (words.includes('-m') ? paths.slice(0, words.indexOf('-m')) : paths).filter(
+      (path) => path !== undefined,
+    );
   }
 
   /** Whether the server's code is in a package, a launcher's cache, a bundle, or a binary with no source beside it. */

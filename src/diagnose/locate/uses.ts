@@ -2,11 +2,12 @@ import { sep } from 'node:path';
 import type { Site } from '../../model/finding.js';
 import { languageOfFile } from '../../runtimes/index.js';
 import type { StdoutUse } from '../../runtimes/runtime.js';
+import type { Callers } from './callers.js';
 import type { SourcePlace } from './frames.js';
 import { usesIn } from './parser.js';
 import { isMinified, type Project, type SourceFile } from './project.js';
 import { findLiteral } from './search.js';
-import { importedBy, serverFiles } from './server-files.js';
+import { importedBy } from './server-files.js';
 
 export type FileUse = StdoutUse & { file: string };
 
@@ -22,10 +23,9 @@ export class Uses {
 
   private firstDefaultLogger: Promise<FileUse | undefined> | undefined;
 
-  /** `started` has the files that the hooks saw the server start from. */
   constructor(
     private readonly project: Project,
-    private readonly started: string[] = [],
+    private readonly callers: Callers,
   ) {}
 
   /** The use that a site is about. For a logger that is its set-up, and not the call that logged. */
@@ -84,7 +84,7 @@ export class Uses {
 
   private async loggerNear(path: string, uses: FileUse[]): Promise<FileUse | undefined> {
     const all = uses.filter(({ kind }) => kind === 'logger');
-    const loaded = all.length > 1 ? (await serverFiles(this.project, this.started)).map((file) => file.path) : [];
+    const loaded = all.length > 1 ? (await this.callers.serverFiles()).map((file) => file.path) : [];
     const isLoaded = ({ file }: FileUse): boolean => file === path || loaded.includes(file);
     const loggers = all.some(isLoaded) ? all.filter(isLoaded) : all;
     const setUps = loggers.filter(({ isDefault }) => !isDefault);

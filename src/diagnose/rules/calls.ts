@@ -11,10 +11,10 @@ import { plainLines } from '../../runtimes/fatal-error.js';
 import { errorAt, QUOTED_LINES } from '../../runtimes/reading.js';
 import { clip, localTime, plural } from '../../text/format.js';
 import { isSecretUnder } from '../../text/secret-names.js';
-import { failedRequests, settingsCarried } from './causes/attempts.js';
+import { failedRequests } from './causes/attempts.js';
 import type { Failure, StreamError } from './causes/cause.js';
 import { failureOf, mentions } from './causes/cause.js';
-import { refusedRequests, secretsAmong } from './causes/credentials.js';
+import { carriesKey, refusedRequests, secretsAmong } from './causes/credentials.js';
 import { VALUE_NAME } from './causes/entry-values.js';
 import { CAUSES, proposeCauses } from './causes/index.js';
 import { addressOf, connectionFailed, failedConnections } from './causes/network.js';
@@ -180,10 +180,6 @@ function isKnownAsVariable(name: string, { attempts, error }: Failure): boolean 
 
 function followsSuccess({ sinceSuccess = Infinity, t }: EventOf<'attempt'>): boolean {
   return sinceSuccess < t;
-}
-
-function carriesKey(request: Attempt, { settings }: Failure): boolean {
-  return secretsAmong(settingsCarried(request, settings)).length > 0;
 }
 
 function isInEntry(address: Address, { settings }: Failure): boolean {

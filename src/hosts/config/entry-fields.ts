@@ -3,7 +3,7 @@
 import type { Field } from '../../model/events.js';
 import { valueOfWord, wordWith } from '../../model/fields.js';
 import { textAt } from '../../wire/message.js';
-import { isWholeCommandLine } from '../common.js';
+import { splitAsHost } from '../common.js';
 import { withEdits, withMember, withWords } from './change-entry.js';
 import type { Entry } from './entries.js';
 import { envKeyOf, URL_FIELDS, wordsOf } from './entries.js';
@@ -36,12 +36,10 @@ export function withField(entry: Entry, field: Field, text: string): Entry | und
   return isDropped ? undefined : withMember(entry, keyOf(entry, field), field.name, text);
 }
 
-/** The words as a check counts them. Some hosts split a `command` that holds arguments. */
+/** The words as a check counts them. */
 export function launchWordsOf(entry: Entry): ReturnType<typeof wordsOf> {
   const words = wordsOf(entry);
-  if (!Array.isArray(words) || !entry.file.host.quirks?.includes('splits-command')) return words;
-  const [program = '', ...args] = words;
-  return isWholeCommandLine(program) ? [...program.trim().split(/\s+/), ...args] : words;
+  return Array.isArray(words) ? splitAsHost(entry.file.host, words) : words;
 }
 
 /** A check starts the server without the proxy, so a check's indexes do not count the proxy's words. */

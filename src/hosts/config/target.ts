@@ -15,7 +15,7 @@ import { nameWord, shellLine } from '../../text/shell.js';
 import { messageOf, UsageError } from '../../text/usage-error.js';
 import { isObject, textAt } from '../../wire/message.js';
 import type { Host, Place } from '../client.js';
-import { isWholeCommandLine, only } from '../common.js';
+import { only, splitAsHost } from '../common.js';
 import { type Entry, envKeyOf, isRemoteEntry, scopeOf, wordsOf } from './entries.js';
 import { mistakesOf, mistakesOfRemote, placed } from './mistakes.js';
 import { remoteOf, whyUnreachable } from './remote-entry.js';
@@ -151,10 +151,10 @@ class EntryReader {
   private command(env: Environment): string[] {
     const words = wordsOf(this.entry);
     if (!Array.isArray(words)) return [textAt(this.entry.fields, 'command') ?? ''];
-    const [program = '', ...args] = words.map((word) => this.path(word));
-    // These hosts may split such a command themselves, so it is no proof of a fault.
-    const isSplit = this.host.quirks?.includes('splits-command') && isWholeCommandLine(program);
-    const expanded = [...(isSplit ? program.trim().split(/\s+/) : [program]), ...args];
+    const expanded = splitAsHost(
+      this.host,
+      words.map((word) => this.path(word)),
+    );
     const wrapper = findWrapper(expanded);
     const stale = wrapper && stalePathOf(wrapper);
     if (stale)

@@ -41,7 +41,7 @@ export const refusedCredentials = cause({
     /\bfor user\b/.test(error.message),
   fix(failure) {
     const [request] = refusedRequests(failure);
-    const carried = request ? secretsAmong(settingsCarried(request, failure.settings)) : [];
+    const carried = request ? keysCarried(request, failure) : [];
     const secrets = carried.length > 0 ? carried : secretsAmong(failure.settings);
     if (secrets.length === 0) return undefined;
     const what = request?.outcome === '403' ? 'one that has the rights for this' : 'a valid value';
@@ -63,17 +63,26 @@ export function secretsAmong(settings: Setting[]): Setting[] {
   );
 }
 
+function keysCarried(request: Attempt, { settings }: Failure): Setting[] {
+  return secretsAmong(settingsCarried(request, settings));
+}
+
+export function carriesKey(request: Attempt, failure: Failure): boolean {
+  return keysCarried(request, failure).length > 0;
+}
+
 /** A 403 counts as a refused key only if the request carried one. */
 export function refusedRequests(failure: Failure): EventOf<'attempt'>[] {
-  const carriesKey = (request: Attempt): boolean => secretsAmong(settingsCarried(request, failure.settings)).length > 0;
   const requests = isBug(failure.error) && !failure.call ? [] : failedRequests(failure.attempts);
-  return requests.filter((request) => request.outcome === '401' || (request.outcome === '403' && carriesKey(request)));
+  return requests.filter(
+    (request) => request.outcome === '401' || (request.outcome === '403' && carriesKey(request, failure)),
+  );
 }
 
 function describeRefusal(failure: Failure): string | undefined {
   const [request] = refusedRequests(failure);
   if (!request) return undefined;
-  const carried = secretsAmong(settingsCarried(request, failure.settings)).map(settingLabel);
+  const carried = keysCarried(request, failure).map(settingLabel);
   const what =
     carried.length > 0 ? `that carried ${listed(carried)}` : 'whose address and headers had no key from the entry';
   return `${request.subject} answered ${request.outcome} to a request ${what}`;

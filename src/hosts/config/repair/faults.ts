@@ -170,8 +170,9 @@ function misplaced(document: ConfigDocument, host: Host, belongsIn: string): Fil
 
   const before = existsSync(belongsIn) ? readFileSync(belongsIn, 'utf8') : undefined;
   const target = parseOrProblem(belongsIn, before?.trim() ? before : '{}\n');
-  const wouldBeCommitted = isTrackedByGit(belongsIn) || (isIgnoredByGit(path) && !isIgnoredByGit(belongsIn));
-  if (wouldBeCommitted && holdsSecret(plainValue(holder.value)))
+  const wouldBeCommitted = (): boolean =>
+    isTrackedByGit(belongsIn) || (isIgnoredByGit(path) && !isIgnoredByGit(belongsIn));
+  if (holdsSecret(plainValue(holder.value)) && wouldBeCommitted())
     return {
       ...fault,
       problem: `${lead} They hold a secret, and Git does not ignore ${belongsIn}, so move them to its user-wide file.`,
