@@ -155,3 +155,13 @@ test('a placeholder inside an address is the cause where the error quotes it', (
   const error = 'ERROR:shop:could not translate host name "<host>" to address: Name or service not known';
   expect(causeOf(crashed(error).event({ type: 'settings', settings, isOffline: true })).code).toBe('placeholder');
 });
+
+test.for([
+  ['DB_HOST', 'DB_PORT', false],
+  ['DB_PORTS', 'DB_PORT', true],
+  ['SHOP_KEY', 'SHOP_API_KEY', true],
+])("the entry's %s may be meant for %s: %s", ([own, wanted, isNear]) => {
+  const settings = [{ field: { name: own }, value: 'given' }];
+  const { fix } = causeOf(crashed(`Error: ${wanted} is not set`).event({ type: 'settings', settings }));
+  expect([fix.text.startsWith(`Set ${wanted}`), fix.text.includes(`has ${own}`)]).toEqual([true, isNear]);
+});

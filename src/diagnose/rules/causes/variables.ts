@@ -125,7 +125,8 @@ function soundsLikeSetting(failure: Failure): boolean {
 /** The entry may have the value already, under a name that is misspelt or lacks a word. */
 function nearName(names: string[], { settings }: Failure): string | undefined {
   const isNear = (own: string, wanted: string): boolean =>
-    distance(own, wanted) <= 2 ||
+    // DB_HOST and DB_PORT are only two letters apart.
+    distance(own, wanted) <= 1 ||
     (own.includes('_') && own.split('_').every((word) => wanted.split('_').includes(word)));
   const own = settings.flatMap(({ field }) => ('name' in field ? [field.name] : []));
   const near = own.find((name) => names.some((wanted) => isNear(name.toUpperCase(), wanted)));
