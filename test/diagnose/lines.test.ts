@@ -311,3 +311,13 @@ describe('no line is better than a wrong one', () => {
     expect(findings[0].location).toMatchObject({ line: 1, certainty: 'exact' });
   });
 });
+
+test("a namesake in another language does not make a print another program's output", async () => {
+  const files = {
+    'server.py': 'def say(text):\n    print(text)\nsay("open")\n',
+    'web/page.js': "import './index.js';\nsay('hello');\n",
+    'web/index.js': 'export {};\n',
+  };
+  const [{ fix }] = await strays(PYTHON, files, 'open\n', { text: 'open\n', line: 2 });
+  expect(fix.text).toBe('Add file=sys.stderr to this print.');
+});

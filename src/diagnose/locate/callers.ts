@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { Node } from '@vscode/tree-sitter-wasm';
 import type { Frame } from '../../model/events.js';
+import { languageOfFile } from '../../runtimes/index.js';
 import type { Body, CodeScope } from '../../runtimes/scopes.js';
 import { definitionsIn, mentionsOf, scopeAt } from '../../runtimes/scopes.js';
 import { withTree } from './parser.js';
@@ -63,6 +64,8 @@ export class Callers {
     for (const name of names) {
       if (name === 'main' || (await this.serves({ names: [name], serves: false }))) continue;
       for (const mention of await this.mentionsOf(name)) {
+        // A function of the same name in another language is another function.
+        if (languageOfFile(mention.file) !== languageOfFile(use.file)) continue;
         if (
           mention.isCaptured ||
           (await this.isOtherCommand(mention)) ||
